@@ -1,0 +1,25 @@
+//! Every fixture with an `expected.json` gives those verdicts on every VM.
+
+use argus_e2e::{Project, check_verdicts, repository, vms};
+
+#[test]
+fn every_fixture_gives_its_verdicts_on_every_vm() {
+    // Narrows the run while working on one fixture.
+    let only = std::env::var("FIXTURE").unwrap_or_default();
+    let mut names: Vec<_> = std::fs::read_dir(repository().join("fixtures"))
+        .unwrap()
+        .map(|entry| entry.unwrap())
+        .filter(|entry| entry.path().join("expected.json").exists())
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .filter(|name| name.contains(&only))
+        .collect();
+    names.sort();
+    assert!(!names.is_empty());
+    for name in names {
+        let project = Project::fixture(&name);
+        for vm in vms() {
+            let run = project.argus_on(vm, &["--ci", "--json"]);
+            run.exits(check_verdicts(&project, &run.json(), &format!("{name} on {}", vm.engine)));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+// The first code to run. The linker places it at the head of the prelude, outside the module
+// table, so it can import nothing and must need no lowering helper.
+
+import type { Chunk, Definition, Epilogue, Program, Settings, Slot } from './program';
+
+declare const HermesInternal: { getEpilogues(): (Uint8Array | undefined)[] };
+
+// Well below the number of arguments that one call can take.
+const DECODE_BATCH = 16384;
+
+/** The bytes after the bytecode are UTF-16: a line of settings, then the bundle's code. */
+function readEpilogue(): string {
+  const epilogues = HermesInternal.getEpilogues();
+  // The VM's own built-in bytecode comes first.
+  const bytes = epilogues[epilogues.length - 1];
+  if (bytes === undefined) throw new Error('This is a prelude. Run it with argus-run-one.');
+  const units = new Uint16Array(bytes.buffer);
+  let text = '';
+  for (let start = 0; start < units.length; start += DECODE_BATCH) {
+    const batch = units.subarray(start, start + DECODE_BATCH);
+    text += Reflect.apply(String.fromCharCode, undefined, batch) as string;
+  }
+  return text;
+}
+
+function createProgram(chunks: readonly Chunk[], chunkSize: number): Program {
+  const text = readEpilogue();
+  const lineEnd = text.indexOf('\n');
+  const settings = JSON.parse(text.slice(0, lineEnd)) as Settings;
+  const evaluate: (code: string) => unknown = eval;
+  const entries = evaluate(text.slice(lineEnd + 1)) as Epilogue;
+  const loaded = Object.create(null) as Record<Slot, { exports: unknown } | undefined>;
+  const apply = Reflect.apply;
+
+  function definition(slot: Slot): Definition {
+    const found = entries.modules(slot) ?? chunks[(slot / chunkSize) | 0]?.(slot);
+    if (found === undefined) throw new Error(`Argus linked no module at slot ${slot}.`);
+    if (typeof found[2] === 'function') return found;
+    // A module that few tests need is kept as text, so that nobody waits for it to compile.
+    return [found[0], found[1], evaluate(found[2]) as Definition[2]];
+  }
+
+  function requireInternal(slot: Slot): unknown {
+    const known = loaded[slot];
+    if (known !== undefined) return known.exports;
+    const found = definition(slot);
+    const links = found[1];
+    const require = (specifier: string): unknown => {
+      for (let i = 0; i < links.length; i += 3) {
+        if (links[i] !== specifier) continue;
+        const target = links[i + 1];
+        if (typeof target === 'number') return requireInternal(target);
+        throw new Error(target);
+      }
+      throw new Error(`Cannot find module '${specifier}' from '${found[0]}'`);
+    };
+    const module = { exports: {} };
+    loaded[slot] = module;
+    try {
+      apply(found[2], module.exports, [module, module.exports, require, found[0], '']);
+    } catch (error) {
+      loaded[slot] = undefined;
+      throw error;
+    }
+    return module.exports;
+  }
+
+  return { settings, entries, definition, requireInternal };
+}
+
+/** Only this function and `run` ever hold the nonce. */
+export function boot(chunks: readonly Chunk[], chunkSize: number, main: Slot, nonce: string): void {
+  const program = createProgram(chunks, chunkSize);
+  const framework = program.requireInternal(main) as { run(nonce: string, program: Program): void };
+  framework.run(nonce, program);
+}

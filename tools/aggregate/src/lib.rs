@@ -1,0 +1,1 @@
+//! Turns results into reports and an exit code.

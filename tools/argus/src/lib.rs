@@ -1,0 +1,1 @@
+//! Runs Jest tests on Hermes.

@@ -1,0 +1,208 @@
+//! One project's settings, in portable form: what `argus --showConfig` prints.
+//!
+//! A path is a name (see [`crate::names`]) or starts with `<rootDir>`. A pattern is a
+//! JavaScript regular expression or a micromatch glob, as in Jest.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::format::Format;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ProjectConfig {
+    pub display_name: Option<String>,
+    /// The project's folder, as a name. Empty when it is the run's root.
+    pub root_dir: String,
+    pub discovery: DiscoveryConfig,
+    pub resolve: ResolveConfig,
+    pub transform: TransformConfig,
+    pub coverage: CoverageConfig,
+    /// Specifiers, resolved from `root_dir`.
+    pub setup_files: Vec<String>,
+    pub setup_files_after_env: Vec<String>,
+    pub snapshot_serializers: Vec<String>,
+    pub runtime: RuntimeConfig,
+}
+
+impl Format for ProjectConfig {
+    const NAME: &'static str = "argus-config";
+    const VERSION: u32 = 1;
+}
+
+fn strings<const N: usize>(items: [&str; N]) -> Vec<String> {
+    items.map(String::from).into()
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct DiscoveryConfig {
+    /// Where tests and `__mocks__` folders are looked for.
+    pub roots: Vec<String>,
+    pub test_match: Vec<String>,
+    pub test_regex: Vec<String>,
+    pub test_path_ignore_patterns: Vec<String>,
+    pub module_path_ignore_patterns: Vec<String>,
+}
+
+impl Default for DiscoveryConfig {
+    fn default() -> Self {
+        Self {
+            roots: strings(["<rootDir>"]),
+            test_match: strings([
+                "**/__tests__/**/*.?([mc])[jt]s?(x)",
+                "**/?(*.)+(spec|test).?([mc])[jt]s?(x)",
+            ]),
+            test_regex: Vec::new(),
+            test_path_ignore_patterns: strings(["/node_modules/"]),
+            module_path_ignore_patterns: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ResolveConfig {
+    /// Without dots, in order.
+    pub module_file_extensions: Vec<String>,
+    /// Tried before each plain extension: `["ios", "native"]`.
+    pub platforms: Vec<String>,
+    /// Jest's `moduleNameMapper` in order, and every other kind of alias rewritten to it.
+    pub module_name_mapper: Vec<NameMapping>,
+    pub module_paths: Vec<String>,
+    pub module_directories: Vec<String>,
+    /// Conditions for `exports` and `imports`, besides `default`.
+    pub export_conditions: Vec<String>,
+    pub main_fields: Vec<String>,
+    /// Packages that are resolved as if they had no `exports`.
+    pub ignore_exports_of: Vec<String>,
+}
+
+impl Default for ResolveConfig {
+    fn default() -> Self {
+        Self {
+            module_file_extensions: strings([
+                "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json",
+            ]),
+            platforms: Vec::new(),
+            module_name_mapper: Vec::new(),
+            module_paths: Vec::new(),
+            module_directories: strings(["node_modules"]),
+            export_conditions: strings(["require", "node"]),
+            main_fields: strings(["main"]),
+            ignore_exports_of: Vec::new(),
+        }
+    }
+}
+
+/// A specifier that matches `pattern` becomes the first of `targets` that resolves.
+/// A target may use `$0` to `$9`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NameMapping {
+    pub pattern: String,
+    pub targets: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TransformConfig {
+    pub syntax: SyntaxConfig,
+    pub assets: Vec<AssetRule>,
+}
+
+/// The choices that a Babel config or a `tsconfig.json` makes about the meaning of source.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SyntaxConfig {
+    /// `React.createElement` in place of the automatic runtime.
+    pub classic_jsx: bool,
+    /// `react` when absent.
+    pub jsx_import_source: Option<String>,
+    /// Class fields are assigned, not defined, as React Native's preset has it.
+    pub assign_class_fields: bool,
+}
+
+/// Files whose path matches `pattern` are not code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AssetRule {
+    pub pattern: String,
+    pub exports: AssetExports,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum AssetExports {
+    /// `{ testUri }`, the path to the asset from this folder, as React Native's preset gives.
+    TestUriFrom(String),
+    /// The same JSON value for every asset.
+    Value(Value),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CoverageConfig {
+    pub collect_coverage_from: Vec<String>,
+    pub coverage_path_ignore_patterns: Vec<String>,
+}
+
+impl Default for CoverageConfig {
+    fn default() -> Self {
+        Self {
+            collect_coverage_from: Vec::new(),
+            coverage_path_ignore_patterns: strings(["/node_modules/"]),
+        }
+    }
+}
+
+/// The settings that the framework reads inside the VM.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[expect(clippy::struct_excessive_bools, reason = "these are Jest's own switches")]
+pub struct RuntimeConfig {
+    pub dialect: Dialect,
+    pub globals: Map<String, Value>,
+    pub inject_globals: bool,
+    pub automock: bool,
+    pub unmocked_module_path_patterns: Vec<String>,
+    pub clear_mocks: bool,
+    pub reset_mocks: bool,
+    pub restore_mocks: bool,
+    pub reset_modules: bool,
+    pub test_timeout: u64,
+    pub max_concurrency: u32,
+    /// Jest's `fakeTimers` option, as written.
+    pub fake_timers: Map<String, Value>,
+    /// Jest's `snapshotFormat` option, as written.
+    pub snapshot_format: Map<String, Value>,
+}
+
+impl Default for RuntimeConfig {
+    fn default() -> Self {
+        Self {
+            dialect: Dialect::default(),
+            globals: Map::new(),
+            inject_globals: true,
+            automock: false,
+            unmocked_module_path_patterns: Vec::new(),
+            clear_mocks: false,
+            reset_mocks: false,
+            restore_mocks: false,
+            reset_modules: false,
+            test_timeout: 5000,
+            max_concurrency: 5,
+            fake_timers: Map::new(),
+            snapshot_format: Map::new(),
+        }
+    }
+}
+
+/// The runner that the project's tests and snapshots were written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    Jest29,
+    #[default]
+    Jest30,
+    Vitest,
+}

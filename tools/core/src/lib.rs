@@ -1,0 +1,15 @@
+//! The pure domain of Argus and its ports. Nothing here touches a file, a process or a clock.
+
+pub mod config;
+pub mod coverage;
+pub mod digest;
+pub mod engine;
+pub mod exit;
+pub mod format;
+pub mod names;
+pub mod nonce;
+pub mod options;
+pub mod ports;
+pub mod program;
+pub mod result;
+pub mod snapshot;

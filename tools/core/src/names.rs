@@ -1,0 +1,64 @@
+//! Module names: `/`-separated paths relative to the run's root, the same on every machine.
+
+/// Starts the name of a module of the framework or of its runtime packages.
+pub const INTERNAL_PREFIX: &str = "argus:";
+
+/// Where a test sees the run's root: `__filename` and `process.cwd()` start with it.
+pub const VIRTUAL_ROOT: &str = "/project";
+
+pub fn is_internal(name: &str) -> bool {
+    name.starts_with(INTERNAL_PREFIX)
+}
+
+/// Whether the project's own people wrote the module.
+pub fn is_first_party(name: &str) -> bool {
+    !is_internal(name) && !name.split('/').any(|segment| segment == "node_modules")
+}
+
+/// The folder that holds `name`; empty at the root.
+pub fn parent(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// Appends `path` to `folder` and folds `.` and `..`. A name above the root keeps its `..`.
+pub fn join(folder: &str, path: &str) -> String {
+    let mut segments = Vec::new();
+    for segment in folder.split('/').chain(path.split('/')) {
+        match segment {
+            "" | "." => {}
+            ".." if segments.last().is_some_and(|last| *last != "..") => {
+                segments.pop();
+            }
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
+
+/// The path from `folder` to `name`, both normal and from the same root.
+pub fn relative(folder: &str, name: &str) -> String {
+    let segments = |path| str::split(path, '/').filter(|segment| !segment.is_empty());
+    let shared = segments(folder).zip(segments(name)).take_while(|(a, b)| a == b).count();
+    let up = segments(folder).skip(shared).map(|_| "..");
+    up.chain(segments(name).skip(shared)).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joins_and_relates() {
+        assert_eq!(join("src/a", "../b/./c.ts"), "src/b/c.ts");
+        assert_eq!(join("", "../../x"), "../../x");
+        assert_eq!(relative("node_modules/rn/jest", "src/a.png"), "../../../src/a.png");
+        assert_eq!(relative("", "src/a.png"), "src/a.png");
+    }
+
+    #[test]
+    fn only_whole_segments_make_a_package() {
+        assert!(is_first_party("src/my_node_modules/a.ts"));
+        assert!(!is_first_party("../node_modules/a/index.js"));
+        assert!(!is_first_party("argus:src/main.ts"));
+    }
+}

@@ -1,0 +1,43 @@
+//! The choices for one run of one file. None of them changes its bundle.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::snapshot::UpdateMode;
+
+/// What the framework is told.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunOptions {
+    /// A JavaScript regular expression for full test names, matched without case as in Jest.
+    pub test_name_pattern: Option<String>,
+    pub update_snapshots: UpdateMode,
+    /// Shuffle the tests with `seed`.
+    pub randomize: bool,
+    /// What `jest.getSeed()` returns.
+    pub seed: i32,
+    /// Run only this share of the file's tests.
+    pub shard: Option<Shard>,
+    /// Skip the rest of the file after its first failure.
+    pub fail_fast: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Shard {
+    /// From 0.
+    pub index: u32,
+    pub total: u32,
+}
+
+/// What the host enforces on the VM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub wall_clock: Duration,
+    pub memory_bytes: u64,
+}
+
+impl Limits {
+    pub const DEFAULT_TIMEOUT_MS: u64 = 60_000;
+    pub const DEFAULT_MEMORY_MIB: u64 = 2048;
+}

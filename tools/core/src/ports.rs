@@ -1,0 +1,7 @@
+//! The seams between the stages. Each port has its adapters in the crate of that stage.
+
+mod bundler;
+mod reporter;
+
+pub use bundler::{Bundler, Preprocessed, Preprocessor, SourceMaps};
+pub use reporter::Reporter;

@@ -1,0 +1,7 @@
+use crate::result::FileResult;
+
+/// Hears about a run as it goes. `index` is a file's place in discovery order.
+pub trait Reporter {
+    fn file_started(&mut self, index: usize, path: &str);
+    fn file_finished(&mut self, index: usize, result: FileResult);
+}

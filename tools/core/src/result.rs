@@ -1,0 +1,143 @@
+//! The result of one test file: what `argus-run-one` writes and every report is made from.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{coverage::Counters, engine::VmInfo, format::Format, snapshot::SnapshotReport};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileResult {
+    /// The test file's name.
+    pub path: String,
+    pub display_name: Option<String>,
+    pub outcome: Outcome,
+    pub vm: VmInfo,
+    /// Wall-clock time.
+    pub duration_ms: u64,
+    /// Whether this is the stored result of an earlier run.
+    pub cached: bool,
+    pub tests: Vec<TestResult>,
+    /// What went wrong outside any test. Never empty for an outcome that exits 2.
+    pub errors: Vec<Failure>,
+    pub logs: Vec<LogEntry>,
+    pub snapshots: SnapshotReport,
+    pub coverage: Counters,
+    pub inputs_read: InputsRead,
+}
+
+impl Format for FileResult {
+    const NAME: &'static str = "argus-result";
+    const VERSION: u32 = 1;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    /// A test or a hook failed, or an error escaped them.
+    Failed,
+    Timeout,
+    /// The VM exited cleanly without exactly one valid frame.
+    ProtocolFailure,
+    /// The file did not bundle or did not load, or the VM crashed.
+    InfrastructureFailure,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestResult {
+    /// The titles of the enclosing `describe` blocks, outermost first.
+    pub ancestors: Vec<String>,
+    pub title: String,
+    pub status: TestStatus,
+    pub duration_ms: u64,
+    pub passing_assertions: u32,
+    pub failures: Vec<Failure>,
+    /// The failures of earlier attempts. A test that passed with some is flaky.
+    pub retried_failures: Vec<Failure>,
+}
+
+impl TestResult {
+    pub fn full_name(&self) -> String {
+        let titles = self.ancestors.iter().chain([&self.title]);
+        titles.map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn is_flaky(&self) -> bool {
+        self.status == TestStatus::Passed && !self.retried_failures.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TestStatus {
+    Passed,
+    Failed,
+    Skipped,
+    Todo,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    /// Untrusted text. A matcher's message carries SGR colour codes, whatever the terminal.
+    pub message: String,
+    /// Innermost first, without Argus's own frames.
+    pub stack: Vec<StackFrame>,
+    /// The source around the first first-party frame.
+    pub excerpt: Option<Excerpt>,
+    /// What Argus knows about the cause, such as a built-in that this engine lacks.
+    pub hint: Option<String>,
+}
+
+impl Failure {
+    pub fn from_message(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum StackFrame {
+    Source {
+        function: Option<String>,
+        location: Location,
+    },
+    /// A frame that no map explains, as the VM printed it after `at `.
+    Raw(String),
+}
+
+/// A place in a source file. Lines and UTF-16 columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Location {
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Excerpt {
+    pub location: Location,
+    pub first_line: u32,
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogEntry {
+    /// The `console` method, or `stdout` or `stderr` for raw output.
+    pub kind: String,
+    pub text: String,
+}
+
+/// The parts of its surroundings that a run looked at, and so depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct InputsRead {
+    /// The keys of `process.env` that were read or tested for.
+    pub env_keys: Vec<String>,
+    /// Whether `process.env` was enumerated.
+    pub whole_env: bool,
+    /// Whether `jest.getSeed()` was called.
+    pub seed: bool,
+}

@@ -1,0 +1,9 @@
+//! Atomic writes, versioned files and the verified cache.
+
+mod io;
+mod stamp;
+mod store;
+
+pub use io::{FileError, read_bytes, read_format, read_text, write_atomic, write_format};
+pub use stamp::Stamp;
+pub use store::Store;

@@ -1,0 +1,75 @@
+//! Telling from `stat` alone that a file has not changed.
+
+use std::{
+    fs::{self, Metadata},
+    os::unix::fs::MetadataExt,
+    path::Path,
+    time::{Duration, SystemTime},
+};
+
+use serde::{Deserialize, Serialize};
+
+/// File times advance in ticks, so two writes this close may get the same time.
+const FINE_TICK: Duration = Duration::from_millis(30);
+const COARSE_TICK: Duration = Duration::from_secs(2);
+
+/// It includes the change time, which no program can set back, so an edit that keeps the size
+/// and the modification time still gives a new stamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    inode: u64,
+    size: u64,
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    /// Take it before reading the file. `None` if the file is missing, or changed so recently
+    /// that another change might leave the same stamp: then only its content can be trusted.
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::from_metadata(&fs::metadata(path).ok()?)
+    }
+
+    pub fn from_metadata(metadata: &Metadata) -> Option<Self> {
+        let (seconds, nanoseconds) = (metadata.ctime(), metadata.ctime_nsec());
+        let changed = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
+        let tick = if nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
+        (SystemTime::UNIX_EPOCH + changed + tick < SystemTime::now()).then(|| Self {
+            inode: metadata.ino(),
+            size: metadata.len(),
+            modified: (metadata.mtime(), metadata.mtime_nsec()),
+            changed: (seconds, nanoseconds),
+        })
+    }
+
+    /// Whether `path` is certainly as it was when `recorded` was taken.
+    pub fn is_current(recorded: Option<Self>, path: &Path) -> bool {
+        recorded.is_some() && recorded == Self::of(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sees_an_edit_that_keeps_size_and_modification_time() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "a").unwrap();
+        let modified = fs::metadata(&file).unwrap().modified().unwrap();
+        let settle = || {
+            while Stamp::of(file.path()).is_none() {
+                std::thread::sleep(FINE_TICK);
+            }
+        };
+        settle();
+        let stamp = Stamp::of(file.path());
+        assert!(Stamp::is_current(stamp, file.path()));
+
+        fs::write(&file, "b").unwrap();
+        file.as_file().set_modified(modified).unwrap();
+        settle();
+
+        assert!(!Stamp::is_current(stamp, file.path()));
+    }
+}

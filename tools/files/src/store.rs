@@ -1,0 +1,165 @@
+//! A bounded cache of things that can be recomputed.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::{Duration, SystemTime},
+};
+
+use argus_core::digest::Digest;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::write_atomic;
+
+const CHECKSUM_BYTES: usize = 16;
+/// An entry's modification time records its last use, to this precision.
+const USE_PRECISION: Duration = Duration::from_hours(1);
+
+/// Entries are written atomically and carry a checksum of their key and bytes, so a damaged
+/// one is a miss. A cache that cannot be written only makes the next run slower.
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    folder: Option<PathBuf>,
+    bytes_written: Arc<AtomicU64>,
+}
+
+impl Store {
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            // Only this subfolder is ever pruned: the user may keep other things beside it.
+            folder: Some(folder.join("argus-store")),
+            bytes_written: Arc::default(),
+        }
+    }
+
+    /// Holds nothing.
+    pub fn disabled() -> Self {
+        Self::default()
+    }
+
+    pub fn get_bytes(&self, key: Digest) -> Option<Vec<u8>> {
+        let mut file = File::open(self.path(key)?).ok()?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        let length = bytes.len().checked_sub(CHECKSUM_BYTES)?;
+        if bytes[length..] != *checksum(key, &bytes[..length]).as_ref() {
+            return None;
+        }
+        let last_use = file.metadata().and_then(|metadata| metadata.modified()).ok()?;
+        if last_use.elapsed().is_ok_and(|age| age > USE_PRECISION) {
+            file.set_modified(SystemTime::now()).ok();
+        }
+        bytes.truncate(length);
+        Some(bytes)
+    }
+
+    pub fn put_bytes(&self, key: Digest, bytes: &[u8]) {
+        if let Some(path) = self.path(key) {
+            write_atomic(&path, [bytes, checksum(key, bytes).as_ref()].concat()).ok();
+            self.bytes_written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        }
+    }
+
+    /// The encoding is not self-describing: `T` must not use `flatten`, `skip` or JSON values.
+    pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        postcard::from_bytes(&self.get_bytes(key)?).ok()
+    }
+
+    pub fn put<T: Serialize>(&self, key: Digest, value: &T) {
+        if self.folder.is_some() {
+            self.put_bytes(key, &postcard::to_stdvec(value).expect("entries have known lengths"));
+        }
+    }
+
+    /// Removes the least recently used entries until the store is within `limit` bytes.
+    /// Listing a large store is slow, so it waits until a sixteenth of that has been written.
+    pub fn prune(&self, limit: u64) {
+        let written = self.bytes_written.swap(0, Ordering::Relaxed);
+        if written == 0 {
+            return;
+        }
+        let tally = Digest::of("bytes written since the last prune");
+        let unchecked = self.get::<u64>(tally).unwrap_or(0) + written;
+        let is_due = unchecked > limit / 16;
+        if is_due {
+            let mut entries = self.entries();
+            entries.sort();
+            let mut size: u64 = entries.iter().map(|(_, length, _)| length).sum();
+            for (_, length, path) in entries {
+                if size > limit - limit / 16 && fs::remove_file(path).is_ok() {
+                    size -= length;
+                }
+            }
+        }
+        self.put(tally, &if is_due { 0 } else { unchecked });
+        self.bytes_written.store(0, Ordering::Relaxed);
+    }
+
+    pub fn size(&self) -> u64 {
+        self.entries().iter().map(|(_, length, _)| length).sum()
+    }
+
+    fn entries(&self) -> Vec<(SystemTime, u64, PathBuf)> {
+        let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+        let shards = self.folder.clone().into_iter().flat_map(list);
+        shards
+            .flat_map(|shard| list(shard.path()))
+            .filter_map(|entry| {
+                let metadata = entry.metadata().ok()?;
+                Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+            })
+            .collect()
+    }
+
+    fn path(&self, key: Digest) -> Option<PathBuf> {
+        let name = key.to_string();
+        Some(self.folder.as_ref()?.join(&name[..1]).join(&name[1..]))
+    }
+}
+
+fn checksum(key: Digest, bytes: &[u8]) -> Digest {
+    Digest::builder().part(key).part(bytes).finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_entry_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::new(folder.path()), Digest::of("key"));
+        store.put_bytes(key, b"bytecode");
+        assert_eq!(store.get_bytes(key).unwrap(), b"bytecode");
+
+        let path = store.path(key).unwrap();
+        let whole = fs::read(&path).unwrap();
+        for damaged in [&whole[..5], &whole[1..], &[b"B", &whole[1..]].concat()] {
+            fs::write(&path, damaged).unwrap();
+            assert_eq!(store.get_bytes(key), None);
+        }
+    }
+
+    #[test]
+    fn pruning_drops_the_oldest_entries() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(folder.path());
+        let key = |index: u64| Digest::of(index.to_le_bytes());
+        for index in 0..10 {
+            store.put_bytes(key(index), &[0; 1000]);
+            let file = File::open(store.path(key(index)).unwrap()).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(index)).unwrap();
+        }
+
+        store.prune(4000);
+
+        assert!(store.size() <= 4000);
+        assert!(store.get_bytes(key(9)).is_some());
+        assert!(store.get_bytes(key(0)).is_none());
+    }
+}

@@ -1,0 +1,1 @@
+//! Finds, downloads, verifies or builds a Hermes, and fetches the runtime packages.

@@ -1,0 +1,1 @@
+//! Runs one test program on Hermes and gives its result.

@@ -1,0 +1,56 @@
+//! What goes into a transform and what comes out.
+
+use argus_core::{config::SyntaxConfig, coverage::CoverageMap, engine::EngineKind};
+use serde::{Deserialize, Serialize};
+
+pub struct Options<'a> {
+    pub engine: EngineKind,
+    pub syntax: &'a SyntaxConfig,
+    /// Count statements, functions and branches.
+    pub coverage: bool,
+    /// For a preprocessed source, the source map back to the original, as JSON.
+    pub input_map: Option<&'a str>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Module {
+    /// The body of `function (module, exports, require, __filename, __dirname, jest)`, without
+    /// comments.
+    pub code: String,
+    /// See [`argus_core::program::MappedModule::mappings`].
+    pub mappings: String,
+    /// In source order, without repeats. Includes the helpers that lowering brought in.
+    pub requests: Vec<Request>,
+    /// Whether some `require`, `import()` or `jest` call takes a specifier that is not a
+    /// literal and has no known prefix.
+    pub has_computed_request: bool,
+    pub coverage: Option<CoverageMap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    pub specifier: String,
+    pub kind: RequestKind,
+    /// Whether every such request is inside a function, and so may never be made.
+    pub deferred: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RequestKind {
+    /// An import, `require`, `require.resolve` or `jest.requireActual`, and their like.
+    Load,
+    /// `jest.mock`, `jest.requireMock` and their like, which also need the manual mock.
+    Mock,
+    /// The known start of a computed specifier: `./locales/` for `` `./locales/${name}.json` ``.
+    Prefix,
+    /// A string that may reach a computed request, here or in a module that this one imports.
+    Candidate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct TransformError {
+    pub message: String,
+    /// The line and the UTF-16 column in the source, from 1.
+    pub position: Option<(u32, u32)>,
+}
