@@ -1,8 +1,15 @@
 //! The result of one test file: what `argus-run-one` writes and every report is made from.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{coverage::Counters, engine::VmInfo, format::Format, snapshot::SnapshotReport};
+use crate::{
+    coverage::{Counters, CoverageMap},
+    engine::VmInfo,
+    format::Format,
+    snapshot::SnapshotReport,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +29,8 @@ pub struct FileResult {
     pub logs: Vec<LogEntry>,
     pub snapshots: SnapshotReport,
     pub coverage: Counters,
+    /// The maps of `coverage`, in a result that is reported apart from its bundle.
+    pub coverage_maps: BTreeMap<String, CoverageMap>,
     pub inputs_read: InputsRead,
 }
 

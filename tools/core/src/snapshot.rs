@@ -31,6 +31,8 @@ pub struct SnapshotReport {
     pub updated: u32,
     /// Stored keys that no test asked for, though every test that could have was run.
     pub obsolete: Vec<String>,
+    /// The obsolete keys that the host has since taken out of the file.
+    pub removed: Vec<String>,
     /// Entries to add to the snapshot file or replace in it.
     pub writes: Entries,
     pub inline_writes: Vec<InlineWrite>,
