@@ -120,6 +120,9 @@ pub struct SyntaxConfig {
     pub jsx_import_source: Option<String>,
     /// Class fields are assigned, not defined, as React Native's preset has it.
     pub assign_class_fields: bool,
+    /// ES modules are not made strict and keep their top-level `this`, as React Native's preset
+    /// has it.
+    pub sloppy_modules: bool,
 }
 
 /// Files whose path matches `pattern` are not code.
