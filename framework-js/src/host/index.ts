@@ -1,0 +1,13 @@
+// The globals that every React Native app has and the bare VM lacks.
+
+import type { Program } from '../program';
+import { defineLazyGlobal } from './lazy-global';
+import { createProcess } from './process';
+
+type Abort = typeof import('./abort');
+
+export function installHostGlobals(program: Program): void {
+  Object.assign(globalThis, { global: globalThis, process: createProcess(program.settings) });
+  defineLazyGlobal('AbortController', () => (require('./abort') as Abort).AbortController);
+  defineLazyGlobal('AbortSignal', () => (require('./abort') as Abort).AbortSignal);
+}

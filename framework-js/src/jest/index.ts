@@ -1,0 +1,139 @@
+// The `jest` object. Every module has its own, because specifiers resolve from the caller.
+
+import { noteSeedRead } from '../channel/findings';
+import type { Registry } from '../modules/registry';
+import type { Caller } from '../modules/resolver';
+import type { Settings } from '../program';
+import { setDefaultTimeout, setRetries } from '../runner/state';
+import { CLOCK_METHODS, fakeTimers } from '../timers/index';
+import { mocker } from './mocker';
+import { clearAllMocks, resetAllMocks, resetModules, restoreAllMocks } from './resets';
+
+export type Jest = Record<string, (...args: unknown[]) => unknown>;
+type Method = (caller: Caller, ...args: never[]) => unknown;
+
+const CALLER = Symbol('caller');
+const apply = Reflect.apply;
+const create = Object.create;
+const defineProperty = Object.defineProperty;
+
+/** The methods that return `jest`, for chaining. */
+function commands({ config }: Settings, registry: Registry): Record<string, Method> {
+  const { policy } = registry;
+  const mock = (caller: Caller, name: string, factory?: () => unknown, options?: { virtual?: boolean }): void =>
+    registry.mock(caller, name, { factory, virtual: options?.virtual });
+  const unmock = (caller: Caller, name: string): unknown =>
+    policy.explicit.set(registry.identify(caller, name), false);
+  const enableAutomock = (): unknown => (policy.automock = true);
+  const disableAutomock = (): unknown => (policy.automock = false);
+  return {
+    mock,
+    doMock: mock,
+    unmock,
+    dontMock: unmock,
+    deepUnmock(caller, name: string) {
+      unmock(caller, name);
+      policy.deeplyUnmocked.add(registry.identify(caller, name));
+    },
+    setMock: (caller, name: string, exports: unknown) => mock(caller, name, () => exports),
+    enableAutomock,
+    autoMockOn: enableAutomock,
+    disableAutomock,
+    autoMockOff: disableAutomock,
+    onGenerateMock: (_, listener: () => unknown) => registry.onGenerateMock(listener),
+    resetModules: () => resetModules(registry),
+    isolateModules(_, body: () => void) {
+      const leave = registry.isolate('isolateModules');
+      try {
+        body();
+      } finally {
+        leave();
+      }
+    },
+    clearAllMocks,
+    resetAllMocks,
+    restoreAllMocks,
+    useFakeTimers: (_, options?: object) => fakeTimers(config).useFakeTimers(options),
+    useRealTimers: () => fakeTimers(config).useRealTimers(),
+    setTimerTickMode: (_, mode: never) => fakeTimers(config).setTimerTickMode(mode),
+    setTimeout: (_, milliseconds: number) => setDefaultTimeout(milliseconds),
+    retryTimes: (_, count: number, options: never) => setRetries(count, options),
+  };
+}
+
+/** The methods that return a value which depends on the caller. */
+function queries(registry: Registry): Record<string, Method> {
+  return {
+    requireActual: registry.requireActual,
+    requireMock: registry.requireMock,
+    createMockFromModule: registry.generateMock,
+    genMockFromModule: registry.generateMock,
+  };
+}
+
+function refuseEsmMock(name: string): () => never {
+  return () => {
+    throw new Error(
+      `Argus does not support jest.${name}(), because it runs ES modules as CommonJS. ` +
+        'Use jest.mock(), jest.doMock() or jest.unmock(), which also apply to import and import().',
+    );
+  };
+}
+
+function sharedMethods({ config, options }: Settings, registry: Registry): Record<string, unknown> {
+  const methods: Record<string, unknown> = {
+    fn: (implementation?: () => unknown) => mocker().fn(implementation),
+    spyOn: (object: never, key: never, accessType: never) => mocker().spyOn(object, key, accessType),
+    replaceProperty: (object: never, key: never, value: never) => mocker().replaceProperty(object, key, value),
+    isMockFunction: (value: unknown) => mocker().isMockFunction(value),
+    mocked: (value: unknown) => value,
+    isolateModulesAsync: (body: () => unknown) =>
+      new Promise((resolve) => {
+        const leave = registry.isolate('isolateModulesAsync');
+        resolve(new Promise((settle) => settle(body())).finally(leave));
+      }).then(() => undefined),
+    getSeed() {
+      noteSeedRead();
+      return options.seed;
+    },
+    // The VM ends with the file.
+    isEnvironmentTornDown: () => false,
+    unstable_mockModule: refuseEsmMock('unstable_mockModule'),
+    unstable_unmockModule: refuseEsmMock('unstable_unmockModule'),
+  };
+  for (const name of CLOCK_METHODS) {
+    methods[name] = (argument: never) => fakeTimers(config)[name](argument);
+  }
+  return methods;
+}
+
+/** Few modules use `jest`, so a method is bound to its module only when it is first read. */
+function defineBound(prototype: object, name: string, method: Method, chains: boolean): void {
+  function set(this: object, value: unknown): void {
+    defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+  }
+  function get(this: { [CALLER]: Caller }): unknown {
+    const bound = (...args: unknown[]): unknown => {
+      const result: unknown = apply(method, undefined, [this[CALLER], ...args]);
+      return chains ? this : result;
+    };
+    apply(set, this, [bound]);
+    return bound;
+  }
+  defineProperty(prototype, name, { get, set, enumerable: true, configurable: true });
+}
+
+export function createJestFactory(settings: Settings, registry: Registry): (caller: Caller) => Jest {
+  const prototype = sharedMethods(settings, registry);
+  for (const [name, method] of Object.entries(commands(settings, registry))) {
+    defineBound(prototype, name, method, true);
+  }
+  for (const [name, method] of Object.entries(queries(registry))) {
+    defineBound(prototype, name, method, false);
+  }
+  return (caller) => {
+    const jest = create(prototype) as Jest & { [CALLER]: Caller };
+    jest[CALLER] = caller;
+    return jest;
+  };
+}

@@ -1,0 +1,27 @@
+// Undoes mocks and modules, on request or before each test.
+
+import type { Registry } from '../modules/registry';
+import { loadedMocker } from './mocker';
+
+export function clearAllMocks(): void {
+  loadedMocker()?.clearAllMocks();
+}
+
+export function resetAllMocks(): void {
+  loadedMocker()?.resetAllMocks();
+}
+
+export function restoreAllMocks(): void {
+  loadedMocker()?.restoreAllMocks();
+}
+
+export function resetModules(registry: Registry): void {
+  registry.reset();
+  const mocker = loadedMocker();
+  if (mocker === undefined) return;
+  for (const key of Object.keys(globalThis)) {
+    // Through the descriptor, so that lazy globals stay unloaded.
+    const value: unknown = Object.getOwnPropertyDescriptor(globalThis, key)?.value;
+    if (typeof value === 'function' && mocker.isMockFunction(value)) value.mockClear();
+  }
+}

@@ -1,0 +1,37 @@
+// Joins the registry to the `jest` object and to the modules that the framework answers.
+
+import { expect } from '../expect/index';
+import { createJestFactory } from '../jest/index';
+import type { Program } from '../program';
+import { testApi } from '../runner/api';
+import { createModuleRegistry, type Registry } from './registry';
+import type { Caller } from './resolver';
+
+type Vitest = typeof import('../vitest/index');
+
+export function createRegistry(program: Program): Registry {
+  const { config } = program.settings;
+  const injectsJest = config.injectGlobals && config.dialect !== 'vitest';
+
+  function provided(caller: Caller, specifier: string): unknown {
+    switch (specifier) {
+      case '@jest/globals':
+        return { ...testApi, expect, jest: createJest(caller) };
+      case 'vitest':
+        return (require('../vitest/index') as Vitest).createVitest(config, registry, caller, createJest(caller));
+      // React's `act` asks for it in a way that no bundler can see.
+      case 'timers':
+        return require('../node/timers');
+      default:
+        return undefined;
+    }
+  }
+
+  const registry = createModuleRegistry(program, {
+    // The parameter would otherwise hide a global that a setup file made.
+    jest: (caller) => (injectsJest ? createJest(caller) : (globalThis as { jest?: unknown }).jest),
+    provided,
+  });
+  const createJest = createJestFactory(program.settings, registry);
+  return registry;
+}

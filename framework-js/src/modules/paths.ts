@@ -1,0 +1,35 @@
+// Module names are paths from the run's root. A test sees them under a fixed folder, so that
+// its results are the same on every machine.
+
+/** `VIRTUAL_ROOT` in `tools/core`. */
+export const VIRTUAL_ROOT = '/project';
+
+/** Folds `.`, `..` and repeated slashes of an absolute path. */
+export function normalize(path: string): string {
+  const segments: string[] = [];
+  for (const segment of path.split('/')) {
+    if (segment === '..') segments.pop();
+    else if (segment !== '' && segment !== '.') segments.push(segment);
+  }
+  return `/${segments.join('/')}`;
+}
+
+export function filenameOf(name: string): string {
+  const path = `${VIRTUAL_ROOT}/${name}`;
+  return name[0] === '.' || name === '' ? normalize(path) : path;
+}
+
+export function isPath(specifier: string): boolean {
+  return /^(?:\/|\.\.?(?:\/|$))/.test(specifier);
+}
+
+/** Where a path specifier points, before extensions and index files are tried. */
+export function absolutePath(folder: string, specifier: string): string {
+  return normalize(specifier[0] === '/' ? specifier : `${folder}/${specifier}`);
+}
+
+/** Whether `path` may stand for `filename`, with its extensions or its `index` left out. */
+export function abbreviates(path: string, filename: string): boolean {
+  if (!filename.startsWith(path)) return false;
+  return /^(?:\/index)?(?:\.(?:ios|android|native))?(?:\.\w+)?$/.test(filename.slice(path.length));
+}

@@ -1,0 +1,3 @@
+declare const module: { exports: unknown };
+
+module.exports = (globalThis as { process?: unknown }).process;

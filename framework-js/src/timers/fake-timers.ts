@@ -1,0 +1,194 @@
+// Jest's fake timer API.
+
+import { now as realNow } from '../loop/clock';
+import type { RuntimeConfig } from '../program';
+import { installLegacyTimers, LEGACY_FAKES, type LegacyTimers } from './legacy';
+import { type Clock, installClock } from './sinon';
+
+export interface FakeTimerOptions {
+  readonly advanceTimers?: boolean | number | undefined;
+  readonly doNotFake?: readonly string[] | undefined;
+  readonly legacyFakeTimers?: boolean | undefined;
+  readonly now?: number | Date | undefined;
+  readonly timerLimit?: number | undefined;
+  /** Vitest's option: exactly these are faked. */
+  readonly toFake?: readonly string[] | undefined;
+}
+
+// Animation frames are absent, as under Jest: React Native's preset builds them on `setTimeout`.
+const MODERN_FAKES = [
+  'setTimeout',
+  'clearTimeout',
+  'setInterval',
+  'clearInterval',
+  'setImmediate',
+  'clearImmediate',
+  'Date',
+  'Intl',
+  'performance',
+  'hrtime',
+  'nextTick',
+  'queueMicrotask',
+];
+const DEFAULT_TIMER_LIMIT = 100_000;
+
+export class FakeTimers {
+  private clock: Clock | undefined;
+  private legacy: LegacyTimers | undefined;
+  private limit = DEFAULT_TIMER_LIMIT;
+
+  constructor(private readonly config: RuntimeConfig) {}
+
+  isFake(): boolean {
+    return this.clock !== undefined;
+  }
+
+  useFakeTimers(given?: FakeTimerOptions | string): void {
+    // Jest has ignored the older 'modern' and 'legacy' arguments since version 28.
+    const options: FakeTimerOptions = { ...this.config.fakeTimers, ...(typeof given === 'object' ? given : {}) };
+    const isLegacy = options.legacyFakeTimers === true;
+    if (isLegacy && this.legacy !== undefined) {
+      // Jest makes new mock functions and keeps the timers that are waiting.
+      this.legacy.uninstall();
+      this.legacy = installLegacyTimers();
+      return;
+    }
+    this.useRealTimers();
+    const { advanceTimers, doNotFake = [] } = options;
+    const toFake = isLegacy ? LEGACY_FAKES : (options.toFake ?? MODERN_FAKES);
+    const wanted = toFake.filter((name) => !doNotFake.includes(name));
+    this.limit = options.timerLimit ?? DEFAULT_TIMER_LIMIT;
+    this.clock = installClock({
+      now: options.now ?? realNow(),
+      // To the package, an empty list means everything.
+      toFake: wanted.length > 0 ? wanted : ['nothing'],
+      loopLimit: this.limit,
+      shouldAdvanceTime: Boolean(advanceTimers),
+      advanceTimeDelta: typeof advanceTimers === 'number' ? advanceTimers : undefined,
+    });
+    if (isLegacy) this.legacy = installLegacyTimers();
+  }
+
+  useRealTimers(): void {
+    this.legacy?.uninstall();
+    this.clock?.uninstall();
+    this.legacy = this.clock = undefined;
+  }
+
+  advanceTimersByTime(milliseconds: number): void {
+    this.active()?.tick(milliseconds);
+  }
+
+  async advanceTimersByTimeAsync(milliseconds: number): Promise<void> {
+    await this.modern('advanceTimersByTimeAsync')?.tickAsync(milliseconds);
+  }
+
+  advanceTimersToNextFrame(): void {
+    this.modern('advanceTimersToNextFrame')?.runToFrame();
+  }
+
+  advanceTimersToNextTimer(steps = 1): void {
+    const clock = this.active();
+    for (let step = 0; clock !== undefined && step < steps; step++) {
+      clock.next();
+      // Timers that are due at the same moment belong to the same step.
+      clock.tick(0);
+      if (clock.countTimers() === 0) break;
+    }
+  }
+
+  async advanceTimersToNextTimerAsync(steps = 1): Promise<void> {
+    const clock = this.modern('advanceTimersToNextTimerAsync');
+    for (let step = 0; clock !== undefined && step < steps; step++) {
+      // oxlint-disable-next-line no-await-in-loop -- each step starts where the last one ended
+      await clock.nextAsync().then(() => clock.tickAsync(0));
+      if (clock.countTimers() === 0) break;
+    }
+  }
+
+  clearAllTimers(): void {
+    this.legacy?.ticks.clear();
+    this.legacy?.immediates.clear();
+    this.clock?.reset();
+  }
+
+  getRealSystemTime(): number {
+    this.refuseLegacy('getRealSystemTime');
+    return realNow();
+  }
+
+  getTimerCount(): number {
+    const eager = (this.legacy?.ticks.size ?? 0) + (this.legacy?.immediates.size ?? 0);
+    return (this.active()?.countTimers() ?? 0) + eager;
+  }
+
+  now(): number {
+    return this.clock?.now ?? realNow();
+  }
+
+  runAllImmediates(): void {
+    if (this.legacy === undefined) {
+      throw new TypeError('`jest.runAllImmediates()` is only available when using legacy fake timers.');
+    }
+    this.legacy.immediates.runAll(this.limit);
+  }
+
+  runAllTicks(): void {
+    this.legacy?.ticks.runAll(this.limit);
+    this.active()?.runMicrotasks();
+  }
+
+  runAllTimers(): void {
+    this.runEagerQueues();
+    this.active()?.runAll();
+    this.runEagerQueues();
+  }
+
+  async runAllTimersAsync(): Promise<void> {
+    await this.modern('runAllTimersAsync')?.runAllAsync();
+  }
+
+  runOnlyPendingTimers(): void {
+    this.legacy?.immediates.runAll(this.limit);
+    this.active()?.runToLast();
+  }
+
+  async runOnlyPendingTimersAsync(): Promise<void> {
+    await this.modern('runOnlyPendingTimersAsync')?.runToLastAsync();
+  }
+
+  setSystemTime(time?: number | Date): void {
+    this.modern('setSystemTime')?.setSystemTime(time);
+  }
+
+  setTimerTickMode(mode: { mode: string; delta?: number }): void {
+    this.modern('setTimerTickMode')?.setTickMode(mode);
+  }
+
+  private runEagerQueues(): void {
+    this.legacy?.ticks.runAll(this.limit);
+    this.legacy?.immediates.runAll(this.limit);
+  }
+
+  private active(): Clock | undefined {
+    if (this.clock !== undefined) return this.clock;
+    if (this.config.dialect === 'vitest') {
+      throw new Error('Timers are not mocked. Call vi.useFakeTimers() first.');
+    }
+    console.warn(
+      'A function to advance timers was called but the timers APIs are not replaced with fake ' +
+        'timers. Call jest.useFakeTimers() in this file, or set fakeTimers.enableGlobally.',
+    );
+    return undefined;
+  }
+
+  private modern(method: string): Clock | undefined {
+    this.refuseLegacy(method);
+    return this.active();
+  }
+
+  private refuseLegacy(method: string): void {
+    if (this.legacy === undefined) return;
+    throw new TypeError(`\`jest.${method}()\` is not available when using legacy fake timers.`);
+  }
+}

@@ -1,0 +1,63 @@
+// Installs a clock of @sinonjs/fake-timers on the global object.
+
+import { withPristineBuiltins } from '../channel/pristine';
+import { VirtualDate } from '../loop/clock';
+import { realTimers } from '../loop/loop';
+
+/** The part of the package's clock that Argus uses. */
+export interface Clock {
+  readonly now: number;
+  countTimers(): number;
+  next(): void;
+  nextAsync(): Promise<number>;
+  reset(): void;
+  runAll(): void;
+  runAllAsync(): Promise<number>;
+  runMicrotasks(): void;
+  runToFrame(): void;
+  runToLast(): void;
+  runToLastAsync(): Promise<number>;
+  setSystemTime(time?: number | Date): void;
+  setTickMode(mode: { mode: string; delta?: number }): void;
+  tick(milliseconds: number): void;
+  tickAsync(milliseconds: number): Promise<number>;
+  uninstall(): void;
+}
+
+export interface ClockOptions {
+  readonly now: number | Date;
+  readonly toFake: readonly string[];
+  readonly loopLimit: number;
+  readonly shouldAdvanceTime: boolean;
+  readonly advanceTimeDelta: number | undefined;
+}
+
+interface Installer {
+  install(options: object): Clock;
+}
+
+let installer: Installer | undefined;
+
+/** The package keeps the globals that it first sees, and a test may have replaced them by now. */
+function loadInstaller(): Installer {
+  const real = Object.entries({ ...realTimers, Date: VirtualDate });
+  const before = real.map(([name]) => Object.getOwnPropertyDescriptor(globalThis, name));
+  for (const [name, value] of real) {
+    Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+  }
+  try {
+    const sinon = require('@sinonjs/fake-timers') as { withGlobal(global: object): Installer };
+    return sinon.withGlobal(globalThis);
+  } finally {
+    real.forEach(([name], index) => {
+      const descriptor = before[index];
+      if (descriptor === undefined) Reflect.deleteProperty(globalThis, name);
+      else Object.defineProperty(globalThis, name, descriptor);
+    });
+  }
+}
+
+export function installClock(options: ClockOptions): Clock {
+  installer ??= withPristineBuiltins(loadInstaller);
+  return installer.install({ ...options, shouldClearNativeTimers: true, ignoreMissingTimers: true });
+}

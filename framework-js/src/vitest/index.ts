@@ -1,0 +1,29 @@
+// What `import ... from 'vitest'` gives.
+
+import type { Jest } from '../jest/index';
+import type { Registry } from '../modules/registry';
+import type { Caller } from '../modules/resolver';
+import type { RuntimeConfig } from '../program';
+import { assert } from './assert';
+import { expect } from './expect';
+import { suiteApi } from './suite';
+import { createVi } from './vi';
+
+/** Vitest checks types in a separate pass. At run time, every chain of calls does nothing. */
+const typeAssertion: unknown = new Proxy(() => undefined, {
+  get: (_, key) => (key === 'then' || typeof key === 'symbol' ? undefined : typeAssertion),
+  apply: () => typeAssertion,
+});
+
+export function createVitest(config: RuntimeConfig, registry: Registry, caller: Caller, jest: Jest): object {
+  const vi = createVi(config, registry, caller, jest);
+  return {
+    ...suiteApi,
+    assert,
+    assertType: () => undefined,
+    expect,
+    expectTypeOf: typeAssertion,
+    vi,
+    vitest: vi,
+  };
+}

@@ -1,0 +1,160 @@
+// Vitest's way to declare tests and hooks, over the same runner as Jest's.
+
+import { testApi } from '../runner/api';
+import { currentTest, skipCurrentTest } from '../runner/state';
+import { expect } from './expect';
+
+type Body = (...args: unknown[]) => unknown;
+type Each = (...table: unknown[]) => Body;
+type Declare = Body & Record<string, unknown> & { each: Each };
+type Kind = 'test' | 'describe';
+
+interface Options {
+  readonly skip?: boolean;
+  readonly only?: boolean;
+  readonly todo?: boolean;
+  readonly fails?: boolean;
+  readonly concurrent?: boolean;
+  readonly timeout?: number;
+  readonly retry?: number;
+}
+
+const MODIFIERS = ['skip', 'only', 'todo', 'fails', 'concurrent', 'sequential'];
+const SKIPPED = Symbol('skipped');
+const runner = testApi as unknown as Record<string, Declare>;
+let finishers: Body[] | undefined;
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+}
+
+function onTestFinished(finisher: Body): void {
+  if (finishers === undefined) throw new Error('onTestFinished() can only be called inside a test.');
+  finishers.push(finisher);
+}
+
+function createContext(): object {
+  return {
+    expect,
+    onTestFinished,
+    task: { name: currentTest()?.title },
+    skip(condition?: unknown): void {
+      if (condition === false) return;
+      skipCurrentTest();
+      throw SKIPPED;
+    },
+  };
+}
+
+let context: object | undefined;
+let contextOwner: unknown;
+
+/** Hooks and their test share one context. */
+function currentContext(): object {
+  if (context === undefined || contextOwner !== currentTest()) {
+    contextOwner = currentTest();
+    context = createContext();
+  }
+  return context;
+}
+
+async function runBody(body: Body, args: unknown[], retries: number): Promise<void> {
+  const own: Body[] = (finishers = []);
+  try {
+    await body(...args);
+    return;
+  } catch (error) {
+    if (error === SKIPPED) return;
+    if (retries <= 0) throw error;
+  } finally {
+    // oxlint-disable-next-line no-await-in-loop -- they run in order
+    for (let finisher = own.pop(); finisher !== undefined; finisher = own.pop()) await finisher();
+  }
+  await runBody(body, args, retries - 1);
+}
+
+function pickDeclare(kind: Kind, options: Options): Declare {
+  let declare = runner[kind] as Declare;
+  if (options.skip === true || options.todo === true) return declare['skip'] as Declare;
+  if (options.only === true) declare = declare['only'] as Declare;
+  if (kind === 'test' && options.fails === true) declare = declare['failing'] as Declare;
+  return declare;
+}
+
+/** `each` spreads a row over the arguments of the body; `for` passes it whole. */
+function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread: boolean }): Body {
+  return (name, second, third) => {
+    const [body, given] = typeof second === 'object' ? [third, second] : [second, third];
+    const options: Options = { ...flags, ...(typeof given === 'number' ? { timeout: given } : (given as object)) };
+    const title = typeof name === 'function' ? name.name : String(name);
+    if (kind === 'test' && (options.todo === true || body === undefined) && options.skip !== true) {
+      return (runner['test']?.['todo'] as Body)(title);
+    }
+    const run = (...row: unknown[]): unknown => {
+      let args = row;
+      if (table?.spread === false) args = [Array.isArray((table.rows[0] as unknown[])[0]) ? row : row[0]];
+      if (kind === 'test') {
+        return runBody(body as Body, table?.spread === true ? args : [...args, currentContext()], options.retry ?? 0);
+      }
+      const result = (body as Body | undefined)?.(...args);
+      // The runner refuses an async `describe`, whose late tests would be lost.
+      return isThenable(result) ? result : undefined;
+    };
+    const declare = pickDeclare(kind, options);
+    return (table === undefined ? declare : declare.each(...table.rows))(title, run, options.timeout);
+  };
+}
+
+function createChain(kind: Kind, flags: Options): Body {
+  const chain = Object.assign(declarer(kind, flags), {
+    each: (...rows: unknown[]) => declarer(kind, flags, { rows, spread: true }),
+    for: (...rows: unknown[]) => declarer(kind, flags, { rows, spread: false }),
+    skipIf: (condition: unknown) => (condition ? createChain(kind, { ...flags, skip: true }) : chain),
+    runIf: (condition: unknown) => (condition ? chain : createChain(kind, { ...flags, skip: true })),
+    extend(): never {
+      throw new Error(
+        "Argus does not support test.extend(): fixtures are found by reading a function's source, " +
+          'which Hermes does not keep. Set them up in beforeEach().',
+      );
+    },
+  }) as Body;
+  for (const modifier of MODIFIERS) {
+    Object.defineProperty(chain, modifier, { get: () => createChain(kind, { ...flags, [modifier]: true }) });
+  }
+  return chain;
+}
+
+/** A `before` hook may return its own clean-up. */
+function beforeHook(before: string, after: string): (hook: Body, timeout?: number) => void {
+  return (hook, timeout) => {
+    let cleanUp: unknown;
+    runner[before]?.(async () => {
+      cleanUp = undefined;
+      cleanUp = await hook(currentContext());
+    }, timeout);
+    runner[after]?.(async () => {
+      if (typeof cleanUp === 'function') await cleanUp();
+    }, timeout);
+  };
+}
+
+function afterHook(after: string): (hook: Body, timeout?: number) => void {
+  return (hook, timeout) => {
+    runner[after]?.(async () => void (await hook(currentContext())), timeout);
+  };
+}
+
+const test = createChain('test', {});
+const describe = createChain('describe', {});
+
+export const suiteApi = {
+  test,
+  it: test,
+  describe,
+  suite: describe,
+  beforeAll: beforeHook('beforeAll', 'afterAll'),
+  beforeEach: beforeHook('beforeEach', 'afterEach'),
+  afterAll: afterHook('afterAll'),
+  afterEach: afterHook('afterEach'),
+  onTestFinished,
+};
