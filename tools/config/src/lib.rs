@@ -1,1 +1,23 @@
 //! Reads a project's Jest, Vitest and Babel settings, and finds its tests.
+
+mod babel;
+mod discover;
+mod error;
+mod jest;
+mod load;
+mod locate;
+mod node;
+mod options;
+mod paths;
+mod preprocess;
+mod reader;
+mod settings;
+mod tsconfig;
+mod vitest;
+mod workspace;
+
+pub use discover::{discover, discover_covered};
+pub use error::ConfigError;
+pub use load::{Request, load};
+pub use settings::{ArgusSettings, Platform, Settings};
+pub use workspace::{Project, Workspace};

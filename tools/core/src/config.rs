@@ -76,6 +76,8 @@ pub struct ResolveConfig {
     pub main_fields: Vec<String>,
     /// Packages that are resolved as if they had no `exports`.
     pub ignore_exports_of: Vec<String>,
+    /// Packages whose files are resolved without `platforms`.
+    pub ignore_platforms_of: Vec<String>,
 }
 
 impl Default for ResolveConfig {
@@ -91,6 +93,7 @@ impl Default for ResolveConfig {
             export_conditions: strings(["require", "node"]),
             main_fields: strings(["main"]),
             ignore_exports_of: Vec::new(),
+            ignore_platforms_of: Vec::new(),
         }
     }
 }

@@ -1,0 +1,176 @@
+// Evaluates Jest's config and presets, and finds out what the modules that they name do by
+// calling them on samples.
+'use strict';
+
+const fs = require('node:fs');
+/** @type {any} */
+const Module = require('node:module');
+const path = require('node:path');
+const { loadDefault, resolveFirst } = require('./modules.cjs');
+
+/** @typedef {{ rootDir: string, module: string, options: Record<string, any> }} Named */
+
+/** @param {{ file: string }} question */
+async function config({ file }) {
+  const exported = await loadDefault(file);
+  return typeof exported === 'function' ? exported() : exported;
+}
+
+/** @param {{ rootDir: string, name: string }} question */
+async function preset({ rootDir, name }) {
+  const inside = ['.json', '.js', '.cjs', '.mjs', ''].map((end) => `${name}/jest-preset${end}`);
+  const file = resolveFirst(rootDir, /^[./]/.test(name) ? [...inside, name] : inside);
+  if (file === undefined) throw new Error("it was not found; install the project's packages");
+  return config({ file });
+}
+
+/**
+ * Loads a module with stand-ins for Jest's own packages, which take long to load.
+ * @param {string} rootDir
+ * @param {string[]} requests
+ * @param {Record<string, unknown>} standIns
+ */
+async function loadWith(rootDir, requests, standIns) {
+  const file = resolveFirst(rootDir, requests);
+  if (file === undefined) throw new Error("it was not found; install the project's packages");
+  const load = Module._load;
+  /** @type {(request: string, ...rest: unknown[]) => unknown} */
+  Module._load = (request, ...rest) =>
+    Object.hasOwn(standIns, request) ? standIns[request] : load(request, ...rest);
+  try {
+    return await loadDefault(file);
+  } finally {
+    Module._load = load;
+  }
+}
+
+/** @param {Named & { file: string, source: string }} question */
+async function transform({ rootDir, module, options, file, source }) {
+  const exported = await loadWith(rootDir, [module], {
+    '@jest/create-cache-key-function': { __esModule: true, default: () => () => '' },
+  });
+  const transformer = (await exported.createTransformer?.(options)) ?? exported;
+  const context = { config: { rootDir, cwd: rootDir }, transformerConfig: options };
+  const run = transformer.process ?? transformer.processAsync;
+  const output = await run.call(transformer, source, file, context);
+  return { code: typeof output === 'string' ? output : output.code };
+}
+
+/**
+ * What a transformer of assets makes every file export, or null when that depends on the file.
+ * @param {Named & { extension: string }} question
+ */
+async function assetExports(question) {
+  /** @param {string} name */
+  const sample = async (name) => {
+    const file = path.join(question.rootDir, `${name}.${question.extension}`);
+    const { code } = await transform({ ...question, file, source: name });
+    const script = { exports: /** @type {any} */ ({}) };
+    new Function('module', 'exports', code)(script, script.exports);
+    return { file, code, value: script.exports };
+  };
+  try {
+    const [first, second] = [await sample('first'), await sample('nested/second')];
+    const { isDeepStrictEqual } = require('node:util');
+    if (first.code === second.code) {
+      const isJson = isDeepStrictEqual(JSON.parse(JSON.stringify(first.value)), first.value);
+      return isJson ? { value: first.value } : null;
+    }
+    const folder = folderOf(first.value.testUri, first.file, question.rootDir);
+    const predicted = { testUri: path.relative(folder, second.file) };
+    return isDeepStrictEqual(second.value, predicted) ? { testUriFrom: folder } : null;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A folder from which `uri` leads to `file`. The way up hides names, so they are taken from where
+ * React Native is installed, as far as that reaches.
+ * @param {string} uri
+ * @param {string} file
+ * @param {string} rootDir
+ */
+function folderOf(uri, file, rootDir) {
+  const steps = uri.split('/');
+  const up = steps.filter((step) => step === '..').length;
+  const ancestor = path.resolve(file, ...steps.slice(up).map(() => '..'));
+  const manifest = resolveFirst(rootDir, ['react-native/package.json']) ?? rootDir;
+  const known = path.relative(ancestor, path.resolve(manifest, '../jest')).split('/');
+  const names = Array.from({ length: up }, (_, index) => known[index] ?? 'node_modules');
+  return path.join(ancestor, ...names);
+}
+
+/**
+ * An environment's export conditions, and what else it changes about the one that it extends.
+ * @param {Named} question
+ */
+async function environment({ rootDir, module, options }) {
+  /** @type {Set<string>} */
+  const changes = new Set();
+  /** @type {(base: string, defaults: string[]) => unknown} */
+  const standIn = (base, defaults) => {
+    class Base {
+      base = base;
+      customExportConditions = options.customExportConditions ?? defaults;
+      get global() {
+        changes.add('globals');
+        return {};
+      }
+      exportConditions() {
+        return this.customExportConditions;
+      }
+    }
+    return { __esModule: true, default: Base, TestEnvironment: Base };
+  };
+  const Environment = await loadWith(rootDir, [`jest-environment-${module}`, module], {
+    'jest-environment-node': standIn('node', ['node', 'node-addons']),
+    'jest-environment-jsdom': standIn('jsdom', ['browser']),
+  });
+  const projectConfig = { rootDir, testEnvironmentOptions: options };
+  const instance = new Environment({ projectConfig, globalConfig: {} }, { docblockPragmas: {} });
+  for (const method of ['setup', 'teardown', 'handleTestEvent']) {
+    if (method in instance) changes.add(`${method}()`);
+  }
+  return { base: instance.base, conditions: instance.exportConditions(), changes: [...changes] };
+}
+
+/**
+ * How a resolver departs from Jest's own, for each package that the project depends on.
+ * @param {Named} question
+ */
+async function resolver({ rootDir, module }) {
+  const exported = await loadWith(rootDir, [module], {});
+  const resolve = exported.sync ?? exported;
+  const manifest = path.join(rootDir, 'package.json');
+  const declared = fs.existsSync(manifest) ? await loadDefault(manifest) : {};
+  const names = Object.keys({
+    'react-native': '',
+    ...declared.dependencies,
+    ...declared.devDependencies,
+  });
+  const extensions = ['.ios.js', '.native.js', '.js'];
+  /** @type {{ ignoresExportsOf: string[], ignoresPlatformsOf: string[], changes: string[] }} */
+  const found = { ignoresExportsOf: [], ignoresPlatformsOf: [], changes: [] };
+  for (const name of [...names, './sample']) {
+    /** @type {(request: string, options: any) => string} */
+    const defaultResolver = (request, options) => {
+      const original = { name, main: 'main.js', module: 'module.js', exports: {} };
+      const filtered = options.packageFilter?.({ ...original }, rootDir) ?? original;
+      if (filtered.exports === undefined) found.ignoresExportsOf.push(name);
+      if (!options.extensions.includes('.native.js')) found.ignoresPlatformsOf.push(name);
+      const isSame = filtered.main === original.main && options.conditions?.length === 1;
+      return isSame ? `/resolved/${request}` : '';
+    };
+    const options = { basedir: rootDir, rootDir, extensions, conditions: ['require'] };
+    try {
+      if (resolve(name, { ...options, defaultResolver }) === `/resolved/${name}`) continue;
+    } catch {
+      // It looked at the disk itself, which is a change too.
+    }
+    found.changes.push(name);
+  }
+  return found;
+}
+
+module.exports = { assetExports, config, environment, preset, resolver, transform };

@@ -1,0 +1,87 @@
+// Loads the project's own modules: CommonJS, ES modules and TypeScript.
+'use strict';
+
+const fs = require('node:fs');
+const { createRequire } = require('node:module');
+const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+const inputs = require('./inputs.cjs');
+
+/** @param {string} folder */
+function requireFrom(folder) {
+  return createRequire(path.join(folder, 'argus.js'));
+}
+
+/**
+ * The first of `requests` that resolves from `folder`.
+ * @param {string} folder
+ * @param {string[]} requests
+ */
+function resolveFirst(folder, requests) {
+  for (const request of requests) {
+    try {
+      return requireFrom(folder).resolve(request);
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}
+
+/** @param {string} file */
+function importFile(file) {
+  inputs.trackImports();
+  return import(pathToFileURL(file).href);
+}
+
+/** @param {string} file */
+function requireTypeScript(file) {
+  const require = createRequire(file);
+  if (resolveFirst(path.dirname(file), ['typescript']) === undefined) {
+    throw new Error('a config in TypeScript needs the package `typescript`, or Node 22.18 or later');
+  }
+  const compiler = require('typescript');
+  const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true };
+  for (const extension of ['.ts', '.cts', '.mts']) {
+    require.extensions[extension] = (/** @type {any} */ script, name) => {
+      const source = fs.readFileSync(name, 'utf8');
+      script._compile(compiler.transpileModule(source, { compilerOptions }).outputText, name);
+    };
+  }
+  return require(file);
+}
+
+/** @param {string} file */
+async function loadExports(file) {
+  if (/\.[cm]?ts$/.test(file)) {
+    if (!process.features.typescript) return requireTypeScript(file);
+    // Node only strips types: enums, `__dirname` and imports without extensions need the compiler.
+    return importFile(file).catch((error) => {
+      if (resolveFirst(path.dirname(file), ['typescript']) === undefined) throw error;
+      return requireTypeScript(file);
+    });
+  }
+  // `require` would load an ES module without telling what that imports.
+  if (file.endsWith('.mjs') || /^export\s/m.test(fs.readFileSync(file, 'utf8'))) {
+    return importFile(file);
+  }
+  try {
+    return createRequire(file)(file);
+  } catch (/** @type {any} */ error) {
+    if (!/^ERR_REQUIRE_(?:ESM|ASYNC_MODULE)$/.test(error?.code)) throw error;
+    return importFile(file);
+  }
+}
+
+/**
+ * What the module exports by default.
+ * @param {string} file
+ * @returns {Promise<any>}
+ */
+async function loadDefault(file) {
+  const exported = await loadExports(file);
+  const isModule = exported?.__esModule || exported?.[Symbol.toStringTag] === 'Module';
+  return isModule ? (exported.default ?? exported) : exported;
+}
+
+module.exports = { importFile, loadDefault, requireFrom, resolveFirst };

@@ -1,0 +1,48 @@
+// Answers Argus's questions, one line of JSON each way, until Argus closes the input.
+'use strict';
+
+const { createInterface } = require('node:readline');
+const inputs = require('./inputs.cjs');
+
+/** @type {Record<string, (question: any) => unknown>} */
+const handlers = {
+  ...require('./jest.cjs'),
+  ...require('./babel.cjs'),
+  ...require('./vitest.cjs'),
+};
+
+/**
+ * @param {string} _key
+ * @param {unknown} value
+ */
+function portable(_key, value) {
+  if (value instanceof RegExp) return value.source;
+  if (typeof value === 'function') return `[function ${value.name}]`;
+  return typeof value === 'string' ? inputs.wellFormed(value) : value;
+}
+
+/** @param {{ ask: string }} question */
+async function answer(question) {
+  try {
+    const value = (await handlers[question.ask]?.(question)) ?? null;
+    return JSON.stringify({ value }, portable);
+  } catch (error) {
+    return JSON.stringify({ error: error instanceof Error ? error.message : `${error}` }, portable);
+  }
+}
+
+async function serve() {
+  for await (const line of createInterface({ input: process.stdin })) {
+    // A config that awaits a promise which never settles must not leave Argus waiting.
+    /** @type {any} */ (process.stdin).unref();
+    const reply = await answer(JSON.parse(line));
+    /** @type {any} */ (process.stdin).ref();
+    inputs.flush();
+    process.stdout.write(`\n${inputs.MARK}${reply}\n`);
+  }
+  process.exit(0);
+}
+
+process.env.NODE_ENV ??= 'test';
+inputs.track();
+void serve();

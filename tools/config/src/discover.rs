@@ -1,0 +1,173 @@
+//! Finds a project's test files, and the files whose coverage it asks for.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use argus_core::{
+    config::ProjectConfig,
+    glob::Globs,
+    names,
+    pattern::{PathPatterns, ROOT_DIR},
+};
+use argus_files::FileError;
+
+use crate::{ConfigError, load::real_folder};
+
+const NEVER_ENTERED: [&str; 5] = ["node_modules", ".git", ".hg", ".sl", "buck-out"];
+
+/// Folders that a native build fills with thousands of files, and the file beside them that says so.
+const NATIVE_OUTPUTS: [(&[&str], &[&str]); 2] = [
+    (&["Pods", "build"], &["Podfile"]),
+    (&["build", ".gradle", ".cxx"], &["build.gradle", "build.gradle.kts"]),
+];
+
+/// The names of the test files, sorted.
+pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
+    let tests = Tests::new(config)?;
+    let ignored = &config.discovery.test_path_ignore_patterns;
+    find(root, config, ignored, |name| tests.is_match(name))
+}
+
+/// The source files that `collectCoverageFrom` selects, whether or not a test loads them.
+pub fn discover_covered(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
+    let selected = Globs::new(&config.coverage.collect_coverage_from, &config.root_dir)?;
+    if selected.is_empty() {
+        return Ok(Vec::new());
+    }
+    let tests = Tests::new(config)?;
+    let setup_files = config.setup_files.iter().chain(&config.setup_files_after_env);
+    let setup_files: Vec<_> = setup_files.map(|file| name_of(config, file)).collect();
+    find(root, config, &config.coverage.coverage_path_ignore_patterns, |name| {
+        selected.is_match(name)
+            && !tests.is_match(name)
+            && Path::new(name).extension().is_none_or(|extension| extension != "json")
+            && !name.split('/').any(|segment| segment == "__mocks__")
+            && !setup_files.iter().any(|file| file == name)
+    })
+}
+
+struct Tests {
+    globs: Globs,
+    patterns: PathPatterns,
+}
+
+impl Tests {
+    fn new(config: &ProjectConfig) -> Result<Self, ConfigError> {
+        Ok(Self {
+            globs: Globs::new(&config.discovery.test_match, &config.root_dir)?,
+            patterns: PathPatterns::new(&config.discovery.test_regex, &config.root_dir)?,
+        })
+    }
+
+    fn is_match(&self, name: &str) -> bool {
+        self.globs.is_match(name) || self.patterns.is_match(name)
+    }
+}
+
+fn name_of(config: &ProjectConfig, path: &str) -> String {
+    match path.strip_prefix(ROOT_DIR) {
+        Some(rest) => names::join(&config.root_dir, rest),
+        None => names::join("", path),
+    }
+}
+
+/// Links are followed last, so a file that has several names gets the one without a link, and
+/// each target is entered once, which ends every loop.
+fn find(
+    root: &Path,
+    config: &ProjectConfig,
+    ignored: &[String],
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<String>, ConfigError> {
+    let ignored = [ignored, &config.discovery.module_path_ignore_patterns].concat();
+    // A pattern that matches a folder matches all within it, unless it looks at what follows.
+    let is_prefix =
+        |pattern: &&String| !["$", "(?", r"\b", r"\B"].iter().any(|s| pattern.contains(s));
+    let prefixes: Vec<_> = ignored.iter().filter(is_prefix).cloned().collect();
+    let ignored_folders = PathPatterns::new(&prefixes, &config.root_dir)?;
+    let ignored = PathPatterns::new(&ignored, &config.root_dir)?;
+    let is_selected = |name: &str| {
+        let extensions = &config.resolve.module_file_extensions;
+        name.rsplit_once('.').is_some_and(|(_, end)| extensions.iter().any(|known| known == end))
+            && is_wanted(name)
+            && !ignored.is_match(name)
+    };
+
+    let mut pending: VecDeque<(String, PathBuf)> = VecDeque::new();
+    for folder in &config.discovery.roots {
+        let name = name_of(config, folder);
+        pending.push_back((name.clone(), real_folder(&root.join(name), "roots")?));
+    }
+    let (mut followed, mut seen, mut found) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let mut linked_files = Vec::new();
+    while let Some((folder, real)) = pending.pop_front() {
+        let entries = list(&real)?;
+        for (file_name, kind) in &entries {
+            let name = if folder.is_empty() {
+                file_name.clone()
+            } else {
+                [&folder, "/", file_name].concat()
+            };
+            if kind.is_file() {
+                if is_selected(&name) && seen.insert(real.join(file_name)) {
+                    found.push(name);
+                }
+            } else if is_output(file_name, *kind, &entries)
+                || ignored_folders.is_match(&format!("{name}/"))
+            {
+            } else if kind.is_dir() {
+                pending.push_front((name, real.join(file_name)));
+            } else if let Ok(target) = fs::canonicalize(real.join(file_name)) {
+                if target.is_file() && is_selected(&name) {
+                    linked_files.push((name, target));
+                } else if target.is_dir()
+                    && !real.starts_with(&target)
+                    && followed.insert(target.clone())
+                {
+                    pending.push_back((name, target));
+                }
+            }
+        }
+    }
+    found.extend(
+        linked_files.into_iter().filter_map(|(name, file)| seen.insert(file).then_some(name)),
+    );
+    found.sort();
+    Ok(found)
+}
+
+/// A folder that has vanished or is closed to this user holds no tests.
+fn list(folder: &Path) -> Result<Vec<(String, fs::FileType)>, FileError> {
+    let read = || -> io::Result<Vec<_>> {
+        let describe = |entry: fs::DirEntry| {
+            Ok((entry.file_name().to_string_lossy().into_owned(), entry.file_type()?))
+        };
+        fs::read_dir(folder)?.map(|entry| describe(entry?)).collect()
+    };
+    match read() {
+        Ok(mut entries) => {
+            entries.sort_by(|(left, _), (right, _)| left.cmp(right));
+            Ok(entries)
+        }
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+            ) =>
+        {
+            Ok(Vec::new())
+        }
+        Err(source) => Err(FileError::Read { path: folder.into(), source }),
+    }
+}
+
+/// Whether an entry holds what a tool wrote. Bazel's links lead to copies of the tests.
+fn is_output(name: &str, kind: fs::FileType, siblings: &[(String, fs::FileType)]) -> bool {
+    let is_beside = |markers: &[&str]| siblings.iter().any(|(name, _)| markers.contains(&&**name));
+    NEVER_ENTERED.contains(&name)
+        || (kind.is_symlink() && name.starts_with("bazel-"))
+        || NATIVE_OUTPUTS.iter().any(|(names, markers)| names.contains(&name) && is_beside(markers))
+}

@@ -1,0 +1,103 @@
+//! `testEnvironment` and `resolver` name modules for Node. Argus cannot run them for each test, so
+//! it takes over what they do to resolution and warns of the rest.
+
+use std::path::Path;
+
+use argus_core::config::ProjectConfig;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{ConfigError, options::Options, paths::Portable, reader::Reader};
+
+#[derive(Deserialize)]
+struct Environment {
+    base: String,
+    conditions: Vec<String>,
+    changes: Vec<String>,
+}
+
+pub(super) fn take_environment(
+    reader: &mut Reader,
+    options: &mut Options,
+    folder: &Path,
+    config: &mut ProjectConfig,
+) -> Result<(), ConfigError> {
+    let name = options.take("testEnvironment")?.unwrap_or_else(|| String::from("node"));
+    let mut settings = options.nested("testEnvironmentOptions")?;
+    let question = json!({
+        "ask": "environment",
+        "rootDir": folder.to_str(),
+        "module": Portable(folder).for_node(&name),
+        "options": settings.values,
+    });
+    let custom = settings.list("customExportConditions")?;
+    let built_in = |base: &str, condition: &str| Environment {
+        base: base.into(),
+        conditions: custom.clone().unwrap_or_else(|| vec![condition.into()]),
+        changes: Vec::new(),
+    };
+    let shown = Portable(folder).specifier(&name);
+    let environment = match name.trim_start_matches("jest-environment-") {
+        "node" => built_in("node", "node"),
+        "jsdom" => built_in("jsdom", "browser"),
+        _ => reader.ask("it", &question).unwrap_or_else(|error| {
+            reader.warn(format!("`testEnvironment` ({shown}) is ignored: {error}"));
+            built_in("node", "node")
+        }),
+    };
+    if environment.base == "jsdom" {
+        reader.warn(format!(
+            "`testEnvironment` ({shown}) asks for a DOM, which Hermes does not have: tests that \
+             use `document` will fail"
+        ));
+    } else if !environment.changes.is_empty() {
+        reader.warn(format!(
+            "`testEnvironment` ({shown}) runs in Node, so its {} cannot apply: move that code to \
+             `setupFiles`",
+            environment.changes.join(" and ")
+        ));
+    }
+    for (option, _) in settings.remaining() {
+        reader.warn(format!("`testEnvironmentOptions.{option}` is ignored: tests run on Hermes"));
+    }
+    let others = environment.conditions.into_iter().filter(|condition| condition != "require");
+    config.resolve.export_conditions = ["require".into()].into_iter().chain(others).collect();
+    Ok(())
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Resolver {
+    ignores_exports_of: Vec<String>,
+    ignores_platforms_of: Vec<String>,
+    /// The specifiers that it treats in some other way of its own.
+    changes: Vec<String>,
+}
+
+pub(super) fn take_resolver(
+    reader: &mut Reader,
+    options: &mut Options,
+    folder: &Path,
+    config: &mut ProjectConfig,
+) -> Result<(), ConfigError> {
+    let Some(name) = options.take::<String>("resolver")? else { return Ok(()) };
+    let shown = Portable(folder).specifier(&name);
+    let module = Portable(folder).for_node(&name);
+    let question = json!({ "ask": "resolver", "rootDir": folder.to_str(), "module": module });
+    match reader.ask::<Resolver>("it", &question) {
+        Ok(resolver) => {
+            let is_understood = resolver.changes.is_empty()
+                && resolver.ignores_exports_of.len() + resolver.ignores_platforms_of.len() > 0;
+            if !is_understood {
+                reader.warn(format!(
+                    "`resolver` ({shown}) runs in Node, so its own rules cannot apply: write them \
+                     as `moduleNameMapper`"
+                ));
+            }
+            config.resolve.ignore_exports_of = resolver.ignores_exports_of;
+            config.resolve.ignore_platforms_of = resolver.ignores_platforms_of;
+        }
+        Err(error) => reader.warn(format!("`resolver` ({shown}) is ignored: {error}")),
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! The warnings for the options that Argus does not honour.
+
+use serde_json::Value;
+
+use crate::{options::Options, reader::Reader};
+
+/// They tune how Jest itself works, and Argus gives what they ask for, or has no use for it.
+const MOOT: [&str; 15] = [
+    "$schema",
+    "cache",
+    "coverageProvider",
+    "detectOpenHandles",
+    "errorOnDeprecated",
+    "extensionsToTreatAsEsm",
+    "forceExit",
+    "id",
+    "openHandlesTimeout",
+    "prettierPath",
+    "sandboxInjectedGlobals",
+    "slowTestThreshold",
+    "watchman",
+    "workerIdleMemoryLimit",
+    "workerThreads",
+];
+
+/// Options for the run as a whole.
+const REFUSED_FOR_RUN: [(&str, &str); 10] = [
+    ("watchPlugins", "--watch has its own keys"),
+    ("globalSetup", "it runs in Node; run it before `argus`"),
+    ("globalTeardown", "it runs in Node; run it after `argus`"),
+    ("reporters", "use --junit or --json"),
+    ("testResultsProcessor", "use --junit or --json"),
+    ("testSequencer", "each file has a VM of its own, and results come in order of path"),
+    ("testFailureExitCode", "the exit code is 1 for a failed test and 2 for a broken file"),
+    ("notify", "Argus sends no desktop notifications"),
+    ("notifyMode", "Argus sends no desktop notifications"),
+    ("filter", "select tests with patterns or --findRelatedTests"),
+];
+
+const REFUSED_FOR_PROJECT: [(&str, &str); 9] = [
+    ("runner", "Argus runs the files itself"),
+    ("testRunner", "tests run with the semantics of jest-circus"),
+    ("runtime", "Argus has a module registry of its own"),
+    ("snapshotResolver", "snapshots are kept in `__snapshots__/<test file>.snap`"),
+    ("dependencyExtractor", "Argus follows the imports that it bundles"),
+    ("detectLeaks", "each file has a VM of its own"),
+    ("forceCoverageMatch", "test files are never covered"),
+    ("timers", "use `fakeTimers`"),
+    ("waitForUnhandledRejections", "an unhandled rejection always fails its test"),
+];
+
+pub(super) fn warn_of_project_options(reader: &mut Reader, options: &Options) {
+    for (option, value) in options.remaining() {
+        if MOOT.contains(&option) || is_default(option, value) {
+            continue;
+        }
+        let mut refused = REFUSED_FOR_RUN.iter().chain(&REFUSED_FOR_PROJECT);
+        let known = refused.find(|(name, _)| *name == option).map(|(_, reason)| *reason);
+        let reason = known.unwrap_or("Argus has no such option; check its spelling");
+        reader.warn(format!("`{option}` is ignored: {reason}"));
+    }
+}
+
+/// Beside `projects`, Jest reads only the options for the run as a whole.
+pub(super) fn warn_of_run_options(reader: &mut Reader, options: &Options) {
+    let mut options = options.clone();
+    options.values.retain(|option, _| REFUSED_FOR_RUN.iter().any(|(name, _)| name == option));
+    warn_of_project_options(reader, &options);
+}
+
+pub(super) fn warn_of_haste_options(reader: &mut Reader, haste: &Options) {
+    let moot =
+        ["computeSha1", "enableSymlinks", "forceNodeFilesystemAPI", "throwOnModuleCollision"];
+    for (option, _) in haste.remaining().filter(|(option, _)| !moot.contains(option)) {
+        reader.warn(format!("`haste.{option}` is ignored: modules are found by their paths"));
+    }
+}
+
+fn is_default(option: &str, value: &Value) -> bool {
+    match option {
+        "reporters" => *value == serde_json::json!(["default"]),
+        "runner" => value == "jest-runner",
+        "testRunner" => value.as_str().is_some_and(|runner| runner.contains("jest-circus")),
+        _ => false,
+    }
+}

@@ -1,0 +1,119 @@
+//! A Node process that runs the scripts of `tools/config/node`.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, BufRead, BufReader, PipeReader, Write},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+};
+
+use argus_core::digest::Digest;
+use serde::Deserialize;
+use serde_json::Value;
+
+const BOOT: &str = include_str!("../../node/boot.cjs");
+const SCRIPTS: [(&str, &str); 6] = [
+    ("./babel.cjs", include_str!("../../node/babel.cjs")),
+    ("./inputs.cjs", include_str!("../../node/inputs.cjs")),
+    ("./jest.cjs", include_str!("../../node/jest.cjs")),
+    ("./modules.cjs", include_str!("../../node/modules.cjs")),
+    ("./serve.cjs", include_str!("../../node/serve.cjs")),
+    ("./vitest.cjs", include_str!("../../node/vitest.cjs")),
+];
+const MARK: &str = "\u{1e}argus ";
+
+pub(crate) fn scripts_digest() -> Digest {
+    let mut digest = Digest::builder();
+    for (_, source) in SCRIPTS {
+        digest.part(source);
+    }
+    digest.finish()
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum NodeError {
+    #[error("`node` did not start: {0}")]
+    Missing(io::Error),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Something that an answer rests on.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Note {
+    File(PathBuf),
+    Listing(PathBuf),
+    Variable(String),
+    /// The code set this variable.
+    Assigned(String, String),
+    /// The code did something whose result cannot be checked later.
+    Untracked(serde::de::IgnoredAny),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Line {
+    Value(Value),
+    Error(String),
+    #[serde(untagged)]
+    Note(Note),
+}
+
+pub(crate) struct Node {
+    child: Child,
+    output: BufReader<PipeReader>,
+}
+
+impl Node {
+    pub(crate) fn start(folder: &Path) -> Result<Self, NodeError> {
+        let scripts = serde_json::to_string(&BTreeMap::from(SCRIPTS)).expect("they are strings");
+        let start = || {
+            let (output, writer) = io::pipe()?;
+            let child = Command::new("node")
+                .args(["--no-warnings", "--eval", BOOT, &scripts])
+                .current_dir(folder)
+                .stdin(Stdio::piped())
+                .stdout(writer.try_clone()?)
+                .stderr(writer)
+                .spawn()?;
+            Ok(Self { child, output: BufReader::new(output) })
+        };
+        start().map_err(NodeError::Missing)
+    }
+
+    /// What the project's code prints is shown only if Node stops before it answers.
+    pub(crate) fn ask(
+        &mut self,
+        question: &Value,
+        notes: &mut Vec<Note>,
+    ) -> Result<Value, NodeError> {
+        let input = self.child.stdin.as_mut().expect("the input is piped");
+        // If Node is gone, reading says more about why than this error would.
+        input.write_all(format!("{question}\n").as_bytes()).ok();
+        let mut printed = Vec::new();
+        for line in (&mut self.output).split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line);
+            match line.strip_prefix(MARK).map(serde_json::from_str) {
+                Some(Ok(Line::Value(value))) => return Ok(value),
+                Some(Ok(Line::Error(reason))) => return Err(NodeError::Failed(reason)),
+                Some(Ok(Line::Note(note))) => notes.push(note),
+                Some(Err(error)) => return Err(NodeError::Failed(error.to_string())),
+                None => printed.push(line.into_owned()),
+            }
+        }
+        let reason = format!("Node stopped before it answered\n{}", printed.join("\n").trim());
+        Err(NodeError::Failed(reason.trim_end().into()))
+    }
+
+    pub(crate) fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}

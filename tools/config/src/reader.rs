@@ -1,0 +1,133 @@
+//! One load's access to the disk and to Node. It remembers what was read and what to warn of.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use argus_files::Store;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::{
+    ConfigError, Platform,
+    node::{Evaluator, NodeError},
+    paths,
+    settings::ArgusSettings,
+};
+
+pub(crate) struct Reader {
+    pub(crate) store: Store,
+    /// The run's root. Until that is known, the folder of the config.
+    pub(crate) root: PathBuf,
+    pub(crate) argus: ArgusSettings,
+    /// The variables that the config gives to tests.
+    pub(crate) env: BTreeMap<String, String>,
+    evaluator: Evaluator,
+    files: BTreeSet<PathBuf>,
+    warnings: Vec<String>,
+}
+
+impl Reader {
+    pub(crate) fn new(store: &Store, folder: &Path, topic: &str) -> Self {
+        Self {
+            store: store.clone(),
+            root: folder.into(),
+            argus: ArgusSettings::default(),
+            env: BTreeMap::new(),
+            evaluator: Evaluator::new(store, folder, topic),
+            files: BTreeSet::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub(crate) fn platform(&self) -> Option<&'static str> {
+        self.argus.platform.map(Platform::name)
+    }
+
+    /// How messages name a file.
+    pub(crate) fn display(&self, path: &Path) -> String {
+        paths::name(&self.root, path)
+    }
+
+    pub(crate) fn exists(&mut self, path: &Path) -> bool {
+        self.files.insert(path.into());
+        path.is_file()
+    }
+
+    pub(crate) fn json(&mut self, path: &Path) -> Result<Value, ConfigError> {
+        self.files.insert(path.into());
+        parse_json(&self.display(path), argus_files::read_text(path)?)
+    }
+
+    /// The `package.json` of `folder`; null when there is none.
+    pub(crate) fn manifest(&mut self, folder: &Path) -> Result<Value, ConfigError> {
+        let path = folder.join("package.json");
+        if self.exists(&path) { self.json(&path) } else { Ok(Value::Null) }
+    }
+
+    /// The folder of a package that the code in `folder` can import.
+    pub(crate) fn package(folder: &Path, name: &str) -> Option<PathBuf> {
+        let mut candidates = folder.ancestors().map(|above| above.join("node_modules").join(name));
+        candidates.find(|package| package.join("package.json").is_file())
+    }
+
+    /// What a config file exports. Only JSON is read without Node.
+    pub(crate) fn config(&mut self, path: &Path) -> Result<Value, ConfigError> {
+        if path.extension().is_some_and(|extension| extension == "json") {
+            return self.json(path);
+        }
+        // Node would read text in another encoding as something else, without a word.
+        argus_files::read_text(path)?;
+        self.ask_config(&self.display(path), &json!({ "ask": "config", "file": path.to_str() }))
+    }
+
+    /// Evaluates a config. The variables that it sets reach the tests, as they do under Jest.
+    pub(crate) fn ask_config<T: DeserializeOwned>(
+        &mut self,
+        subject: &str,
+        question: &Value,
+    ) -> Result<T, ConfigError> {
+        let answer = self.ask(subject, question)?;
+        self.env.extend(self.evaluator.last_assigned());
+        Ok(answer)
+    }
+
+    pub(crate) fn ask<T: DeserializeOwned>(
+        &mut self,
+        subject: &str,
+        question: &Value,
+    ) -> Result<T, ConfigError> {
+        let failed = |reason| ConfigError::Evaluation { subject: subject.into(), reason };
+        match self.evaluator.ask(question) {
+            Ok(answer) => serde_json::from_value(answer).map_err(|error| failed(error.to_string())),
+            Err(NodeError::Failed(reason)) => Err(failed(reason)),
+            Err(NodeError::Missing(source)) => {
+                Err(ConfigError::NoNode { subject: subject.into(), source })
+            }
+        }
+    }
+
+    /// Says it once, however many projects give cause.
+    pub(crate) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// The warnings, and the files that the load rests on.
+    pub(crate) fn finish(mut self) -> (Vec<String>, Vec<PathBuf>) {
+        self.files.extend(self.evaluator.finish());
+        (self.warnings, self.files.into_iter().collect())
+    }
+}
+
+/// Comments and trailing commas are allowed.
+pub(crate) fn parse_json(origin: &str, mut text: String) -> Result<Value, ConfigError> {
+    let invalid = |error: &dyn std::fmt::Display| ConfigError::Invalid {
+        origin: origin.into(),
+        reason: format!("not valid JSON: {error}"),
+    };
+    json_strip_comments::strip(&mut text).map_err(|error| invalid(&error))?;
+    serde_json::from_str(&text).map_err(|error| invalid(&error))
+}

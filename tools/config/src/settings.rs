@@ -1,0 +1,153 @@
+//! The settings that hold for a whole run, whatever its projects.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{ConfigError, options::Options, paths};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "these are Jest's own switches")]
+pub struct Settings {
+    /// Stop after this many files have failed. 0 never stops.
+    pub bail: u32,
+    /// A count or a percentage, as for `--maxWorkers`.
+    pub max_workers: Option<String>,
+    pub verbose: bool,
+    pub silent: bool,
+    pub pass_with_no_tests: bool,
+    pub randomize: bool,
+    pub collect_coverage: bool,
+    pub coverage_directory: Option<PathBuf>,
+    pub coverage_reporters: Option<Vec<String>>,
+    pub coverage_threshold: Map<String, Value>,
+    pub cache_directory: Option<PathBuf>,
+    pub watch_path_ignore_patterns: Vec<String>,
+    /// The variables that the config gives to tests.
+    pub env: BTreeMap<String, String>,
+    pub argus: ArgusSettings,
+}
+
+/// The keys that only `argus.config.*` and the `argus` key of `package.json` have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ArgusSettings {
+    pub hermes: Option<PathBuf>,
+    pub engine: Option<String>,
+    /// For one file, in milliseconds.
+    pub timeout: Option<u64>,
+    /// For one VM, in MiB.
+    pub memory_limit: Option<u64>,
+    pub concurrency: Option<usize>,
+    pub junit: Option<PathBuf>,
+    pub platform: Option<Platform>,
+    /// By plugin: whether it runs, or a pattern for the source of the files that need it.
+    pub(crate) babel_plugins: BTreeMap<String, PluginChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or a regular expression")]
+pub(crate) enum PluginChoice {
+    Runs(bool),
+    Trigger(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    Ios,
+    Android,
+}
+
+impl Platform {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ios => "ios",
+            Self::Android => "android",
+        }
+    }
+}
+
+impl FromStr for Platform {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut platforms = [Self::Ios, Self::Android].into_iter();
+        platforms.find(|platform| platform.name() == text).ok_or("expected `ios` or `android`")
+    }
+}
+
+impl ArgusSettings {
+    /// Paths start from `folder`, which holds the config.
+    pub(crate) fn take(options: &mut Options, folder: &Path) -> Result<Self, ConfigError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        enum Engine {
+            Legacy,
+            V1,
+        }
+        let path = |path: String| paths::absolute(folder, &path);
+        Ok(Self {
+            hermes: options.take("hermes")?.map(path),
+            engine: options.take("engine")?.map(|engine| match engine {
+                Engine::Legacy => "legacy".into(),
+                Engine::V1 => "v1".into(),
+            }),
+            timeout: options.take("timeout")?,
+            memory_limit: options.take("memoryLimit")?,
+            concurrency: options.take("concurrency")?,
+            junit: options.take("junit")?.map(path),
+            platform: options.take("platform")?,
+            babel_plugins: options.take("babelPlugins")?.unwrap_or_default(),
+        })
+    }
+}
+
+impl Settings {
+    /// Takes Jest's run-wide options.
+    pub(crate) fn take(options: &mut Options, root: &Path) -> Result<Self, ConfigError> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a number or a boolean")]
+        enum Bail {
+            Count(u32),
+            Switch(bool),
+        }
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a name, or a name and its options")]
+        enum Reporter {
+            Name(String),
+            WithOptions(String, serde::de::IgnoredAny),
+        }
+        let path = |path: String| paths::absolute(root, &path);
+        let reporter_name = |(Reporter::Name(name) | Reporter::WithOptions(name, _))| name;
+        Ok(Self {
+            bail: options.take("bail")?.map_or(0, |bail| match bail {
+                Bail::Count(count) => count,
+                Bail::Switch(is_on) => is_on.into(),
+            }),
+            max_workers: options.take("maxWorkers")?.map(|workers| match workers {
+                Value::String(text) => text,
+                count => count.to_string(),
+            }),
+            verbose: options.switch("verbose")?,
+            silent: options.switch("silent")?,
+            pass_with_no_tests: options.switch("passWithNoTests")?,
+            randomize: options.switch("randomize")?,
+            collect_coverage: options.switch("collectCoverage")?,
+            coverage_directory: options.take("coverageDirectory")?.map(path),
+            coverage_reporters: options
+                .take::<Vec<_>>("coverageReporters")?
+                .map(|reporters| reporters.into_iter().map(reporter_name).collect()),
+            coverage_threshold: options.take("coverageThreshold")?.unwrap_or_default(),
+            cache_directory: options.take("cacheDirectory")?.map(path),
+            watch_path_ignore_patterns: options
+                .list("watchPathIgnorePatterns")?
+                .unwrap_or_default(),
+            ..Self::default()
+        })
+    }
+}

@@ -1,0 +1,48 @@
+use std::{path::PathBuf, sync::Arc};
+
+use argus_core::{config::ProjectConfig, format, ports::Preprocessor};
+
+use crate::Settings;
+
+/// All that the config files say about one run.
+#[derive(Clone)]
+pub struct Workspace {
+    /// Absolute and free of links. Names are relative to it.
+    pub root: PathBuf,
+    /// Never empty.
+    pub projects: Vec<Project>,
+    pub settings: Settings,
+    pub warnings: Vec<String>,
+    /// The project's own files that were read or looked for. A change to one calls for a new load.
+    pub config_files: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Project {
+    pub config: ProjectConfig,
+    pub preprocessor: Option<Arc<dyn Preprocessor>>,
+    /// The Babel plugins and Jest transformers that `preprocessor` runs.
+    pub tools: Vec<String>,
+}
+
+impl Workspace {
+    /// What `--showConfig` prints: an `argus-config` document, or a list of them for several
+    /// projects. It holds no path of this machine.
+    pub fn portable_json(&self) -> String {
+        let documents: Vec<_> =
+            self.projects.iter().map(|project| format::tagged(&project.config)).collect();
+        match documents.as_slice() {
+            [only] => serde_json::to_string_pretty(only),
+            all => serde_json::to_string_pretty(all),
+        }
+        .expect("configs have string keys only")
+    }
+
+    /// What a run from [`Self::portable_json`] would go without.
+    pub fn portability_warnings(&self) -> Vec<String> {
+        let tools = self.projects.iter().flat_map(|project| &project.tools);
+        let tools = tools.map(|tool| format!("`{tool}` runs in Node"));
+        let variables = self.settings.env.keys().map(|name| format!("the config sets `{name}`"));
+        tools.chain(variables).map(|fact| format!("{fact}, which this JSON cannot hold")).collect()
+    }
+}
