@@ -2,7 +2,10 @@
 
 use std::{path::PathBuf, sync::LazyLock};
 
-use crate::tool_cache;
+use argus_core::engine::EngineKind;
+use argus_provision::{ChainArgs, provision};
+
+use crate::{repository, tool_cache};
 
 pub struct TestVm {
     /// `legacy` or `v1`.
@@ -10,11 +13,14 @@ pub struct TestVm {
     pub path: PathBuf,
 }
 
-/// Legacy Hermes first, then V1 when it has been built.
+/// Legacy Hermes first, fetched if need be, then V1 when `scripts/build-v1` has built it.
 pub fn vms() -> &'static [TestVm] {
     static VMS: LazyLock<Vec<TestVm>> = LazyLock::new(|| {
-        let vm = |engine| TestVm { engine, path: tool_cache().join(engine).join("hermes") };
-        [vm("legacy")].into_iter().chain(Some(vm("v1")).filter(|vm| vm.path.exists())).collect()
+        let args = ChainArgs { engine: Some(EngineKind::Legacy), ..ChainArgs::default() };
+        let legacy = provision(&args, repository()).unwrap_or_else(|error| panic!("{error}"));
+        let legacy = TestVm { engine: "legacy", path: legacy.vm.path };
+        let v1 = TestVm { engine: "v1", path: tool_cache().join("v1/hermes") };
+        [legacy].into_iter().chain(v1.path.exists().then_some(v1)).collect()
     });
     &VMS
 }

@@ -1,7 +1,9 @@
 //! The seams between the stages. Each port has its adapters in the crate of that stage.
 
 mod bundler;
+mod provisioner;
 mod reporter;
 
 pub use bundler::{Bundler, Preprocessed, Preprocessor, SourceMaps};
+pub use provisioner::{HermesProvisioner, Offer};
 pub use reporter::Reporter;

@@ -1,1 +1,29 @@
 //! Finds, downloads, verifies or builds a Hermes, and fetches the runtime packages.
+
+mod archive;
+mod args;
+mod chain;
+mod command;
+mod doctor;
+mod download;
+mod error;
+mod host;
+mod identify;
+mod manifest;
+mod npm;
+mod pack;
+mod progress;
+mod react_native;
+mod runtime;
+mod shelf;
+mod sources;
+mod tool;
+mod wanted;
+
+pub use args::ChainArgs;
+pub use chain::{Provisioned, provision, provision_on};
+pub use command::ProvisionArgs;
+pub use doctor::doctor;
+pub use error::ProvisionError;
+pub use host::{Host, home};
+pub use runtime::runtime_packages;

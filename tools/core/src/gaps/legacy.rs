@@ -1,0 +1,59 @@
+//! Legacy Hermes. The rows hold for 0.12.0; the releases that add a built-in were read from the
+//! symbols of the VMs inside the `react-native` packages.
+
+use super::{Gaps, Wrong, never, until};
+
+const RN_0_73: &str = "2023-01-01-RNv0.73";
+const RN_0_74: &str = "2024-01-01-RNv0.74";
+
+pub(super) const GAPS: Gaps = Gaps {
+    missing: &[
+        until(RN_0_73, "AggregateError"),
+        until(RN_0_73, "Array.prototype.at"),
+        until(RN_0_73, "Promise.allSettled"),
+        until(RN_0_73, "Promise.any"),
+        until(RN_0_73, "String.prototype.at"),
+        until(RN_0_73, "WeakRef"),
+        until(RN_0_74, "Array.prototype.toReversed"),
+        until(RN_0_74, "Array.prototype.toSpliced"),
+        until(RN_0_74, "Array.prototype.with"),
+        until(RN_0_74, "TextEncoder"),
+        until(RN_0_74, "atob"),
+        until(RN_0_74, "btoa"),
+        never("Array.fromAsync"),
+        never("Array.prototype.toSorted"),
+        never("Atomics"),
+        never("Error.isError"),
+        never("FinalizationRegistry"),
+        never("Intl.DisplayNames"),
+        never("Intl.ListFormat"),
+        never("Intl.Locale"),
+        never("Intl.PluralRules"),
+        never("Intl.RelativeTimeFormat"),
+        never("Intl.Segmenter"),
+        never("Iterator"),
+        never("Map.groupBy"),
+        never("Object.groupBy"),
+        never("Promise.try"),
+        never("Promise.withResolvers"),
+        never("Set.prototype.difference"),
+        never("Set.prototype.intersection"),
+        never("Set.prototype.isDisjointFrom"),
+        never("Set.prototype.isSubsetOf"),
+        never("Set.prototype.isSupersetOf"),
+        never("Set.prototype.symmetricDifference"),
+        never("Set.prototype.union"),
+        never("SharedArrayBuffer"),
+        never("String.prototype.isWellFormed"),
+        never("String.prototype.toWellFormed"),
+        never("TextDecoder"),
+        never("WebAssembly"),
+        never("structuredClone"),
+    ],
+    wrong: &[
+        Wrong { expression: "new Intl.NumberFormat('en-US').format(1234.5)", right_answer: "1,234.5" },
+        Wrong { expression: "(1234.5).toLocaleString('de-DE')", right_answer: "1.234,5" },
+        Wrong { expression: "'i'.toLocaleUpperCase('tr')", right_answer: "İ" },
+        Wrong { expression: "'I'.toLocaleLowerCase('tr')", right_answer: "ı" },
+    ],
+};

@@ -1,0 +1,34 @@
+//! Hermes V1. The rows hold for the branch 250829098.
+
+use super::{Gaps, Wrong, never, until};
+
+/// The first branch cut after these appeared in Hermes's development tree.
+const MARCH_2026: &str = "260318099";
+
+pub(super) const GAPS: Gaps = Gaps {
+    missing: &[
+        until(MARCH_2026, "Iterator"),
+        until(MARCH_2026, "Map.groupBy"),
+        until(MARCH_2026, "Object.groupBy"),
+        never("Array.fromAsync"),
+        never("Array.prototype.toSorted"),
+        never("Atomics"),
+        never("FinalizationRegistry"),
+        never("Intl.DisplayNames"),
+        never("Intl.ListFormat"),
+        never("Intl.Locale"),
+        never("Intl.PluralRules"),
+        never("Intl.RelativeTimeFormat"),
+        never("Intl.Segmenter"),
+        never("SharedArrayBuffer"),
+        never("TextDecoder"),
+        never("WebAssembly"),
+        never("structuredClone"),
+    ],
+    wrong: &[
+        Wrong { expression: "new Intl.NumberFormat('en-US').format(1234.5)", right_answer: "1,234.5" },
+        Wrong { expression: "(1234.5).toLocaleString('de-DE')", right_answer: "1.234,5" },
+        Wrong { expression: "'i'.toLocaleUpperCase()", right_answer: "I" },
+        Wrong { expression: "'I'.toLocaleLowerCase('tr')", right_answer: "ı" },
+    ],
+};

@@ -1,0 +1,81 @@
+//! Asks a binary which Hermes it is.
+
+use std::{
+    io,
+    path::{self, Path},
+    process::{Command, Output, Stdio},
+    thread,
+    time::Duration,
+};
+
+use argus_core::{
+    digest::Digest,
+    engine::{Vm, VmInfo},
+};
+use argus_files::{Stamp, Store};
+
+use crate::error::{ProvisionError, Result, cannot_write};
+
+const BUSY_RETRIES: usize = 20;
+const BUSY_PAUSE: Duration = Duration::from_millis(25);
+
+/// Starts the binary only if it has changed since it was last identified.
+pub(crate) fn identify(path: &Path, memory: &Store) -> Result<Vm> {
+    let path = path::absolute(path).map_err(|error| not_a_vm(path, error.to_string()))?;
+    let key = Stamp::of(&path).map(|stamp| Digest::of_json(&("vm", path.to_string_lossy(), stamp)));
+    let info = if let Some(info) = key.and_then(|key| memory.get(key)) {
+        info
+    } else {
+        let info = examine(&path)?;
+        if let Some(key) = key {
+            memory.put(key, &info);
+        }
+        info
+    };
+    Ok(Vm { path, info })
+}
+
+/// Reads the version and runs a script, since the compiler `hermesc` has the same version text.
+pub(crate) fn examine(path: &Path) -> Result<VmInfo> {
+    let version = run(Command::new(path).arg("--version"), path)?;
+    let info = VmInfo::from_version_output(&String::from_utf8_lossy(&version.stdout), "")
+        .ok_or_else(|| not_a_vm(path, failure("`--version` names no Hermes release", &version)))?;
+
+    let folder = std::env::temp_dir();
+    let script = tempfile::Builder::new().suffix(".js").tempfile().map_err(cannot_write(&folder))?;
+    std::fs::write(&script, "print([6, 7].reduce(function (a, b) { return a * b; }));")
+        .map_err(cannot_write(script.path()))?;
+    let answer = run(Command::new(path).arg(script.path()), path)?;
+    if answer.status.success() && answer.stdout.trim_ascii() == b"42" {
+        return Ok(info);
+    }
+    Err(not_a_vm(path, failure("it does not run a script; use `hermes`, not `hermesc`", &answer)))
+}
+
+fn run(command: &mut Command, path: &Path) -> Result<Output> {
+    let mut retries = 0;
+    loop {
+        match command.stdin(Stdio::null()).output() {
+            // A process that another thread is starting may still hold the new file open.
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && retries < BUSY_RETRIES => {
+                retries += 1;
+                thread::sleep(BUSY_PAUSE);
+            }
+            output => {
+                return output.map_err(|error| not_a_vm(path, format!("it cannot be started: {error}")));
+            }
+        }
+    }
+}
+
+fn failure(what: &str, output: &Output) -> String {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    match stderr.lines().next() {
+        Some(line) => format!("{what} ({}: {line})", output.status),
+        None => format!("{what} ({})", output.status),
+    }
+}
+
+fn not_a_vm(path: &Path, reason: String) -> ProvisionError {
+    ProvisionError::NotAVm { path: path.into(), reason }
+}

@@ -1,0 +1,118 @@
+//! The npm packages that the framework loads inside Hermes, pinned by its lock file.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use argus_core::digest::Digest;
+use argus_files::read_bytes;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Deserialize;
+use sha2::{Digest as _, Sha512};
+
+use crate::{
+    archive,
+    error::{ProvisionError, Result, cannot_write},
+    host::Host,
+    npm::{self, NpmPackage},
+    progress,
+    shelf::{Shelf, empty_folder},
+};
+
+const LOCK_FILE: &str = include_str!("../../../framework-js/package-lock.json");
+/// Raise it when the same lock file comes to give other files.
+const LAYOUT_VERSION: &str = "1";
+
+/// Packages that only type declarations import.
+const TYPES_ONLY: [&str; 5] =
+    ["@types/", "undici-types", "@sinclair/typebox", "@jest/types", "@jest/schemas"];
+
+#[derive(Deserialize)]
+struct LockFile {
+    packages: BTreeMap<String, Locked>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Locked {
+    /// Present when the package is installed under an alias.
+    name: Option<String>,
+    version: String,
+    integrity: String,
+    dev: bool,
+}
+
+struct RuntimePackage {
+    folder: String,
+    npm: NpmPackage,
+    integrity: String,
+}
+
+/// A folder that holds `node_modules/`. The first call fetches it with the npm settings of `project`.
+pub fn runtime_packages(project: &Path) -> Result<PathBuf> {
+    let shelf = shelf(&Host::current())?;
+    shelf.ensure(|folder| install(project, folder))?;
+    Ok(shelf.folder)
+}
+
+pub(crate) fn shelf(host: &Host) -> Result<Shelf> {
+    let name = Digest::builder().part(LAYOUT_VERSION).part(LOCK_FILE).finish().to_string();
+    Ok(Shelf { folder: host.folder("runtime")?.join(&name[..16]), memory: host.memory() })
+}
+
+fn locked_packages() -> Vec<RuntimePackage> {
+    let lock: LockFile = serde_json::from_str(LOCK_FILE).expect("the lock file is valid");
+    let runtime_package = |(folder, locked): (String, Locked)| {
+        let installed_as = folder.rsplit_once("node_modules/")?.1;
+        let package = locked.name.unwrap_or_else(|| installed_as.to_owned());
+        let is_needed = !locked.dev && !TYPES_ONLY.iter().any(|name| package.starts_with(name));
+        let npm = NpmPackage { package, version: locked.version };
+        is_needed.then_some(RuntimePackage { folder, npm, integrity: locked.integrity })
+    };
+    lock.packages.into_iter().filter_map(runtime_package).collect()
+}
+
+fn install(project: &Path, folder: &Path) -> Result<()> {
+    let packages = locked_packages();
+    let _bar = progress::start(&format!("Fetching {} runtime packages", packages.len()));
+    let tarballs = folder.join("tarballs");
+    empty_folder(&tarballs)?;
+    npm::fetch(packages.iter().map(|package| &package.npm), project, &tarballs)?;
+    for package in packages {
+        let (tarball, what) = (package.npm.tarball_in(&tarballs), package.npm.specifier());
+        let found = format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(read_bytes(&tarball)?)));
+        if found != package.integrity {
+            return Err(ProvisionError::WrongHash { what, expected: package.integrity, found });
+        }
+        archive::extract(&tarball, &what, |name| {
+            let name: PathBuf = name.components().skip(1).collect();
+            is_kept(&name).then(|| folder.join(&package.folder).join(name))
+        })?;
+    }
+    fs::remove_dir_all(&tarballs).map_err(cannot_write(&tarballs))
+}
+
+/// Each file costs a `stat` in every run, so only licences and what can be loaded are kept.
+fn is_kept(name: &Path) -> bool {
+    let is_code = name.extension().is_some_and(|end| ["js", "cjs", "mjs", "json"].iter().any(|code| end == *code));
+    // @swc/helpers repeats its `exports` in these for resolvers that ignore that key.
+    let is_redirect = name.starts_with("_") || name.starts_with("src") && name.extension().is_some_and(|end| end == "mjs");
+    (is_code && !is_redirect) || name.to_string_lossy().to_uppercase().starts_with("LICENSE")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_runtime_package_is_pinned_by_hash_and_names_no_registry() {
+        let packages = locked_packages();
+        assert!(packages.iter().all(|package| package.integrity.starts_with("sha512-")));
+        assert!(!LOCK_FILE.contains("\"resolved\""));
+        let has = |name: &str| packages.iter().any(|package| package.npm.package == name);
+        assert!(has("expect") && has("react-is"));
+        assert!(!has("typescript") && !has("@types/node"));
+    }
+}

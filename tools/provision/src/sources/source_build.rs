@@ -1,0 +1,107 @@
+//! A VM built from source with CMake and Ninja, and put in the cache.
+
+use std::{env, fs, path::Path, process::Command};
+
+use argus_core::{
+    engine::Vm,
+    ports::{HermesProvisioner, Offer},
+};
+
+use super::{Cache, SourceTree};
+use crate::{
+    error::{self, ProvisionError, cannot_read, cannot_write},
+    progress,
+    tool::{BuildLog, is_installed},
+};
+
+const OPTIONS: [&str; 5] = [
+    "-DCMAKE_BUILD_TYPE=Release",
+    "-DHERMES_ENABLE_TEST_SUITE=OFF",
+    "-DHERMES_ENABLE_INTL=ON",
+    "-DHERMES_BUILD_APPLE_FRAMEWORK=OFF",
+    // Only the REPL uses readline, and a static link cannot.
+    "-DLIBREADLINE_FOUND=",
+];
+
+pub(crate) struct SourceBuildAdapter<'a> {
+    pub(crate) cache: Cache<'a>,
+    /// Or why nothing may be built.
+    pub(crate) tree: Result<SourceTree, &'static str>,
+}
+
+impl SourceBuildAdapter<'_> {
+    /// The cache's lock is held. A build that was killed or failed goes on where it stopped.
+    fn build(&self, tree: &SourceTree, binary: &Path) -> error::Result<()> {
+        check_tools(tree)?;
+        let folder = self.cache.host.folder("builds")?.join(&tree.key);
+        fs::create_dir_all(&folder).map_err(cannot_write(&folder))?;
+        let log = BuildLog::create(folder.with_added_extension("log"))?;
+        if !folder.join("src").exists() {
+            tree.place(&folder.join("src"), &log)?;
+        }
+        self.configure(tree, &folder, &log)?;
+        // CMake's own driver honours CMAKE_BUILD_PARALLEL_LEVEL.
+        log.run(Command::new("cmake").args(["--build", "build", "--target", "hermes"]).current_dir(&folder))?;
+        let built = folder.join("build/bin/hermes");
+        fs::copy(&built, binary).map_err(cannot_read(&built))?;
+        fs::remove_dir_all(&folder).map_err(cannot_write(&folder))
+    }
+
+    fn configure(&self, tree: &SourceTree, folder: &Path, log: &BuildLog) -> error::Result<()> {
+        let configure = |static_link: &str| {
+            // A cache that a killed or failed run left may name the wrong libraries.
+            fs::remove_file(folder.join("build/CMakeCache.txt")).ok();
+            let mut cmake = Command::new("cmake");
+            cmake.args(["-S", "src", "-B", "build", "-G", "Ninja"]).args(OPTIONS);
+            cmake.arg(format!("-DHERMES_STATIC_LINK={static_link}"));
+            // A tree does not know its own release.
+            cmake.args(tree.identity.iter().map(|(_, name)| format!("-DHERMES_RELEASE_VERSION={name}")));
+            log.run(cmake.current_dir(folder))
+        };
+        // macOS has no static link, and needs none: its Unicode library is part of the system.
+        if !self.cache.host.platform.starts_with("linux") {
+            return configure("OFF");
+        }
+        configure("ON").or_else(|_| {
+            configure("OFF")?;
+            progress::note(
+                "A static link is not possible here, so this VM will need this machine's ICU. \
+                 Install the static ICU libraries to build one that other machines can run.",
+            );
+            Ok(())
+        })
+    }
+}
+
+fn check_tools(tree: &SourceTree) -> error::Result<()> {
+    let compiler = env::var("CXX").unwrap_or_default();
+    let compiler = compiler.split_whitespace().next().unwrap_or("c++");
+    let tools = tree.needs_git().then_some("git").into_iter().chain(["cmake", "ninja", "python3", compiler]);
+    let missing: Vec<_> = tools.filter(|tool| !is_installed(tool)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(ProvisionError::Build(format!(
+        "these tools are not on PATH: {}. On Debian, install git cmake ninja-build python3 g++ \
+         libicu-dev; on macOS, Xcode's tools and `brew install cmake ninja`",
+        missing.join(", ")
+    )))
+}
+
+impl HermesProvisioner for SourceBuildAdapter<'_> {
+    fn name(&self) -> &'static str {
+        "a source build"
+    }
+
+    fn offers(&self) -> Result<Vec<Offer>, String> {
+        let tree = self.tree.as_ref().map_err(|reason| (*reason).to_owned())?;
+        let is_chosen = self.cache.chosen.is_some();
+        Ok(vec![Offer { identity: tree.identity.clone(), is_chosen, key: tree.key.clone() }])
+    }
+
+    fn obtain(&self, offer: &Offer) -> Result<Vm, String> {
+        let tree = self.tree.as_ref().map_err(|reason| (*reason).to_owned())?;
+        let vm = self.cache.install(&offer.key, offer.identity.as_ref(), |binary| self.build(tree, binary));
+        vm.map_err(|error| error.to_string())
+    }
+}

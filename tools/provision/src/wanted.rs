@@ -1,0 +1,68 @@
+//! The VM that a run asks for.
+
+use std::fmt;
+
+use argus_core::{engine::EngineKind, pins::Pin, ports::Offer, release::Release};
+
+use crate::{args::ChainArgs, react_native::ReactNative};
+
+pub(crate) struct Wanted {
+    /// From `--engine`: a VM of the other engine is never used.
+    pub(crate) engine: Option<EngineKind>,
+    pub(crate) pin: Option<Pin>,
+    pub(crate) react_native: Option<String>,
+}
+
+impl Wanted {
+    pub(crate) fn new(args: &ChainArgs, react_native: Option<&ReactNative>) -> Self {
+        let pins = react_native.map(|installed| &installed.pins);
+        let pin = pins.and_then(|pins| args.engine.map_or(pins.shipped(), |engine| pins.of(engine)));
+        Self {
+            engine: args.engine,
+            pin: pin.cloned(),
+            react_native: pins.map(|pins| pins.react_native.clone()),
+        }
+    }
+
+    pub(crate) fn allows(&self, offer: &Offer) -> bool {
+        let offered = offer.identity.as_ref().map(|(engine, _)| *engine);
+        self.engine.zip(offered).is_none_or(|(wanted, offered)| wanted == offered)
+    }
+
+    /// Best first: nearest to the pin and of its engine, or newest when there is no pin.
+    pub(crate) fn sort<T>(&self, offers: &mut [(T, Offer)]) {
+        if let Some(pin) = &self.pin {
+            offers.sort_by_key(|(_, offer)| {
+                let identity = offer.identity.as_ref();
+                identity.map(|(engine, release)| (*engine != pin.engine, release.distance_to(&pin.release)))
+            });
+        } else {
+            offers.sort_by_key(|(_, offer)| {
+                std::cmp::Reverse(offer.identity.as_ref().map(|(engine, release)| (*engine, release.rank())))
+            });
+        }
+    }
+
+    /// Why a VM is not the pinned one, and how to get that. `None` when it is.
+    pub(crate) fn shortfall(&self, engine: EngineKind, release: &Release) -> Option<String> {
+        let pin = self.pin.as_ref().filter(|pin| (pin.engine, &pin.release) != (engine, release))?;
+        let flag = self.engine.map(|engine| format!(" --engine {engine}")).unwrap_or_default();
+        Some(format!(
+            "React Native {} ships Hermes {} ({}), but the VM is Hermes {release} ({engine}). \
+             To build the pinned one, run `argus provision --provision{flag}`",
+            self.react_native.as_deref().unwrap_or_default(),
+            pin.release,
+            pin.engine,
+        ))
+    }
+}
+
+impl fmt::Display for Wanted {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.pin, self.engine) {
+            (Some(pin), _) => write!(formatter, "Hermes {} ({})", pin.release, pin.engine),
+            (None, Some(engine)) => write!(formatter, "Hermes ({engine})"),
+            (None, None) => formatter.write_str("Hermes"),
+        }
+    }
+}
