@@ -78,9 +78,10 @@ fn is_cause(name: &str, failure: &Failure) -> bool {
         return message.contains(&format!("Property '{name}' doesn't exist"));
     }
     let is_call = message.contains("undefined is not a function");
-    let is_construction = ["Cannot read property 'prototype' of undefined", "used as a constructor"]
-        .iter()
-        .any(|text| message.contains(text));
+    let is_construction =
+        ["Cannot read property 'prototype' of undefined", "used as a constructor"]
+            .iter()
+            .any(|text| message.contains(text));
     let written = name.split_once(".prototype").map_or(name, |(_, member)| member);
     (is_call || is_construction) && failure.excerpt.as_ref().is_some_and(|at| calls(at, written))
 }

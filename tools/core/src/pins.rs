@@ -49,8 +49,12 @@ pub struct Pins {
 impl Pins {
     /// `files` holds the text of each of `PIN_FILES` that exists, in that order.
     pub fn parse(react_native: &str, files: &[impl AsRef<str>]) -> Self {
-        let lines = files.iter().flat_map(|text| text.as_ref().trim_start_matches('\u{feff}').lines());
-        Self { react_native: react_native.to_owned(), pins: lines.filter_map(Pin::from_line).collect() }
+        let lines =
+            files.iter().flat_map(|text| text.as_ref().trim_start_matches('\u{feff}').lines());
+        Self {
+            react_native: react_native.to_owned(),
+            pins: lines.filter_map(Pin::from_line).collect(),
+        }
     }
 
     pub fn of(&self, engine: EngineKind) -> Option<&Pin> {

@@ -22,8 +22,10 @@ impl Release {
             _ => name.strip_prefix('v').unwrap_or(name),
         };
         // A tag reaches git's command line and a folder's name.
-        let is_plain = tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
-        (is_plain && name.starts_with(|first: char| first.is_ascii_digit())).then(|| Self::new(name))
+        let is_plain =
+            tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
+        (is_plain && name.starts_with(|first: char| first.is_ascii_digit()))
+            .then(|| Self::new(name))
     }
 
     pub fn as_str(&self) -> &str {

@@ -39,12 +39,16 @@ fn for_each_entry(
     mut visit: impl FnMut(&Path, &mut Entry<'_, Box<dyn Read>>) -> io::Result<()>,
 ) -> Result<()> {
     let mut read = || {
-        let mut archive = Archive::new(Box::new(GzDecoder::new(File::open(archive)?)) as Box<dyn Read>);
+        let mut archive =
+            Archive::new(Box::new(GzDecoder::new(File::open(archive)?)) as Box<dyn Read>);
         for entry in archive.entries()? {
             let mut entry = entry?;
             let path = entry.path()?.into_owned();
             let name = inner_path(&path).ok_or_else(|| {
-                io::Error::other(format!("its entry {} escapes the archive's folder", path.display()))
+                io::Error::other(format!(
+                    "its entry {} escapes the archive's folder",
+                    path.display()
+                ))
             })?;
             visit(&name, &mut entry)?;
         }

@@ -92,7 +92,14 @@ impl<'a> Chain<'a> {
     }
 
     pub(crate) fn sources(&self) -> [&dyn HermesProvisioner; SOURCES] {
-        [&self.explicit, &self.vendored, &self.cache, &self.inside_react_native, &self.prebuilt, &self.source_build]
+        [
+            &self.explicit,
+            &self.vendored,
+            &self.cache,
+            &self.inside_react_native,
+            &self.prebuilt,
+            &self.source_build,
+        ]
     }
 
     pub(crate) fn resolve(&self) -> Result<Provisioned> {
@@ -159,18 +166,26 @@ impl<'a> Chain<'a> {
             return offer.is_chosen;
         }
         let pinned = self.wanted.pin.as_ref().map(|pin| (pin.engine, pin.release.clone()));
-        pinned.or_else(|| self.default_release()).is_some_and(|wanted| offer.identity == Some(wanted))
+        pinned
+            .or_else(|| self.default_release())
+            .is_some_and(|wanted| offer.identity == Some(wanted))
     }
 
     /// With no pin the manifests decide, so that a verdict does not depend on what is cached.
     pub(crate) fn default_release(&self) -> Option<(EngineKind, Release)> {
         let offers = self.prebuilt.offers().ok()?.into_iter();
-        let mut offers: Vec<_> = offers.filter(|offer| self.wanted.allows(offer)).map(|offer| ((), offer)).collect();
+        let mut offers: Vec<_> =
+            offers.filter(|offer| self.wanted.allows(offer)).map(|offer| ((), offer)).collect();
         self.wanted.sort(&mut offers);
         offers.into_iter().next()?.1.identity
     }
 
-    fn take(&self, index: usize, offer: &Offer, answers: &mut Answers) -> Result<Option<Provisioned>> {
+    fn take(
+        &self,
+        index: usize,
+        offer: &Offer,
+        answers: &mut Answers,
+    ) -> Result<Option<Provisioned>> {
         let source = self.sources()[index];
         let mut vm = match source.obtain(offer) {
             Ok(vm) => vm,
@@ -182,9 +197,14 @@ impl<'a> Chain<'a> {
         let engine = vm.info.engine;
         if let Some(asked) = self.wanted.engine.filter(|asked| *asked != engine) {
             let path = vm.path.display();
-            return Err(ProvisionError::NoVm(format!("the {asked} engine was asked for, but {path} is {engine}")));
+            return Err(ProvisionError::NoVm(format!(
+                "the {asked} engine was asked for, but {path} is {engine}"
+            )));
         }
-        let release = offer.identity.as_ref().map_or_else(|| Release::new(&vm.info.release), |(_, name)| name.clone());
+        let release = offer
+            .identity
+            .as_ref()
+            .map_or_else(|| Release::new(&vm.info.release), |(_, name)| name.clone());
         let mut warnings = Vec::new();
         if let Some(shortfall) = self.wanted.shortfall(engine, &release) {
             if self.args.strict_engine {
@@ -195,7 +215,9 @@ impl<'a> Chain<'a> {
         // A damaged VM that has just been replaced is no news.
         let is_repaired = |failed: usize| failed == CACHE && index != CACHE && warnings.is_empty();
         let failures = answers.failed.iter().filter(|(failed, _)| !is_repaired(*failed));
-        let failures: Vec<_> = failures.map(|(failed, reason)| format!("{}: {reason}", self.sources()[*failed].name())).collect();
+        let failures: Vec<_> = failures
+            .map(|(failed, reason)| format!("{}: {reason}", self.sources()[*failed].name()))
+            .collect();
         warnings.extend(failures);
         source.name().clone_into(&mut vm.info.source);
         vm.info.pinned_release = self.wanted.pin.as_ref().map(|pin| pin.release.to_string());
@@ -211,7 +233,14 @@ impl<'a> Chain<'a> {
         for (index, source) in self.sources().iter().enumerate() {
             let failure = answers.failed.iter().find(|(failed, _)| *failed == index);
             let reason = failure.map_or(&answers.declined[index], |(_, reason)| reason);
-            write!(text, "\n  {}. {}: {}", index + 1, source.name(), reason.replace('\n', "\n     ")).ok();
+            write!(
+                text,
+                "\n  {}. {}: {}",
+                index + 1,
+                source.name(),
+                reason.replace('\n', "\n     ")
+            )
+            .ok();
         }
         ProvisionError::NoVm(text)
     }

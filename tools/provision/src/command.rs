@@ -72,11 +72,22 @@ impl ProvisionArgs {
             write_format(output, vm)?;
         } else {
             let (info, path) = (&vm.info, vm.path.display());
-            writeln!(io::stdout(), "Hermes {release} ({}) from {}: {path}", info.engine, info.source).ok();
+            writeln!(
+                io::stdout(),
+                "Hermes {release} ({}) from {}: {path}",
+                info.engine,
+                info.source
+            )
+            .ok();
         }
         if let Some(folder) = &self.pack {
             let manifest = pack(&provisioned, &host.platform, folder)?;
-            writeln!(io::stdout(), "Packed it. Use it with --hermes-manifest {}", manifest.display()).ok();
+            writeln!(
+                io::stdout(),
+                "Packed it. Use it with --hermes-manifest {}",
+                manifest.display()
+            )
+            .ok();
         }
         Ok(())
     }

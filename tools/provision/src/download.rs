@@ -39,7 +39,8 @@ pub(crate) fn download(url: &str, output: &mut impl Write) -> Result<()> {
         ureq::Error::StatusCode(status) => failed(format!("the server answered HTTP {status}")),
         other => failed(other.to_string()),
     })?;
-    let (mut body, mut buffer, mut total) = (response.into_body().into_reader(), vec![0; 1 << 16], 0);
+    let (mut body, mut buffer, mut total) =
+        (response.into_body().into_reader(), vec![0; 1 << 16], 0);
     loop {
         let length = body
             .read(&mut buffer)
@@ -53,6 +54,7 @@ pub(crate) fn download(url: &str, output: &mut impl Write) -> Result<()> {
     }
 }
 
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but every VM is checked by hash")]
 fn agent() -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

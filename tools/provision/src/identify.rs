@@ -42,7 +42,8 @@ pub(crate) fn examine(path: &Path) -> Result<VmInfo> {
         .ok_or_else(|| not_a_vm(path, failure("`--version` names no Hermes release", &version)))?;
 
     let folder = std::env::temp_dir();
-    let script = tempfile::Builder::new().suffix(".js").tempfile().map_err(cannot_write(&folder))?;
+    let script =
+        tempfile::Builder::new().suffix(".js").tempfile().map_err(cannot_write(&folder))?;
     std::fs::write(&script, "print([6, 7].reduce(function (a, b) { return a * b; }));")
         .map_err(cannot_write(script.path()))?;
     let answer = run(Command::new(path).arg(script.path()), path)?;
@@ -57,12 +58,15 @@ fn run(command: &mut Command, path: &Path) -> Result<Output> {
     loop {
         match command.stdin(Stdio::null()).output() {
             // A process that another thread is starting may still hold the new file open.
-            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && retries < BUSY_RETRIES => {
+            Err(error)
+                if error.kind() == io::ErrorKind::ExecutableFileBusy && retries < BUSY_RETRIES =>
+            {
                 retries += 1;
                 thread::sleep(BUSY_PAUSE);
             }
             output => {
-                return output.map_err(|error| not_a_vm(path, format!("it cannot be started: {error}")));
+                return output
+                    .map_err(|error| not_a_vm(path, format!("it cannot be started: {error}")));
             }
         }
     }

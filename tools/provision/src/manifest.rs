@@ -73,15 +73,20 @@ impl Manifest {
     fn fetch(url: &str, host: &Host, refresh: bool) -> Result<Self> {
         let copy = host.folder("manifests")?.join(format!("{}.json", Digest::of(url)));
         let saved = || Self::parse(&read_text(&copy).ok()?, url).ok();
-        let age = fs::metadata(&copy).and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-        if let Some(manifest) = age.filter(|age| !refresh && *age < FRESH_FOR).and_then(|_| saved()) {
+        let age = fs::metadata(&copy)
+            .and_then(|file| file.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        if let Some(manifest) = age.filter(|age| !refresh && *age < FRESH_FOR).and_then(|_| saved())
+        {
             return Ok(manifest);
         }
         let mut bytes = Vec::new();
         if let Err(error) = download(url, &mut bytes) {
             return saved().filter(|_| !refresh).ok_or(error);
         }
-        let manifest = Self::parse(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), url)?;
+        let manifest =
+            Self::parse(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), url)?;
         write_atomic(&copy, bytes).ok();
         Ok(manifest)
     }
@@ -91,13 +96,19 @@ impl Manifest {
         let manifest: Self = format::decode(text).map_err(|error| invalid(error.to_string()))?;
         for Prebuilt { release, url, npm, sha256, .. } in &manifest.prebuilts {
             if Release::from_tag(&format!("hermes-{release}")).as_ref() != Some(release) {
-                return Err(invalid(format!("`{release}` is not a release such as 250829098.0.17")));
+                return Err(invalid(format!(
+                    "`{release}` is not a release such as 250829098.0.17"
+                )));
             }
             if url.is_some() == npm.is_some() {
-                return Err(invalid(format!("the entry for {release} needs either `url` or `npm`")));
+                return Err(invalid(format!(
+                    "the entry for {release} needs either `url` or `npm`"
+                )));
             }
             if !hex::decode(sha256).is_ok_and(|bytes| bytes.len() == 32) {
-                return Err(invalid(format!("the `sha256` of {release} is not 64 hexadecimal digits")));
+                return Err(invalid(format!(
+                    "the `sha256` of {release} is not 64 hexadecimal digits"
+                )));
             }
         }
         Ok(manifest)

@@ -50,5 +50,9 @@ pub(crate) fn fetch<'a>(
     if output.status.success() {
         return Ok(());
     }
-    Err(failed(format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim_end())))
+    Err(failed(format!(
+        "{}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr).trim_end()
+    )))
 }

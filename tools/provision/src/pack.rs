@@ -23,7 +23,8 @@ const MANIFEST: &str = "prebuilts.json";
 pub(crate) fn pack(provisioned: &Provisioned, platform: &str, folder: &Path) -> Result<PathBuf> {
     let Provisioned { vm, release, .. } = provisioned;
     if Release::from_tag(&format!("hermes-{release}")).is_none() {
-        let reason = format!("it reports `{release}`, which is not a release that a manifest can list");
+        let reason =
+            format!("it reports `{release}`, which is not a release that a manifest can list");
         return Err(ProvisionError::NotAVm { path: vm.path.clone(), reason });
     }
     let path = folder.join(MANIFEST);

@@ -21,8 +21,12 @@ struct Package {
 impl ReactNative {
     /// Looks where Node would, so a hoisted install is found.
     pub(crate) fn find(project: &Path) -> Result<Option<Self>> {
-        let project = project.canonicalize().or_else(|_| path::absolute(project)).map_err(cannot_read(project))?;
-        let mut folders = project.ancestors().map(|folder| folder.join("node_modules/react-native"));
+        let project = project
+            .canonicalize()
+            .or_else(|_| path::absolute(project))
+            .map_err(cannot_read(project))?;
+        let mut folders =
+            project.ancestors().map(|folder| folder.join("node_modules/react-native"));
         let Some(folder) = folders.find(|folder| folder.join("package.json").exists()) else {
             return Ok(None);
         };

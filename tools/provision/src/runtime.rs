@@ -82,7 +82,8 @@ fn install(project: &Path, folder: &Path) -> Result<()> {
     npm::fetch(packages.iter().map(|package| &package.npm), project, &tarballs)?;
     for package in packages {
         let (tarball, what) = (package.npm.tarball_in(&tarballs), package.npm.specifier());
-        let found = format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(read_bytes(&tarball)?)));
+        let found =
+            format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(read_bytes(&tarball)?)));
         if found != package.integrity {
             return Err(ProvisionError::WrongHash { what, expected: package.integrity, found });
         }
@@ -96,9 +97,12 @@ fn install(project: &Path, folder: &Path) -> Result<()> {
 
 /// Each file costs a `stat` in every run, so only licences and what can be loaded are kept.
 fn is_kept(name: &Path) -> bool {
-    let is_code = name.extension().is_some_and(|end| ["js", "cjs", "mjs", "json"].iter().any(|code| end == *code));
+    let is_code = name
+        .extension()
+        .is_some_and(|end| ["js", "cjs", "mjs", "json"].iter().any(|code| end == *code));
     // @swc/helpers repeats its `exports` in these for resolvers that ignore that key.
-    let is_redirect = name.starts_with("_") || name.starts_with("src") && name.extension().is_some_and(|end| end == "mjs");
+    let is_redirect = name.starts_with("_")
+        || name.starts_with("src") && name.extension().is_some_and(|end| end == "mjs");
     (is_code && !is_redirect) || name.to_string_lossy().to_uppercase().starts_with("LICENSE")
 }
 

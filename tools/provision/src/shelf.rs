@@ -128,7 +128,8 @@ pub(crate) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
             let entry = entry.map_err(cannot_read(&path))?;
             let is_folder = entry.file_type().map_err(cannot_read(&path))?.is_dir();
             if entry.file_name() != ".git" {
-                if is_folder { &mut pending } else { &mut files }.push(inner.join(entry.file_name()));
+                if is_folder { &mut pending } else { &mut files }
+                    .push(inner.join(entry.file_name()));
             }
         }
     }

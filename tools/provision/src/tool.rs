@@ -55,7 +55,8 @@ impl BuildLog {
         let words: Vec<_> = words.map(|word| public(&word.to_string_lossy())).collect();
         writeln!(&self.file, "$ {}", words.join(" "))?;
         let (reader, writer) = io::pipe()?;
-        let mut child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+        let mut child =
+            command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
         // The command keeps the pipe open, so reading would never end.
         command.stdout(Stdio::null()).stderr(Stdio::null());
         let (mut tail, mut steps) = (VecDeque::new(), 0);

@@ -16,7 +16,8 @@ pub(crate) struct Wanted {
 impl Wanted {
     pub(crate) fn new(args: &ChainArgs, react_native: Option<&ReactNative>) -> Self {
         let pins = react_native.map(|installed| &installed.pins);
-        let pin = pins.and_then(|pins| args.engine.map_or(pins.shipped(), |engine| pins.of(engine)));
+        let pin =
+            pins.and_then(|pins| args.engine.map_or(pins.shipped(), |engine| pins.of(engine)));
         Self {
             engine: args.engine,
             pin: pin.cloned(),
@@ -34,18 +35,23 @@ impl Wanted {
         if let Some(pin) = &self.pin {
             offers.sort_by_key(|(_, offer)| {
                 let identity = offer.identity.as_ref();
-                identity.map(|(engine, release)| (*engine != pin.engine, release.distance_to(&pin.release)))
+                identity.map(|(engine, release)| {
+                    (*engine != pin.engine, release.distance_to(&pin.release))
+                })
             });
         } else {
             offers.sort_by_key(|(_, offer)| {
-                std::cmp::Reverse(offer.identity.as_ref().map(|(engine, release)| (*engine, release.rank())))
+                std::cmp::Reverse(
+                    offer.identity.as_ref().map(|(engine, release)| (*engine, release.rank())),
+                )
             });
         }
     }
 
     /// Why a VM is not the pinned one, and how to get that. `None` when it is.
     pub(crate) fn shortfall(&self, engine: EngineKind, release: &Release) -> Option<String> {
-        let pin = self.pin.as_ref().filter(|pin| (pin.engine, &pin.release) != (engine, release))?;
+        let pin =
+            self.pin.as_ref().filter(|pin| (pin.engine, &pin.release) != (engine, release))?;
         let flag = self.engine.map(|engine| format!(" --engine {engine}")).unwrap_or_default();
         Some(format!(
             "React Native {} ships Hermes {} ({}), but the VM is Hermes {release} ({engine}). \

@@ -51,7 +51,10 @@ pub(super) const GAPS: Gaps = Gaps {
         never("structuredClone"),
     ],
     wrong: &[
-        Wrong { expression: "new Intl.NumberFormat('en-US').format(1234.5)", right_answer: "1,234.5" },
+        Wrong {
+            expression: "new Intl.NumberFormat('en-US').format(1234.5)",
+            right_answer: "1,234.5",
+        },
         Wrong { expression: "(1234.5).toLocaleString('de-DE')", right_answer: "1.234,5" },
         Wrong { expression: "'i'.toLocaleUpperCase('tr')", right_answer: "İ" },
         Wrong { expression: "'I'.toLocaleLowerCase('tr')", right_answer: "ı" },

@@ -57,7 +57,8 @@ impl Cache<'_> {
         shelf.ensure(|folder| {
             let binary = folder.join(BINARY);
             make(&binary)?;
-            fs::set_permissions(&binary, fs::Permissions::from_mode(0o755)).map_err(cannot_write(&binary))?;
+            fs::set_permissions(&binary, fs::Permissions::from_mode(0o755))
+                .map_err(cannot_write(&binary))?;
             let info = examine(&binary)?;
             let release = match expected {
                 None => Release::new(&info.release),
@@ -101,9 +102,14 @@ impl HermesProvisioner for Cache<'_> {
             let is_chosen = self.chosen.as_ref() == Some(&key);
             Some(Offer { identity: Some((info.engine, release)), is_chosen, key })
         };
-        let mut offers: Vec<_> = fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(offer).collect();
+        let mut offers: Vec<_> =
+            fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(offer).collect();
         offers.sort_by(|left, right| left.key.cmp(&right.key));
-        if offers.is_empty() { Err(format!("{} holds no VM", folder.display())) } else { Ok(offers) }
+        if offers.is_empty() {
+            Err(format!("{} holds no VM", folder.display()))
+        } else {
+            Ok(offers)
+        }
     }
 
     fn obtain(&self, offer: &Offer) -> Result<Vm, String> {

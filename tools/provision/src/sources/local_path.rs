@@ -25,7 +25,8 @@ pub(crate) struct LocalPathAdapter {
 
 impl LocalPathAdapter {
     pub(crate) fn explicit(path: Option<&Path>, host: &Host) -> Self {
-        let path = path.map(Into::into).ok_or_else(|| "neither --hermes nor ARGUS_HERMES is set".into());
+        let path =
+            path.map(Into::into).ok_or_else(|| "neither --hermes nor ARGUS_HERMES is set".into());
         Self { name: "an explicit path", path, known_release: None, memory: host.memory() }
     }
 
@@ -38,7 +39,9 @@ impl LocalPathAdapter {
         let pin = react_native.and_then(|installed| installed.pins.of(EngineKind::Legacy));
         let path = match react_native {
             None => Err("it is not installed".into()),
-            Some(_) if !host.platform.starts_with("macos") => Err("it holds a VM for macOS only".into()),
+            Some(_) if !host.platform.starts_with("macos") => {
+                Err("it holds a VM for macOS only".into())
+            }
             Some(_) if pin.is_none() => Err("it holds no legacy VM".into()),
             Some(installed) => existing(installed.folder.join(INSIDE_REACT_NATIVE)),
         };
@@ -72,7 +75,11 @@ impl HermesProvisioner for LocalPathAdapter {
         let Vm { info, path } = self.vm()?;
         let release = self.known_release.clone().unwrap_or_else(|| Release::new(&info.release));
         let key = path.display().to_string();
-        Ok(vec![Offer { identity: Some((info.engine, release)), is_chosen: self.is_binding(), key }])
+        Ok(vec![Offer {
+            identity: Some((info.engine, release)),
+            is_chosen: self.is_binding(),
+            key,
+        }])
     }
 
     fn obtain(&self, _: &Offer) -> Result<Vm, String> {

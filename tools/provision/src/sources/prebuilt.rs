@@ -38,7 +38,8 @@ impl PrebuiltAdapter<'_> {
     pub(crate) fn entries(&self) -> Result<&[Prebuilt], String> {
         let host = self.cache.host;
         let entries = self.loaded.get_or_init(|| {
-            let team = self.team_manifest.map(|location| Manifest::load(location, host, self.refresh));
+            let team =
+                self.team_manifest.map(|location| Manifest::load(location, host, self.refresh));
             let team = team.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
             let entries = team.prebuilts.into_iter().chain(Manifest::built_in().prebuilts);
             Ok(entries.filter(|entry| entry.platforms.contains(&host.platform)).collect())
@@ -55,7 +56,9 @@ impl PrebuiltAdapter<'_> {
             return Err(ProvisionError::WrongHash { what, expected: entry.sha256.clone(), found });
         }
         let wanted = archive::inner_path(Path::new(&entry.binary));
-        archive::extract(&file, &what, |name| (Some(name) == wanted.as_deref()).then(|| binary.into()))?;
+        archive::extract(&file, &what, |name| {
+            (Some(name) == wanted.as_deref()).then(|| binary.into())
+        })?;
         if !binary.exists() {
             let reason = format!("it holds no file {}", entry.binary);
             return Err(ProvisionError::Archive { archive: what, reason });
@@ -105,7 +108,9 @@ impl HermesProvisioner for PrebuiltAdapter<'_> {
     fn obtain(&self, offer: &Offer) -> Result<Vm, String> {
         let entry = self.entries()?.iter().find(|entry| key(entry) == offer.key);
         let entry = entry.ok_or("no manifest lists it")?;
-        let vm = self.cache.install(&offer.key, offer.identity.as_ref(), |binary| self.install(entry, binary));
+        let vm = self
+            .cache
+            .install(&offer.key, offer.identity.as_ref(), |binary| self.install(entry, binary));
         vm.map_err(|error| error.to_string())
     }
 }

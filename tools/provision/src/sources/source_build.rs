@@ -41,7 +41,11 @@ impl SourceBuildAdapter<'_> {
         }
         self.configure(tree, &folder, &log)?;
         // CMake's own driver honours CMAKE_BUILD_PARALLEL_LEVEL.
-        log.run(Command::new("cmake").args(["--build", "build", "--target", "hermes"]).current_dir(&folder))?;
+        log.run(
+            Command::new("cmake")
+                .args(["--build", "build", "--target", "hermes"])
+                .current_dir(&folder),
+        )?;
         let built = folder.join("build/bin/hermes");
         fs::copy(&built, binary).map_err(cannot_read(&built))?;
         fs::remove_dir_all(&folder).map_err(cannot_write(&folder))
@@ -55,7 +59,9 @@ impl SourceBuildAdapter<'_> {
             cmake.args(["-S", "src", "-B", "build", "-G", "Ninja"]).args(OPTIONS);
             cmake.arg(format!("-DHERMES_STATIC_LINK={static_link}"));
             // A tree does not know its own release.
-            cmake.args(tree.identity.iter().map(|(_, name)| format!("-DHERMES_RELEASE_VERSION={name}")));
+            cmake.args(
+                tree.identity.iter().map(|(_, name)| format!("-DHERMES_RELEASE_VERSION={name}")),
+            );
             log.run(cmake.current_dir(folder))
         };
         // macOS has no static link, and needs none: its Unicode library is part of the system.
@@ -76,7 +82,11 @@ impl SourceBuildAdapter<'_> {
 fn check_tools(tree: &SourceTree) -> error::Result<()> {
     let compiler = env::var("CXX").unwrap_or_default();
     let compiler = compiler.split_whitespace().next().unwrap_or("c++");
-    let tools = tree.needs_git().then_some("git").into_iter().chain(["cmake", "ninja", "python3", compiler]);
+    let tools = tree
+        .needs_git()
+        .then_some("git")
+        .into_iter()
+        .chain(["cmake", "ninja", "python3", compiler]);
     let missing: Vec<_> = tools.filter(|tool| !is_installed(tool)).collect();
     if missing.is_empty() {
         return Ok(());
@@ -101,7 +111,9 @@ impl HermesProvisioner for SourceBuildAdapter<'_> {
 
     fn obtain(&self, offer: &Offer) -> Result<Vm, String> {
         let tree = self.tree.as_ref().map_err(|reason| (*reason).to_owned())?;
-        let vm = self.cache.install(&offer.key, offer.identity.as_ref(), |binary| self.build(tree, binary));
+        let vm = self
+            .cache
+            .install(&offer.key, offer.identity.as_ref(), |binary| self.build(tree, binary));
         vm.map_err(|error| error.to_string())
     }
 }

@@ -36,7 +36,10 @@ pub(crate) struct SourceTree {
 
 impl SourceTree {
     pub(crate) fn pinned(pin: &Pin) -> Result<Self> {
-        Self::new(Origin::Git { url: UPSTREAM.into(), reference: pin.tag.clone() }, Some(pin.clone()))
+        Self::new(
+            Origin::Git { url: UPSTREAM.into(), reference: pin.tag.clone() },
+            Some(pin.clone()),
+        )
     }
 
     /// The tree that `--hermes-source` names. A git URL with no `#REF` gives the pinned tag.
@@ -53,9 +56,13 @@ impl SourceTree {
             Err(error) => return Err(cannot_read(Path::new(source))(error)),
         };
         let holds = match (&args.hermes_release, &origin) {
-            (Some(release), _) => Some(Pin::from_tag(&format!("hermes-{release}")).ok_or_else(|| {
-                ProvisionError::Build(format!("`{release}` is not a release such as 250829098.0.17"))
-            })?),
+            (Some(release), _) => {
+                Some(Pin::from_tag(&format!("hermes-{release}")).ok_or_else(|| {
+                    ProvisionError::Build(format!(
+                        "`{release}` is not a release such as 250829098.0.17"
+                    ))
+                })?)
+            }
             (None, Origin::Git { reference, .. }) => Pin::from_tag(reference),
             (None, _) => None,
         };
@@ -99,10 +106,14 @@ impl SourceTree {
             }
             Origin::Git { url, reference } => {
                 let fetch = ["fetch", "--depth=1", "--", url, reference];
-                for step in [&["init", "--quiet"], &fetch[..], &["checkout", "--quiet", "FETCH_HEAD"]] {
+                for step in
+                    [&["init", "--quiet"], &fetch[..], &["checkout", "--quiet", "FETCH_HEAD"]]
+                {
                     let mut git = Command::new("git");
                     // Inside a git hook these would point at the user's own repository.
-                    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+                    git.env_remove("GIT_DIR")
+                        .env_remove("GIT_WORK_TREE")
+                        .env_remove("GIT_INDEX_FILE");
                     log.run(git.args(step).current_dir(&staging))?;
                 }
                 staging
