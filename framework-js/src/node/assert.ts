@@ -1,0 +1,116 @@
+// Node's `assert`, on Jest's equality. Deep equality is always strict, which can fail a test
+// that Node would pass, and never the reverse.
+
+import { withPristineBuiltins } from '../channel/pristine';
+import { inspect } from '../console/format';
+
+declare const module: { exports: unknown };
+
+type Message = string | Error | undefined;
+type Relation = (actual: unknown, expected: unknown) => boolean;
+type Fields = Record<string, unknown>;
+
+const utils = withPristineBuiltins(() => require('@jest/expect-utils') as typeof import('@jest/expect-utils'));
+
+class AssertionError extends Error {
+  override name = 'AssertionError';
+  readonly code = 'ERR_ASSERTION';
+}
+
+function fail(message: Message = 'Failed'): never {
+  throw message instanceof Error ? message : new AssertionError(message);
+}
+
+function ok(value: unknown, message?: Message): void {
+  if (!value) fail(message ?? `Expected a truthy value, but got ${inspect(value)}`);
+}
+
+function isDeeplyEqual(actual: unknown, expected: unknown): boolean {
+  const testers = [utils.iterableEquality, utils.typeEquality, utils.sparseArrayEquality, utils.arrayBufferEquality];
+  return utils.equals(actual, expected, testers, true);
+}
+
+function relation(holds: Relation, wanted: boolean, verb: string) {
+  return (actual: unknown, expected: unknown, message?: Message): void => {
+    if (holds(actual, expected) === wanted) return;
+    fail(message ?? `Expected ${inspect(actual)} ${wanted ? '' : 'not '}to ${verb} ${inspect(expected)}`);
+  };
+}
+
+function isExpectedError(error: unknown, expected: unknown): boolean {
+  if (expected === undefined || typeof expected === 'string') return true;
+  if (expected instanceof RegExp) return expected.test(String(error));
+  if (typeof expected === 'function') {
+    if (expected.prototype !== undefined && error instanceof expected) return true;
+    return expected !== Error && !(expected.prototype instanceof Error) && expected(error) === true;
+  }
+  const keys = [...Object.keys(expected as Fields), ...(expected instanceof Error ? ['name', 'message'] : [])];
+  return keys.every((key) => {
+    const [found, wanted] = [(error as Fields | undefined)?.[key], (expected as Fields)[key]];
+    return wanted instanceof RegExp && typeof found === 'string' ? wanted.test(found) : isDeeplyEqual(found, wanted);
+  });
+}
+
+function throws(body: () => unknown, expected?: unknown, message?: Message): void {
+  if (typeof body !== 'function') throw new TypeError('assert.throws() needs a function.');
+  try {
+    body();
+  } catch (error) {
+    if (!isExpectedError(error, expected)) throw error;
+    return;
+  }
+  fail(message ?? 'Missing expected exception.');
+}
+
+async function rejects(body: unknown, expected?: unknown, message?: Message): Promise<void> {
+  const pending: unknown = typeof body === 'function' ? body() : body;
+  try {
+    await pending;
+  } catch (error) {
+    if (!isExpectedError(error, expected)) throw error;
+    return;
+  }
+  fail(message ?? 'Missing expected rejection.');
+}
+
+function refuseLooseDeepEquality(): never {
+  throw new Error("Argus's assert has no loose deep inequality. Use assert.notDeepStrictEqual().");
+}
+
+// oxlint-disable-next-line eqeqeq -- Node's meaning
+const isLooselyEqual: Relation = (actual, expected) => actual == expected || Object.is(actual, expected);
+const matches: Relation = (actual, pattern) => (pattern as RegExp).test(actual as string);
+
+const common = {
+  AssertionError,
+  ok,
+  fail,
+  throws,
+  rejects,
+  doesNotThrow: (body: () => unknown): void => void body(),
+  doesNotReject: async (body: unknown): Promise<void> => void (await (typeof body === 'function' ? body() : body)),
+  ifError(value: unknown): void {
+    if (value !== undefined && value !== null) throw value;
+  },
+  strictEqual: relation(Object.is, true, 'be'),
+  notStrictEqual: relation(Object.is, false, 'be'),
+  deepStrictEqual: relation(isDeeplyEqual, true, 'deeply equal'),
+  notDeepStrictEqual: relation(isDeeplyEqual, false, 'deeply equal'),
+  match: relation(matches, true, 'match'),
+  doesNotMatch: relation(matches, false, 'match'),
+};
+
+const strict = Object.assign((value: unknown, message?: Message) => ok(value, message), common, {
+  equal: common.strictEqual,
+  notEqual: common.notStrictEqual,
+  deepEqual: common.deepStrictEqual,
+  notDeepEqual: common.notDeepStrictEqual,
+});
+
+module.exports = Object.assign((value: unknown, message?: Message) => ok(value, message), common, {
+  equal: relation(isLooselyEqual, true, 'equal'),
+  notEqual: relation(isLooselyEqual, false, 'equal'),
+  deepEqual: relation(isDeeplyEqual, true, 'deeply (and, under Argus, strictly) equal'),
+  notDeepEqual: refuseLooseDeepEquality,
+  strict,
+});
