@@ -1,5 +1,7 @@
 //! Drives the built binaries over the projects in `fixtures/`, on real Hermes and real Bazel.
 
+mod jest;
+mod packages;
 mod project;
 mod run;
 mod verdicts;

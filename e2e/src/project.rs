@@ -2,13 +2,14 @@
 
 use std::{
     fs,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use tempfile::TempDir;
 
-use crate::{Run, TestVm, binary, repository};
+use crate::{Run, TestVm, binary, packages, repository, tool_cache};
 
 pub struct Project {
     scratch: TempDir,
@@ -35,6 +36,21 @@ impl Project {
         project
     }
 
+    /// Adds the npm packages that its `package.json` and `package-lock.json` ask for. The project
+    /// moves next to the tool cache, because hard links cannot leave a file system.
+    #[must_use]
+    pub fn with_packages(self) -> Self {
+        let projects = tool_cache().join("projects");
+        fs::create_dir_all(&projects).unwrap();
+        let scratch = TempDir::new_in(projects).unwrap();
+        let root = scratch.path().canonicalize().unwrap().join("project");
+        Run::of(Command::new("mv").arg(&self.root).arg(&root)).exits(0);
+        // A fixture may have been installed by hand in the checkout.
+        fs::remove_dir_all(root.join("node_modules")).ok();
+        packages::link_into(&root);
+        Self { scratch, root }
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -50,6 +66,10 @@ impl Project {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // The file of a package is shared with other projects, which must not see the edit.
+        if fs::metadata(&path).is_ok_and(|metadata| metadata.nlink() > 1) {
+            fs::remove_file(&path).unwrap();
+        }
         fs::write(path, content).unwrap();
     }
 
