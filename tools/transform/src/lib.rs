@@ -1,5 +1,22 @@
 //! Turns one source file into one module that Hermes runs correctly.
 
+mod build;
+mod commonjs;
+mod emit;
+mod guard;
+mod hoist_mocks;
+mod limits;
+mod lower;
+mod mappings;
 mod module;
+mod parse;
+mod pipeline;
+mod requests;
+mod source;
+mod strip;
+mod survey;
+mod test_api;
 
+pub use limits::STACK_BYTES;
 pub use module::{Module, Options, Request, RequestKind, TransformError};
+pub use pipeline::transform;

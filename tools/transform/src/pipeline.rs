@@ -1,0 +1,80 @@
+//! The order of the passes.
+
+use swc_core::{
+    common::DUMMY_SP,
+    ecma::{
+        ast::{ModuleItem, Program, Script},
+        transforms::base::{
+            fixer::{fixer, paren_remover},
+            hygiene::{self, hygiene_with_config},
+            resolver,
+        },
+    },
+};
+
+use crate::{
+    Module, Options, TransformError,
+    build::{Scopes, prepend},
+    commonjs::to_commonjs,
+    emit::emit,
+    guard::guarded,
+    hoist_mocks::hoist_mocks,
+    lower::{lower, require_helpers},
+    mappings::{self, Origins},
+    parse::{Language, parse},
+    requests::Requests,
+    source::Source,
+    strip::strip,
+    survey::Survey,
+    test_api::TestApi,
+};
+
+/// The extension of `name` chooses between TypeScript and JavaScript with Flow. Coverage is
+/// counted under `name`.
+pub fn transform(name: &str, source: &str, options: &Options) -> Result<Module, TransformError> {
+    guarded(name, source, |source| run(source, options))
+}
+
+fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
+    let origins = Origins::new(options.input_map)?;
+    let mut parsed = parse(source, options.coverage || source.text.contains("@jsx"))?;
+    let scopes = Scopes::new();
+    let has_types = parsed.language != Language::JavaScript;
+    parsed.program.mutate(resolver(scopes.unresolved, scopes.top_level, has_types));
+    parsed.program.mutate(paren_remover(None));
+    let mut survey = Survey::of(&parsed.program, source)?;
+    strip(&mut parsed, source, &mut survey, scopes, options.syntax);
+
+    let strict = parsed.program.is_module() && !options.syntax.sloppy_modules;
+    let mut items = match parsed.program {
+        Program::Module(module) => module.body,
+        Program::Script(script) => script.body.into_iter().map(ModuleItem::Stmt).collect(),
+    };
+    let api = TestApi::new(&items, scopes);
+    let mut requests = Requests::find(&items, &api, scopes);
+    let may_hoist = ["mock", "hoisted"].iter().any(|word| source.text.contains(word));
+    let hoisted =
+        if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
+    let body = to_commonjs(items, hoisted, strict, &survey, scopes);
+
+    let mut program = Program::Script(Script { span: DUMMY_SP, body, shebang: None });
+    lower(&mut program, &survey, scopes, options);
+    if let Program::Script(script) = &mut program {
+        prepend(&mut script.body, require_helpers(&mut requests, scopes));
+    }
+    program.mutate(hygiene_with_config(hygiene::Config {
+        keep_class_names: true,
+        top_level_mark: scopes.top_level,
+        ignore_eval: true,
+    }));
+    program.mutate(fixer(None));
+
+    let (code, tokens) = emit(&program, source);
+    Ok(Module {
+        code,
+        mappings: mappings::encode(&tokens, source, &origins),
+        requests: requests.list,
+        has_computed_request: requests.has_computed,
+        coverage: None,
+    })
+}

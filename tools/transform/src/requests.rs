@@ -1,0 +1,263 @@
+//! Finds the modules that a file may ask for.
+
+use std::collections::HashMap;
+
+use swc_core::ecma::{
+    ast::{
+        ArrowExpr, BinaryOp, Callee, ClassProp, Constructor, Expr, ExprOrSpread, Function, Ident,
+        ModuleDecl, ModuleItem, OptChainBase, SwitchCase, UnaryOp,
+    },
+    visit::{Visit, VisitWith, noop_visit_type},
+};
+
+use crate::{
+    Request, RequestKind,
+    build::Scopes,
+    test_api::{Api, TestApi, literal, method_call, property},
+};
+
+const MAX_CANDIDATE_BYTES: usize = 200;
+
+#[derive(Default)]
+pub(crate) struct Requests {
+    pub list: Vec<Request>,
+    pub has_computed: bool,
+    places: HashMap<(String, u8), usize>,
+}
+
+impl Requests {
+    pub(crate) fn find(items: &[ModuleItem], api: &TestApi, scopes: Scopes) -> Self {
+        let mut finder = Finder { requests: Self::default(), api, scopes, functions: 0 };
+        items.visit_with(&mut finder);
+        finder.requests
+    }
+
+    pub(crate) fn add(&mut self, specifier: &str, kind: RequestKind, deferred: bool) {
+        let next = self.list.len();
+        let place = *self.places.entry((specifier.to_owned(), kind as u8)).or_insert(next);
+        match self.list.get_mut(place) {
+            Some(known) => known.deferred &= deferred,
+            None => self.list.push(Request { specifier: specifier.to_owned(), kind, deferred }),
+        }
+    }
+}
+
+struct Finder<'a> {
+    requests: Requests,
+    api: &'a TestApi,
+    scopes: Scopes,
+    functions: usize,
+}
+
+impl Finder<'_> {
+    fn add(&mut self, specifier: &str, kind: RequestKind) {
+        self.requests.add(specifier, kind, self.functions > 0);
+    }
+
+    /// A top-level `require` is the module's own too: `const require = createRequire(...)`.
+    fn is_require(&self, name: &Ident) -> bool {
+        name.sym == "require"
+            && (self.scopes.is_global(name) || name.ctxt.outer() == self.scopes.top_level)
+    }
+
+    /// Generous, since a request that is never made costs nothing: any variable called `jest`
+    /// counts, and so does the result of a call on it.
+    fn is_api(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Call(call) => method_call(call).is_some_and(|(object, _)| self.is_api(object)),
+            Expr::Member(member) => property(member).and_then(Api::named).is_some(),
+            Expr::Ident(name) if Api::named(&name.sym).is_some() => true,
+            _ => self.api.object(expr).is_some(),
+        }
+    }
+
+    /// What calling `callee` asks for, if it takes a specifier.
+    fn kind_of(&self, callee: &Expr) -> Option<RequestKind> {
+        let member = match callee {
+            Expr::Ident(name) => return self.is_require(name).then_some(RequestKind::Load),
+            Expr::OptChain(chain) => chain.base.as_member()?,
+            _ => callee.as_member()?,
+        };
+        let name = member.obj.as_ident();
+        let (kind, is_known) = match property(member)? {
+            "resolve" => (RequestKind::Load, name.is_some_and(|name| self.is_require(name))),
+            "require" => (RequestKind::Load, name.is_some_and(|name| name.sym == "module")),
+            "requireActual"
+            | "importActual"
+            | "unmock"
+            | "deepUnmock"
+            | "dontMock"
+            | "doUnmock"
+            | "unstable_unmockModule" => (RequestKind::Load, self.is_api(&member.obj)),
+            "mock"
+            | "doMock"
+            | "setMock"
+            | "requireMock"
+            | "importMock"
+            | "createMockFromModule"
+            | "genMockFromModule"
+            | "unstable_mockModule" => (RequestKind::Mock, self.is_api(&member.obj)),
+            _ => return None,
+        };
+        is_known.then_some(kind)
+    }
+
+    fn call(&mut self, kind: RequestKind, arguments: &[ExprOrSpread]) {
+        if let Some((specifier, rest)) = arguments.split_first() {
+            self.specifier(kind, &specifier.expr);
+            rest.visit_with(self);
+        }
+    }
+
+    fn specifier(&mut self, kind: RequestKind, expr: &Expr) {
+        let (start, is_whole) = known_start(expr);
+        match expr {
+            _ if is_whole => self.add(&start, kind),
+            Expr::Cond(choice) => {
+                choice.test.visit_with(self);
+                self.specifier(kind, &choice.cons);
+                self.specifier(kind, &choice.alt);
+            }
+            // `vi.mock(import('./x'))`
+            Expr::Call(call) if call.callee.is_import() => self.call(kind, &call.args),
+            // `jest.mock(require.resolve('./x'))`
+            Expr::Call(call) if call.callee.as_expr().is_some_and(|to| self.is_resolve(to)) => {
+                self.call(kind, &call.args);
+            }
+            _ => {
+                if start.contains('/') {
+                    self.add(&start, RequestKind::Prefix);
+                } else {
+                    self.requests.has_computed = true;
+                }
+                expr.visit_with(self);
+            }
+        }
+    }
+
+    fn is_resolve(&self, callee: &Expr) -> bool {
+        callee.as_member().and_then(property) == Some("resolve") && self.kind_of(callee).is_some()
+    }
+
+    fn deferred(&mut self, node: &impl VisitWith<Self>) {
+        self.functions += 1;
+        node.visit_children_with(self);
+        self.functions -= 1;
+    }
+
+    /// A string that is only compared goes nowhere.
+    fn compared(&mut self, expr: &Expr) {
+        if !matches!(expr, Expr::Lit(_) | Expr::Ident(_)) {
+            expr.visit_with(self);
+        }
+    }
+}
+
+/// The text that a string expression starts with, and whether that is all of it.
+fn known_start(expr: &Expr) -> (String, bool) {
+    match expr {
+        Expr::Tpl(template) => {
+            let start = template.quasis[0].cooked.as_ref().and_then(|text| text.as_str());
+            (start.unwrap_or_default().to_owned(), template.exprs.is_empty())
+        }
+        Expr::Bin(sum) if sum.op == BinaryOp::Add => match known_start(&sum.left) {
+            (left, true) => {
+                let (right, is_whole) = known_start(&sum.right);
+                (left + &right, is_whole)
+            }
+            partial => partial,
+        },
+        _ => literal(expr).map_or((String::new(), false), |text| (text.to_owned(), true)),
+    }
+}
+
+/// The specifier in a string that looks like one, perhaps behind a tag: `m#../View`.
+fn candidate(text: &str) -> Option<&str> {
+    if text.len() > MAX_CANDIDATE_BYTES || text.contains("//") {
+        return None;
+    }
+    let path = text.rsplit(['#', '!']).next()?;
+    let is_relative = path.starts_with("./") || path.starts_with("../");
+    let package = path.split('/').next()?;
+    let is_package = package.starts_with(|c: char| c.is_ascii_lowercase() || c == '@')
+        && !package.contains(|c: char| c.is_ascii_uppercase());
+    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "@/._-+~$".contains(c));
+    let has_name = path.contains(char::is_alphanumeric) && path.len() > 1;
+    ((is_relative || is_package) && is_plain && has_name).then_some(path)
+}
+
+impl Visit for Finder<'_> {
+    noop_visit_type!();
+
+    fn visit_module_decl(&mut self, decl: &ModuleDecl) {
+        let source = match decl {
+            ModuleDecl::Import(import) => Some(&import.src),
+            ModuleDecl::ExportAll(export) => Some(&export.src),
+            ModuleDecl::ExportNamed(export) => export.src.as_ref(),
+            _ => return decl.visit_children_with(self),
+        };
+        if let Some(source) = source {
+            self.add(&source.value.to_string_lossy(), RequestKind::Load);
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        let (callee, arguments) = match expr {
+            Expr::Call(call) => match &call.callee {
+                Callee::Expr(callee) => (callee, &call.args),
+                Callee::Import(_) => return self.call(RequestKind::Load, &call.args),
+                Callee::Super(_) => return call.args.visit_with(self),
+            },
+            Expr::OptChain(chain) => match &*chain.base {
+                OptChainBase::Call(call) => (&call.callee, &call.args),
+                OptChainBase::Member(member) => return member.visit_with(self),
+            },
+            // `require` is handed on, as UMD wrappers do.
+            Expr::Ident(name) if name.sym == "require" && self.scopes.is_global(name) => {
+                return self.requests.has_computed = true;
+            }
+            Expr::Unary(unary) if unary.op == UnaryOp::TypeOf => return self.compared(&unary.arg),
+            Expr::Member(member) if member.obj.is_ident() => return member.prop.visit_with(self),
+            Expr::Bin(test) if test.op.precedence() == BinaryOp::EqEqEq.precedence() => {
+                self.compared(&test.left);
+                return self.compared(&test.right);
+            }
+            _ => {
+                return match literal(expr).map(candidate) {
+                    Some(Some(path)) => self.add(path, RequestKind::Candidate),
+                    Some(None) => {}
+                    None => expr.visit_children_with(self),
+                };
+            }
+        };
+        if let Some(kind) = self.kind_of(callee) {
+            self.compared(callee);
+            self.call(kind, arguments);
+        } else {
+            expr.visit_children_with(self);
+        }
+    }
+
+    fn visit_switch_case(&mut self, case: &SwitchCase) {
+        if let Some(test) = &case.test {
+            self.compared(test);
+        }
+        case.cons.visit_with(self);
+    }
+
+    fn visit_function(&mut self, node: &Function) {
+        self.deferred(node);
+    }
+
+    fn visit_arrow_expr(&mut self, node: &ArrowExpr) {
+        self.deferred(node);
+    }
+
+    fn visit_constructor(&mut self, node: &Constructor) {
+        self.deferred(node);
+    }
+
+    fn visit_class_prop(&mut self, field: &ClassProp) {
+        if field.is_static { field.visit_children_with(self) } else { self.deferred(field) }
+    }
+}

@@ -1,0 +1,103 @@
+//! Turns TypeScript, Flow, decorators and JSX into standard JavaScript.
+
+use argus_core::config::SyntaxConfig;
+use swc_core::{
+    common::{FileName, SourceMap, sync::Lrc},
+    ecma::{
+        ast::{ClassMember, ImportSpecifier, ModuleDecl, ModuleItem, Program},
+        transforms::{proposal::decorators, react, typescript},
+        visit::{VisitMut, VisitMutWith, noop_visit_mut_type},
+    },
+};
+
+use crate::{
+    build::Scopes,
+    parse::{Language, Parsed},
+    source::Source,
+    survey::{Feature, Survey},
+};
+
+pub(crate) fn strip(
+    parsed: &mut Parsed,
+    source: &Source,
+    survey: &mut Survey,
+    scopes: Scopes,
+    syntax: &SyntaxConfig,
+) {
+    let Parsed { program, language, comments } = parsed;
+    let is_flow = *language == Language::Flow;
+    if survey.has(Feature::ClassField) && (syntax.assign_class_fields || is_flow) {
+        program.visit_mut_with(&mut DropBareFields { untyped_too: syntax.assign_class_fields });
+    }
+    if survey.has(Feature::Decorator) {
+        program.mutate(decorators::decorators(decorators::Config {
+            legacy: true,
+            emit_metadata: false,
+            use_define_for_class_fields: !syntax.assign_class_fields,
+        }));
+    }
+    // JSX goes first, so that the imports that it uses are not taken for types.
+    if survey.has(Feature::Jsx) {
+        let options = react::Options {
+            runtime: Some(if syntax.classic_jsx {
+                react::Runtime::Classic
+            } else {
+                react::Runtime::Automatic
+            }),
+            import_source: syntax.jsx_import_source.as_deref().map(Into::into),
+            throw_if_namespace: Some(false),
+            ..react::Options::default()
+        };
+        // swc parses pragmas as further files, whose positions must lie beyond this one's.
+        let files = Lrc::new(SourceMap::default());
+        files.new_source_file(FileName::Anon.into(), source.text.to_owned());
+        let comments = Some(&*comments);
+        program.mutate(react::jsx(files, comments, options, scopes.top_level, scopes.unresolved));
+        survey.add(Feature::BlockScope);
+    }
+    if *language != Language::JavaScript {
+        if is_flow {
+            drop_type_imports(program);
+        }
+        let config = typescript::Config {
+            flow_syntax: is_flow,
+            // Only TypeScript drops an import because nothing uses it.
+            verbatim_module_syntax: is_flow,
+            ..typescript::Config::default()
+        };
+        program.mutate(typescript::typescript(config, scopes.unresolved, scopes.top_level));
+        survey.add(Feature::BlockScope);
+    }
+}
+
+/// `import { type T } from 'x'` does not load `x`.
+fn drop_type_imports(program: &mut Program) {
+    let Program::Module(module) = program else { return };
+    let is_type = |name: &ImportSpecifier| name.as_named().is_some_and(|name| name.is_type_only);
+    module.body.retain(|item| match item {
+        ModuleItem::ModuleDecl(ModuleDecl::Import(import)) => {
+            import.specifiers.is_empty() || !import.specifiers.iter().all(is_type)
+        }
+        _ => true,
+    });
+}
+
+/// To Babel, a field without a value only declares a type.
+struct DropBareFields {
+    untyped_too: bool,
+}
+
+impl VisitMut for DropBareFields {
+    noop_visit_mut_type!();
+
+    fn visit_mut_class_members(&mut self, members: &mut Vec<ClassMember>) {
+        members.retain(|member| {
+            !member.as_class_prop().is_some_and(|field| {
+                field.value.is_none()
+                    && field.decorators.is_empty()
+                    && (self.untyped_too || field.type_ann.is_some())
+            })
+        });
+        members.visit_mut_children_with(self);
+    }
+}

@@ -1,0 +1,303 @@
+//! One look at a file that tells which passes it needs, and refuses what none of them can take.
+
+use std::collections::HashSet;
+
+use swc_core::{
+    common::{Span, Spanned},
+    ecma::{
+        ast::{
+            ArrowExpr, AssignTarget, AutoAccessor, AwaitExpr, BinaryOp, Callee, Class, ClassMember,
+            Decl, Decorator, Expr, ForHead, ForOfStmt, Function, Id, JSXElement, JSXFragment,
+            MetaPropKind, Pat, Program, Regex, Stmt, Super, TsType, UsingDecl, VarDecl,
+            VarDeclKind,
+        },
+        utils::find_pat_ids,
+        visit::{Visit, VisitWith},
+    },
+};
+
+use crate::{
+    TransformError,
+    limits::{MAX_NESTING, MAX_SUM_OPERANDS, too_deep},
+    source::Source,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Feature {
+    Async,
+    /// A `let`, `const`, class or anything else whose scope may be a block.
+    BlockScope,
+    Class,
+    ClassField,
+    /// A private member or a static block, or a class in a loop, whose keys V1 would share.
+    ClassState,
+    Decorator,
+    /// `import()` or `import.meta`.
+    ImportExpression,
+    Jsx,
+    ModernRegex,
+    ObjectSuper,
+    TopLevelAwait,
+    Using,
+    With,
+}
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    features: u32,
+    /// The `const` bindings.
+    pub constants: HashSet<Id>,
+    /// The bindings that something other than their declaration writes to.
+    pub assigned: HashSet<Id>,
+    lexical: HashSet<Id>,
+    problem: Option<(Span, String)>,
+    depth: usize,
+    operands: usize,
+    functions: usize,
+    loops: usize,
+    objects: usize,
+}
+
+impl Survey {
+    pub(crate) fn of(program: &Program, source: &Source) -> Result<Self, TransformError> {
+        let mut survey = Self::default();
+        program.visit_with(&mut survey);
+        match survey.problem.take() {
+            Some((span, message)) => Err(source.error(span, message)),
+            None => Ok(survey),
+        }
+    }
+
+    pub(crate) fn has(&self, feature: Feature) -> bool {
+        self.features & 1 << feature as u32 != 0
+    }
+
+    pub(crate) fn add(&mut self, feature: Feature) {
+        self.features |= 1 << feature as u32;
+    }
+
+    fn add_if(&mut self, condition: bool, feature: Feature) {
+        if condition {
+            self.add(feature);
+        }
+    }
+
+    fn refuse(&mut self, span: Span, message: impl FnOnce() -> String) {
+        self.problem.get_or_insert_with(|| (span, message()));
+    }
+
+    fn descend(&mut self, node: &(impl VisitWith<Self> + Spanned)) {
+        if self.depth == MAX_NESTING {
+            return self.refuse(node.span(), too_deep);
+        }
+        self.depth += 1;
+        node.visit_children_with(self);
+        self.depth -= 1;
+    }
+
+    /// Lowering to `var` would hide this error.
+    fn declare_once(&mut self, id: &Id, span: Span) {
+        if !self.lexical.insert(id.clone()) {
+            self.refuse(span, || format!("Identifier '{}' has already been declared.", id.0));
+        }
+    }
+
+    fn await_here(&mut self) {
+        self.add(Feature::Async);
+        self.add_if(self.functions == 0, Feature::TopLevelAwait);
+    }
+
+    fn function(&mut self, is_async: bool, node: &impl VisitWith<Self>) {
+        self.add_if(is_async, Feature::Async);
+        let loops = std::mem::take(&mut self.loops);
+        self.functions += 1;
+        node.visit_children_with(self);
+        self.functions -= 1;
+        self.loops = loops;
+    }
+}
+
+/// The variables that an assignment or an update writes to.
+pub(crate) fn written_by(expr: &Expr) -> Vec<Id> {
+    match expr {
+        Expr::Assign(assign) => match &assign.left {
+            AssignTarget::Simple(target) => {
+                target.as_ident().map(|name| name.to_id()).into_iter().collect()
+            }
+            AssignTarget::Pat(pattern) => find_pat_ids(pattern),
+        },
+        Expr::Update(update) => update.arg.as_ident().iter().map(|name| name.to_id()).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether some Hermes may refuse to compile the literal.
+pub(crate) fn is_modern(regex: &Regex) -> bool {
+    let mut groups = regex.exp.split("(?").skip(1);
+    let is_classic = |group: &str| [":", "=", "!", "<=", "<!"].iter().any(|s| group.starts_with(s));
+    regex.flags.contains(['d', 'v'])
+        || !groups.all(is_classic)
+        || regex.flags.contains('u') && (regex.exp.contains("\\p{") || regex.exp.contains("\\P{"))
+}
+
+impl Visit for Survey {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Bin(sum) if matches!(sum.op, BinaryOp::Add | BinaryOp::Sub) => {
+                if self.operands == MAX_SUM_OPERANDS {
+                    return self.refuse(sum.span, too_deep);
+                }
+                self.operands += 1;
+                self.visit_expr(&sum.left);
+                self.operands -= 1;
+                return self.visit_expr(&sum.right);
+            }
+            Expr::Assign(_) | Expr::Update(_) => self.assigned.extend(written_by(expr)),
+            Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
+                self.add(Feature::ImportExpression);
+            }
+            Expr::Call(call) if matches!(call.callee, Callee::Import(_)) => {
+                self.add(Feature::ImportExpression);
+            }
+            _ => {}
+        }
+        let is_object = usize::from(expr.is_object());
+        self.objects += is_object;
+        self.descend(expr);
+        self.objects -= is_object;
+    }
+
+    fn visit_stmt(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::With(_) => self.add(Feature::With),
+            Stmt::Try(_) => self.add_if(self.loops > 0, Feature::BlockScope),
+            Stmt::Block(block) => {
+                let is_function = |stmt: &Stmt| matches!(stmt, Stmt::Decl(Decl::Fn(_)));
+                self.add_if(block.stmts.iter().any(is_function), Feature::BlockScope);
+            }
+            _ => {}
+        }
+        let is_loop = usize::from(matches!(
+            stmt,
+            Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::While(_) | Stmt::DoWhile(_)
+        ));
+        self.loops += is_loop;
+        self.descend(stmt);
+        self.loops -= is_loop;
+    }
+
+    fn visit_pat(&mut self, pattern: &Pat) {
+        self.descend(pattern);
+    }
+
+    fn visit_ts_type(&mut self, node: &TsType) {
+        self.descend(node);
+    }
+
+    fn visit_jsx_element(&mut self, element: &JSXElement) {
+        self.add(Feature::Jsx);
+        self.descend(element);
+    }
+
+    fn visit_jsx_fragment(&mut self, fragment: &JSXFragment) {
+        self.add(Feature::Jsx);
+        self.descend(fragment);
+    }
+
+    fn visit_decl(&mut self, decl: &Decl) {
+        if let Decl::Class(class) = decl
+            && !class.declare
+        {
+            self.declare_once(&class.ident.to_id(), class.ident.span);
+        }
+        decl.visit_children_with(self);
+    }
+
+    fn visit_var_decl(&mut self, decl: &VarDecl) {
+        if decl.kind != VarDeclKind::Var && !decl.declare {
+            self.add(Feature::BlockScope);
+            for declarator in &decl.decls {
+                for id in find_pat_ids::<_, Id>(&declarator.name) {
+                    self.declare_once(&id, declarator.span);
+                    if decl.kind == VarDeclKind::Const {
+                        self.constants.insert(id);
+                    }
+                }
+            }
+        }
+        decl.visit_children_with(self);
+    }
+
+    fn visit_using_decl(&mut self, decl: &UsingDecl) {
+        self.add(Feature::Using);
+        self.add(Feature::BlockScope);
+        if decl.is_await {
+            self.await_here();
+        }
+        decl.visit_children_with(self);
+    }
+
+    fn visit_for_head(&mut self, head: &ForHead) {
+        if let ForHead::Pat(pattern) = head {
+            self.assigned.extend(find_pat_ids::<_, Id>(pattern));
+        }
+        head.visit_children_with(self);
+    }
+
+    fn visit_for_of_stmt(&mut self, stmt: &ForOfStmt) {
+        if stmt.is_await {
+            self.await_here();
+        }
+        stmt.visit_children_with(self);
+    }
+
+    fn visit_await_expr(&mut self, expr: &AwaitExpr) {
+        self.await_here();
+        expr.visit_children_with(self);
+    }
+
+    fn visit_function(&mut self, function: &Function) {
+        self.function(function.is_async, function);
+    }
+
+    fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
+        self.function(arrow.is_async, arrow);
+    }
+
+    fn visit_class(&mut self, class: &Class) {
+        self.add(Feature::Class);
+        self.add(Feature::BlockScope);
+        self.add_if(self.loops > 0, Feature::ClassState);
+        for member in &class.body {
+            match member {
+                ClassMember::ClassProp(_) => self.add(Feature::ClassField),
+                ClassMember::PrivateProp(_)
+                | ClassMember::PrivateMethod(_)
+                | ClassMember::StaticBlock(_) => self.add(Feature::ClassState),
+                _ => {}
+            }
+        }
+        let objects = std::mem::take(&mut self.objects);
+        class.visit_children_with(self);
+        self.objects = objects;
+    }
+
+    fn visit_auto_accessor(&mut self, accessor: &AutoAccessor) {
+        self.refuse(accessor.span, || {
+            "React Native does not support `accessor` fields. Write a getter and a setter.".into()
+        });
+    }
+
+    fn visit_decorator(&mut self, decorator: &Decorator) {
+        self.add(Feature::Decorator);
+        decorator.visit_children_with(self);
+    }
+
+    fn visit_super(&mut self, _: &Super) {
+        self.add_if(self.objects > 0, Feature::ObjectSuper);
+    }
+
+    fn visit_regex(&mut self, regex: &Regex) {
+        self.add_if(is_modern(regex), Feature::ModernRegex);
+    }
+}
