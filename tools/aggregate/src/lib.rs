@@ -1,1 +1,22 @@
-//! Turns results into reports and an exit code.
+//! Turns the results of test files into reports and an exit code.
+
+mod annotations;
+mod args;
+mod coverage;
+mod error;
+mod inputs;
+mod json;
+mod junit;
+mod report;
+#[cfg(test)]
+mod samples;
+mod terminal;
+mod text;
+mod totals;
+
+pub use args::{Annotations, ReportArgs};
+pub use coverage::{Coverage, CoverageMaps};
+pub use error::ReportError;
+pub use inputs::read_results;
+pub use junit::junit;
+pub use report::{Ending, Plan, Report};

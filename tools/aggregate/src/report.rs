@@ -1,0 +1,210 @@
+//! Follows a run, prints its files in discovery order, and writes every report at the end.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+    path::PathBuf,
+    time::SystemTime,
+};
+
+use argus_core::{exit::Exit, ports::Reporter, result::FileResult};
+use argus_files::write_atomic;
+
+use crate::{
+    Coverage, CoverageMaps, ReportArgs, ReportError,
+    annotations::Annotator,
+    coverage::{Reporters, Thresholds},
+    json, junit,
+    terminal::{
+        Screen, Tone,
+        file::{self, Detail},
+        summary,
+    },
+    text,
+    totals::{Totals, exit_of},
+};
+
+/// What is known before a run.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The folder that names start from. When it is empty, reports keep them relative.
+    pub root: PathBuf,
+    pub files: usize,
+    /// Without it no report depends on the clock.
+    pub started: Option<SystemTime>,
+    /// Shown when the order of the tests depends on it.
+    pub seed: Option<i32>,
+    /// What accepts changed snapshots, when that is not `argus -u`.
+    pub update_command: Option<String>,
+}
+
+impl Plan {
+    pub(crate) fn locate(&self, name: &str) -> String {
+        self.root.join(name).to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn elapsed_ms(&self, files: &[FileResult]) -> u64 {
+        match self.started {
+            Some(started) => {
+                started.elapsed().unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX)
+            }
+            None => files.iter().map(|file| file.duration_ms).fold(0, u64::saturating_add),
+        }
+    }
+}
+
+/// What is known only after a run.
+#[derive(Clone, Debug, Default)]
+pub struct Ending {
+    pub interrupted: bool,
+    /// Asks for the coverage reports.
+    pub coverage: Option<CoverageMaps>,
+    /// Snapshot files whose test file is gone.
+    pub obsolete_snapshot_files: Vec<String>,
+    pub removed_snapshot_files: Vec<String>,
+}
+
+pub struct Report {
+    args: ReportArgs,
+    plan: Plan,
+    thresholds: Thresholds,
+    annotator: Option<Annotator>,
+    screen: Screen,
+    /// Printed, in discovery order.
+    files: Vec<FileResult>,
+    /// Finished ahead of an earlier file.
+    waiting: BTreeMap<usize, FileResult>,
+}
+
+impl Reporter for Report {
+    fn file_started(&mut self, index: usize, path: &str) {
+        self.screen.file_started(index, path);
+    }
+
+    fn file_finished(&mut self, index: usize, result: FileResult) {
+        self.screen.file_finished(index, &result);
+        self.waiting.insert(index, result);
+        while let Some(next) = self.waiting.remove(&self.files.len()) {
+            self.print_file(next);
+        }
+    }
+}
+
+impl Report {
+    pub fn new(args: &ReportArgs, plan: Plan) -> Result<Self, ReportError> {
+        Ok(Self {
+            thresholds: Thresholds::new(args.coverage_threshold.as_ref(), &plan.root)?,
+            annotator: Annotator::new(args.annotations, &plan.root),
+            screen: Screen::open(args, plan.files),
+            args: args.clone(),
+            plan,
+            files: Vec::new(),
+            waiting: BTreeMap::new(),
+        })
+    }
+
+    /// Writes to stderr without tearing the progress lines.
+    pub fn warn(&self, message: &str) {
+        let label = self.screen.palette.paint(Tone::Caution, "warning:");
+        self.screen.complain(&format!("{label} {}", text::plain(message)));
+    }
+
+    /// Writes the reports. One that cannot be written makes the exit an error, and so does a run
+    /// that stopped early without a failure to show for it.
+    pub fn finish(mut self, mut ending: Ending) -> Exit {
+        self.screen.stop_progress();
+        for file in std::mem::take(&mut self.waiting).into_values() {
+            self.print_file(file);
+        }
+        let mut exit = self.files.iter().map(exit_of).max().unwrap_or_default();
+        let is_partial = self.files.len() < self.plan.files;
+        if ending.interrupted || (is_partial && exit == Exit::Passed) {
+            exit = Exit::Error;
+        }
+        self.screen.print(&summary::repeated_failures(&self.files, self.screen.palette));
+
+        let mut errors = Vec::new();
+        let maps = ending.coverage.take().filter(|_| !ending.interrupted);
+        let coverage = maps.and_then(|maps| {
+            Coverage::of(&self.files, maps).map_err(|error| errors.push(error)).ok()
+        });
+        if let Some(coverage) = &coverage {
+            errors.extend(self.write_coverage(coverage).err());
+            exit = exit.max(self.check_thresholds(coverage));
+        }
+        self.print_summary(&ending);
+        if let Some(path) = &self.args.junit {
+            let written = write_atomic(path, junit(&self.files, self.plan.started));
+            errors.extend(written.err().map(ReportError::from));
+        }
+        errors.extend(self.screen.take_failure().map(ReportError::Stream));
+        if self.args.json || self.args.output_file.is_some() {
+            let run = json::Run {
+                files: &self.files,
+                plan: &self.plan,
+                ending: &ending,
+                coverage: coverage.as_ref(),
+                exit: if errors.is_empty() { exit } else { Exit::Error },
+            };
+            errors.extend(self.write_json(&json::render(&run)).err());
+        }
+        for error in &errors {
+            let label = self.screen.palette.paint(Tone::Bad, "error:");
+            self.screen.complain(&format!("{label} {}", text::plain(&error.to_string())));
+        }
+        if errors.is_empty() { exit } else { Exit::Error }
+    }
+
+    fn print_file(&mut self, file: FileResult) {
+        // As in Jest, a file that runs alone lists its tests.
+        let tests = self.args.verbose || (self.plan.files == 1 && !self.args.silent);
+        let detail = Detail { tests, logs: !self.args.silent };
+        self.screen.print(&file::render(&file, detail, self.screen.palette));
+        if let Some(annotator) = &self.annotator {
+            self.screen.print_commands(&annotator.commands(&file));
+        }
+        self.files.push(file);
+    }
+
+    fn write_coverage(&mut self, coverage: &Coverage) -> Result<(), ReportError> {
+        let (reporters, warnings) = Reporters::new(&self.args.coverage_reporters);
+        for warning in warnings {
+            self.warn(&warning);
+        }
+        self.screen.print(&reporters.text(coverage, self.screen.palette));
+        let default = self.plan.root.join("coverage");
+        let folder = self.args.coverage_directory.as_ref().unwrap_or(&default);
+        reporters.write(coverage, &self.plan.root, folder)
+    }
+
+    fn check_thresholds(&mut self, coverage: &Coverage) -> Exit {
+        let misses = self.thresholds.misses(coverage);
+        for miss in &misses {
+            self.screen.print(&(self.screen.palette.paint(Tone::Bad, text::one_line(miss)) + "\n"));
+        }
+        if misses.is_empty() { Exit::Passed } else { Exit::Failed }
+    }
+
+    fn print_summary(&mut self, ending: &Ending) {
+        let (palette, totals) = (self.screen.palette, Totals::of(&self.files));
+        let mut out = summary::snapshots(&totals, &self.plan, ending, palette);
+        if let Some(limit) = self.args.slowest {
+            out += &summary::slowest(&self.files, limit, palette);
+        }
+        out += &summary::counts(&self.files, &totals, &self.plan, palette);
+        if ending.interrupted {
+            out += &(palette.paint(Tone::Bad, "The run was interrupted.") + "\n");
+        }
+        self.screen.print(&out);
+    }
+
+    fn write_json(&self, json: &str) -> Result<(), ReportError> {
+        match &self.args.output_file {
+            Some(path) => Ok(write_atomic(path, json)?),
+            None => io::stdout().write_all(json.as_bytes()).map_err(ReportError::Stream),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
