@@ -90,6 +90,7 @@ function trackPackages() {
     const notePackage = () => {
       if (name === undefined || Module.isBuiltin(request)) return;
       for (const folder of options?.paths?.flatMap(Module._nodeModulePaths) ?? parent?.paths ?? []) {
+        notePath('file', path.join(folder, name));
         notePath('file', path.join(folder, name, 'package.json'));
       }
     };

@@ -21,13 +21,25 @@ function portable(_key, value) {
   return typeof value === 'string' ? inputs.wellFormed(value) : value;
 }
 
+/**
+ * The message, and the place in the project's code that it came from.
+ * @param {unknown} error
+ */
+function describe(error) {
+  if (!(error instanceof Error)) return `${error}`;
+  const places = error.stack?.match(/(?<=^|[( ]|file:\/\/)\/.*?:\d+(?=[:)]|$)/gm) ?? [];
+  const place = places.find((candidate) => !candidate.includes('/node_modules/'));
+  const message = error.message.replace(/\nRequire stack:[^]*/, '');
+  return place === undefined ? message : `${message} (${place})`;
+}
+
 /** @param {{ ask: string }} question */
 async function answer(question) {
   try {
     const value = (await handlers[question.ask]?.(question)) ?? null;
     return JSON.stringify({ value }, portable);
   } catch (error) {
-    return JSON.stringify({ error: error instanceof Error ? error.message : `${error}` }, portable);
+    return JSON.stringify({ error: describe(error) }, portable);
   }
 }
 

@@ -49,6 +49,41 @@ const REFUSED_FOR_PROJECT: [(&str, &str); 9] = [
     ("waitForUnhandledRejections", "an unhandled rejection always fails its test"),
 ];
 
+const PROJECT_OPTIONS: [&str; 32] = [
+    "automock",
+    "clearMocks",
+    "collectCoverageFrom",
+    "coveragePathIgnorePatterns",
+    "displayName",
+    "fakeTimers",
+    "globals",
+    "haste",
+    "injectGlobals",
+    "maxConcurrency",
+    "moduleDirectories",
+    "moduleFileExtensions",
+    "moduleNameMapper",
+    "modulePathIgnorePatterns",
+    "modulePaths",
+    "resetMocks",
+    "resetModules",
+    "resolver",
+    "restoreMocks",
+    "roots",
+    "setupFiles",
+    "setupFilesAfterEnv",
+    "snapshotFormat",
+    "snapshotSerializers",
+    "testEnvironment",
+    "testEnvironmentOptions",
+    "testMatch",
+    "testPathIgnorePatterns",
+    "testRegex",
+    "testTimeout",
+    "transform",
+    "transformIgnorePatterns",
+];
+
 pub(super) fn warn_of_project_options(reader: &mut Reader, options: &Options) {
     for (option, value) in options.remaining() {
         if MOOT.contains(&option) || is_default(option, value) {
@@ -64,7 +99,7 @@ pub(super) fn warn_of_project_options(reader: &mut Reader, options: &Options) {
 /// Beside `projects`, Jest reads only the options for the run as a whole.
 pub(super) fn warn_of_run_options(reader: &mut Reader, options: &Options) {
     let mut options = options.clone();
-    options.values.retain(|option, _| REFUSED_FOR_RUN.iter().any(|(name, _)| name == option));
+    options.values.retain(|option, _| !PROJECT_OPTIONS.contains(&option.as_str()));
     warn_of_project_options(reader, &options);
 }
 

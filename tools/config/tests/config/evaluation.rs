@@ -1,0 +1,73 @@
+//! Node runs again exactly when something that it read has changed.
+
+use crate::Folder;
+
+const COUNT_RUN: &str = "require('fs').appendFileSync('../runs', 'x');";
+
+fn runs(folder: &Folder) -> usize {
+    std::fs::read(folder.root.join("../runs")).unwrap().len()
+}
+
+#[test]
+fn an_answer_lasts_until_an_input_changes() {
+    let config = format!(
+        "{COUNT_RUN}
+        const fs = require('fs');
+        const optional = (name) => {{ try {{ return require(name) }} catch {{ return 0 }} }};
+        module.exports = async () => ({{ testTimeout:
+            require('./required.js') + (await import('./imported.mjs')).default +
+            Number(fs.readFileSync('read.txt')) + fs.existsSync('flag') + fs.readdirSync('list').length +
+            optional('package') + optional('./local/extra') }})"
+    );
+    let folder = Folder::with(&[
+        ("jest.config.js", &config),
+        ("required.js", "module.exports = 0"),
+        ("imported.mjs", "export { default } from './nested.mjs'"),
+        ("nested.mjs", "export default 0"),
+        ("read.txt", "0"),
+        ("list/first", ""),
+        ("local/other", ""),
+    ]);
+    let changes = [
+        ("unrelated.js", ""),
+        ("required.js", "module.exports = 1"),
+        ("nested.mjs", "export default 1"),
+        ("read.txt", "1"),
+        ("flag", ""),
+        ("list/second", ""),
+        ("node_modules/package/index.js", "module.exports = 1"),
+        ("local/extra.js", "module.exports = 1"),
+    ];
+    folder.settle();
+    folder.load();
+    for (expected, (name, text)) in (1..).zip(changes) {
+        folder.write(name, text);
+        folder.settle();
+        for _ in 0..2 {
+            let timeout = folder.config().runtime.test_timeout;
+            assert_eq!((timeout, runs(&folder) as u64), (expected, expected), "{name}");
+        }
+    }
+    assert!(folder.load().config_files.contains(&folder.root.join("nested.mjs")));
+}
+
+#[test]
+fn a_config_that_runs_a_program_is_evaluated_every_time() {
+    let config = format!("{COUNT_RUN} require('child_process').execSync('true')");
+    let folder = Folder::with(&[("jest.config.js", &config)]);
+    folder.settle();
+    folder.load();
+    folder.load();
+    assert_eq!(runs(&folder), 2);
+}
+
+#[test]
+fn the_variables_that_a_config_sets_outlive_node() {
+    let folder =
+        Folder::with(&[("jest.config.js", &format!("{COUNT_RUN} process.env.TZ = 'UTC'"))]);
+    folder.settle();
+    for _ in 0..2 {
+        assert_eq!(folder.load().settings.env, [("TZ".into(), "UTC".into())].into());
+    }
+    assert_eq!(runs(&folder), 1);
+}
