@@ -1,9 +1,11 @@
 //! The seams between the stages. Each port has its adapters in the crate of that stage.
 
 mod bundler;
+mod engine;
 mod provisioner;
 mod reporter;
 
 pub use bundler::{Bundler, Preprocessed, Preprocessor, SourceMaps};
+pub use engine::{Cancel, Engine, Job};
 pub use provisioner::{HermesProvisioner, Offer};
 pub use reporter::Reporter;

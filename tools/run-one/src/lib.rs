@@ -1,1 +1,18 @@
 //! Runs one test program on Hermes and gives its result.
+
+mod args;
+pub mod cli;
+mod map_file;
+mod process;
+mod remap;
+mod runner;
+mod seal;
+mod signals;
+mod verdict;
+
+pub use args::RunArgs;
+pub use argus_core::ports::{Cancel, Engine, Job};
+pub use map_file::MapFile;
+pub use runner::Runner;
+pub use seal::SealError;
+pub use signals::cancel_on_signals;

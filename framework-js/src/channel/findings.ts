@@ -1,0 +1,96 @@
+// What other parts of the framework add to the result frame.
+
+import { define, dictionary, each, objectKeys, realm } from './primordials';
+import {
+  jsonBoolean,
+  jsonCount,
+  jsonDictionary,
+  jsonList,
+  jsonSequence,
+  jsonString,
+} from './serialize';
+
+export interface InlineWrite {
+  /** The stack of an error made in the matcher. The host finds the call in it. */
+  readonly stack: string;
+  readonly value: string;
+}
+
+export interface SnapshotFindings {
+  readonly matched: number;
+  readonly unmatched: number;
+  readonly added: number;
+  readonly updated: number;
+  readonly obsolete: ArrayLike<string>;
+  readonly writes: ArrayLike<{ readonly key: string; readonly value: string }>;
+  readonly inlineWrites: ArrayLike<InlineWrite>;
+}
+
+const Counters = Float64Array;
+const coverage = dictionary<{ readonly counters: Float64Array; readonly length: number }>();
+const envKeys = dictionary<true>();
+let wholeEnv = false;
+let seed = false;
+let snapshots = snapshotsJson({
+  matched: 0,
+  unmatched: 0,
+  added: 0,
+  updated: 0,
+  obsolete: [],
+  writes: [],
+  inlineWrites: [],
+});
+
+export function noteEnvRead(key: string): void {
+  envKeys[key] = true;
+}
+
+export function noteWholeEnvRead(): void {
+  wholeEnv = true;
+}
+
+export function noteSeedRead(): void {
+  seed = true;
+}
+
+export function reportSnapshots(findings: SnapshotFindings): void {
+  snapshots = snapshotsJson(findings);
+}
+
+/** A module that is loaded again, as after `jest.resetModules()`, keeps counting where it was. */
+export function installCoverage(): void {
+  define(realm, '__argusCoverage', {
+    value: (name: string, length: number): Float64Array =>
+      (coverage[name] ??= { counters: new Counters(length), length }).counters,
+  });
+}
+
+function snapshotsJson(findings: SnapshotFindings): string {
+  const writes = dictionary<string>();
+  each(findings.writes, (write) => {
+    writes[write.key] = write.value;
+  });
+  const inlineWrite = (write: InlineWrite): string =>
+    '{"stack":' + jsonString(write.stack) + ',"value":' + jsonString(write.value) + '}';
+  return (
+    ('{"matched":' + jsonCount(findings.matched)) +
+    (',"unmatched":' + jsonCount(findings.unmatched)) +
+    (',"added":' + jsonCount(findings.added)) +
+    (',"updated":' + jsonCount(findings.updated)) +
+    (',"obsolete":' + jsonList(findings.obsolete, jsonString)) +
+    (',"writes":' + jsonDictionary(writes, jsonString)) +
+    (',"inlineWrites":' + jsonList(findings.inlineWrites, inlineWrite) + '}')
+  );
+}
+
+/** The frame's last three members. */
+export function findingsJson(): string {
+  const counted = jsonDictionary(coverage, (module) =>
+    jsonSequence(module.length, (index) => jsonCount(module.counters[index])),
+  );
+  return (
+    ('"snapshots":' + snapshots + ',"coverage":' + counted) +
+    (',"inputsRead":{"envKeys":' + jsonList(objectKeys(envKeys), jsonString)) +
+    (',"wholeEnv":' + jsonBoolean(wholeEnv) + ',"seed":' + jsonBoolean(seed) + '}')
+  );
+}

@@ -1,0 +1,16 @@
+// Lines that explain a run while it goes on. They carry no nonce and cannot pass anything.
+
+import { printLine } from './primordials';
+import { jsonString } from './serialize';
+
+// The newline ends any line that a test left unfinished.
+const PREFIX = '\n__ARGUS_NOTE__:';
+
+export function noteLog(kind: string, text: string): void {
+  printLine(PREFIX + '{"log":{"kind":' + jsonString(kind) + ',"text":' + jsonString(text) + '}}');
+}
+
+/** If the VM has to be killed, the report says that it was "while `phrase`". */
+export function noteDoing(phrase: string): void {
+  printLine(PREFIX + '{"doing":' + jsonString(phrase) + '}');
+}

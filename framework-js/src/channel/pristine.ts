@@ -1,0 +1,92 @@
+// Jest's packages are ordinary code: they break, or lie, when a built-in has been replaced. This
+// puts the originals back while such code runs, then restores what the test had done.
+
+import {
+  append,
+  bare,
+  define,
+  deleteProperty,
+  describeProperty,
+  each,
+  getPrototypeOf,
+  hasOwn,
+  list,
+  ownKeys,
+  realm,
+} from './primordials';
+import type { List } from './primordials';
+
+interface Property {
+  readonly target: object;
+  readonly key: PropertyKey;
+  /** `undefined` for a property that is absent. */
+  readonly descriptor: PropertyDescriptor | undefined;
+}
+
+const GLOBALS = ['Object', 'Array', 'String', 'RegExp', 'Symbol', 'Error', 'Map', 'Set', 'JSON'];
+const objectPrototype = Object.prototype;
+const arrayPrototype = Array.prototype;
+const originals = list<Property>();
+const objectPrototypeKeys = bare<Record<PropertyKey, true>>({});
+
+function propertyOf(target: object, key: PropertyKey): Property {
+  const descriptor = describeProperty(target, key);
+  return { target, key, descriptor: descriptor && bare(descriptor) };
+}
+
+/** Call it once the built-ins are as a test should first see them. */
+export function rememberBuiltins(): void {
+  const iterators = [[].values(), new Map().values(), new Set().values()].map(getPrototypeOf);
+  const classes = [Object, Array, String, RegExp, Function, Map, Set, WeakMap, WeakSet];
+  const prototypes = classes.map((constructor) => constructor.prototype as object);
+  each(prototypes.concat(iterators as object[], Object, Array, JSON, Reflect), (target) => {
+    each(ownKeys(target), (key) => {
+      const property = propertyOf(target, key);
+      if (property.descriptor?.configurable === true) append(originals, property);
+      if (target === objectPrototype) objectPrototypeKeys[key] = true;
+    });
+  });
+  each(GLOBALS, (name) => append(originals, propertyOf(realm, name)));
+}
+
+function set(property: Property): void {
+  if (property.descriptor === undefined) deleteProperty(property.target, property.key);
+  else define(property.target, property.key, property.descriptor);
+}
+
+/** What was made non-configurable cannot be undone, and stays. */
+function undoTampering(): List<Property> {
+  const tampered = list<Property>();
+  const hide = (target: object, key: PropertyKey): void => {
+    append(tampered, propertyOf(target, key));
+    deleteProperty(target, key);
+  };
+  // First, since the descriptors that are compared below inherit from it.
+  each(ownKeys(objectPrototype), (key) => {
+    if (objectPrototypeKeys[key] !== true) hide(objectPrototype, key);
+  });
+  if (arrayPrototype.length > 0) {
+    each(ownKeys(arrayPrototype), (key) => {
+      if (typeof key === 'string' && +key >= 0) hide(arrayPrototype, key);
+    });
+  }
+  for (let i = 0; i < originals.length; i++) {
+    const original = originals[i] as Property;
+    const wanted = original.descriptor as PropertyDescriptor;
+    const found = describeProperty(original.target, original.key);
+    const field = 'value' in wanted ? 'value' : 'get';
+    if (found !== undefined && hasOwn(found, field) && found[field] === wanted[field]) continue;
+    append(tampered, propertyOf(original.target, original.key));
+    set(original);
+  }
+  return tampered;
+}
+
+export function withPristineBuiltins<T>(action: () => T): T {
+  const tampered = undoTampering();
+  try {
+    return action();
+  } finally {
+    for (let i = tampered.length - 1; i >= 0; i--) set(tampered[i] as Property);
+  }
+}

@@ -1,0 +1,123 @@
+// The global `expect`: Jest's, behind a front that passes the three commonest matchers by itself.
+// That keeps their verdicts true whatever a test did to the built-ins, and most files never load
+// the package.
+
+import { RealError, RealProxy, bare, isSame, objectKeys, put } from '../channel/primordials';
+import { withPristineBuiltins } from '../channel/pristine';
+import { inspectLazily } from '../console/lazy-format';
+import { state } from '../runner/state';
+import { areEqual } from './equality';
+import type { Verdict } from './equality';
+import { callMatcher, isBuiltIn, jestExpect } from './jest-expect';
+import type { JestExpect, Subject } from './jest-expect';
+import { matcherState, shared } from './state';
+
+export { onExpectLoaded } from './jest-expect';
+export type { JestExpect } from './jest-expect';
+export { matcherState } from './state';
+
+type Guarded = 'toBe' | 'toEqual' | 'toStrictEqual';
+
+/** Holds the subject, and whatever is assigned to the expectation. */
+type Target = Record<string | symbol, unknown>;
+
+const SUBJECT = Symbol('subject');
+
+/** The names that Jest 30 removed. */
+const ALIASES = bare<Record<string, string | undefined>>({
+  lastCalledWith: 'toHaveBeenLastCalledWith',
+  lastReturnedWith: 'toHaveLastReturnedWith',
+  nthCalledWith: 'toHaveBeenNthCalledWith',
+  nthReturnedWith: 'toHaveNthReturnedWith',
+  toBeCalled: 'toHaveBeenCalled',
+  toBeCalledTimes: 'toHaveBeenCalledTimes',
+  toBeCalledWith: 'toHaveBeenCalledWith',
+  toReturn: 'toHaveReturned',
+  toReturnTimes: 'toHaveReturnedTimes',
+  toReturnWith: 'toHaveReturnedWith',
+  toThrowError: 'toThrow',
+});
+
+function verdictOf(name: Guarded, actual: unknown, expected: unknown): Verdict {
+  if (name === 'toBe') return isSame(actual, expected);
+  if (shared.customEqualityTesters.length > 0) return undefined;
+  return areEqual(actual, expected, name === 'toStrictEqual');
+}
+
+function assertGuarded(subject: Subject, name: Guarded, expected: unknown): void {
+  const verdict = verdictOf(name, subject.actual, expected);
+  if (verdict === !subject.isNot) {
+    matcherState.assertionCalls++;
+    matcherState.numPassingAsserts++;
+    return;
+  }
+  withPristineBuiltins(() => callMatcher(subject, name, [expected]));
+  if (verdict === undefined) return;
+  // Jest should have thrown, so a built-in was changed beyond repair.
+  throw new RealError(
+    ('expect(received).' + (subject.isNot ? 'not.' : '') + name + '(expected)\n\n') +
+      ('Expected: ' + inspectLazily(expected) + '\nReceived: ' + inspectLazily(subject.actual)),
+  );
+}
+
+function matcherNamed(subject: Subject, name: string): unknown {
+  if (subject.promise === undefined && (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual')) {
+    const known = shared.matchers[name];
+    if (known === undefined || isBuiltIn(known)) {
+      return (expected: unknown): void => assertGuarded(subject, name, expected);
+    }
+  }
+  jestExpect();
+  const alias = state.dialect === 'jest30' ? undefined : ALIASES[name];
+  const target = shared.matchers[name] === undefined ? alias : name;
+  if (target === undefined) return undefined;
+  return function (): unknown {
+    return callMatcher(subject, target, arguments);
+  };
+}
+
+function member(target: Target, key: string | symbol): unknown {
+  if (key in target || typeof key === 'symbol') return target[key];
+  const subject = target[SUBJECT] as Subject;
+  if (key === 'not' && !subject.isNot) return expectation(subject.actual, subject.promise, true);
+  if ((key === 'resolves' || key === 'rejects') && !subject.isNot && subject.promise === undefined) {
+    return expectation(subject.actual, key, false);
+  }
+  return matcherNamed(subject, key);
+}
+
+const expectationHandler = bare<ProxyHandler<Target>>({
+  get: member,
+  has: (target, key) => member(target, key) !== undefined,
+  ownKeys() {
+    jestExpect();
+    return ['not', 'resolves', 'rejects'].concat(objectKeys(shared.matchers));
+  },
+  getOwnPropertyDescriptor(target, key) {
+    const value = member(target, key);
+    if (value === undefined) return undefined;
+    return bare({ value, writable: true, enumerable: true, configurable: true });
+  },
+});
+
+function expectation(actual: unknown, promise: Subject['promise'], isNot: boolean): Target {
+  const target = bare<Target>({});
+  target[SUBJECT] = { actual, promise, isNot };
+  return new RealProxy(target, expectationHandler);
+}
+
+export const expect = function expect(actual: unknown): Target {
+  if (arguments.length > 1) throw new RealError('Expect takes at most one argument.');
+  return expectation(actual, undefined, false);
+} as JestExpect;
+
+// `expect.any`, `expect.extend` and whatever that adds are inherited from Jest's function.
+const inherited = bare<ProxyHandler<object>>({
+  get: (functions, key, receiver): unknown =>
+    key in functions || typeof key === 'symbol'
+      ? Reflect.get(functions, key, receiver)
+      : jestExpect()[key],
+  has: (functions, key) => key in functions || key in jestExpect(),
+  set: (_functions, key, value, receiver: object) => put(receiver, key, value),
+});
+Object.setPrototypeOf(expect, new RealProxy(Object.create(Function.prototype) as object, inherited));

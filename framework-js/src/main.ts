@@ -1,0 +1,101 @@
+// Sets up the realm, loads the test file, runs it and prints its frame.
+
+// First, so that the built-ins are captured before anything else can change them.
+import { RealError, append, each, list, put, putAll, realm } from './channel/primordials';
+import { installCoverage } from './channel/findings';
+import { printFrame } from './channel/frame';
+import type { FileRecord } from './channel/frame';
+import { lockDown } from './channel/lockdown';
+import { noteDoing } from './channel/notes';
+import type { Callable, List } from './channel/primordials';
+import { rememberBuiltins } from './channel/pristine';
+import { installConsole } from './console/index';
+import { installEngine } from './engine/index';
+import { expect, matcherState } from './expect/index';
+import { installHostGlobals } from './host/index';
+import { installClock } from './loop/clock';
+import { defer, startLoop, stopLoop } from './loop/loop';
+import { createRegistry } from './modules/index';
+import type { Program, Slot } from './program';
+import { testApi } from './runner/api';
+import { inSequence } from './runner/attempt';
+import type { Next } from './runner/attempt';
+import { notLoaded, runFile } from './runner/file';
+import { invoke } from './runner/invoke';
+import { promiseHooks } from './runner/rejections';
+import { fail, reportUncaught, state } from './runner/state';
+import { installSnapshots } from './snapshots/index';
+
+type Load = (slot: Slot) => unknown;
+
+/** A step of loading. It may return a function, as a setup file may export one, to be awaited. */
+type Stage = () => unknown;
+
+function prepareRealm(program: Program): Load {
+  const settings = program.settings;
+  state.dialect = settings.config.dialect;
+  state.timeout = settings.config.testTimeout;
+  matcherState.testPath = '/project/' + settings.path;
+  installConsole();
+  installClock();
+  installCoverage();
+  installEngine(settings.vm);
+  lockDown(promiseHooks);
+  rememberBuiltins();
+  installHostGlobals(program);
+  putAll(realm, settings.config.globals);
+  const registry = createRegistry(program);
+  return (slot) => registry.load(slot);
+}
+
+function loadingStages(program: Program, load: Load): List<Stage> {
+  const stages = list<Stage>();
+  const addFile = (slot: Slot, mayExportSetup: boolean): void => {
+    append(stages, () => {
+      noteDoing('loading ' + program.definition(slot)[0]);
+      const exported = load(slot);
+      return mayExportSetup ? exported : undefined;
+    });
+  };
+  each(program.entries.setupFiles, (slot) => addFile(slot, true));
+  append(stages, () => {
+    if (program.settings.config.injectGlobals) {
+      putAll(realm, testApi);
+      put(realm, 'expect', expect);
+    }
+    installSnapshots(program, load);
+  });
+  each(program.entries.setupFilesAfterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
+  addFile(program.entries.test, false);
+  return stages;
+}
+
+function loadAndRun(program: Program, report: (file: FileRecord) => void): void {
+  const runStage = (stage: Stage, next: Next): void => {
+    let setup: unknown;
+    try {
+      setup = stage();
+    } catch (error) {
+      reportUncaught(error);
+      return report(notLoaded());
+    }
+    if (typeof setup !== 'function') return defer(next);
+    const fn = (): unknown => (setup as Callable)();
+    invoke({ kind: 'hook', fn, timeout: undefined, site: new RealError() }, realm, (failure) => {
+      if (failure === undefined) return next();
+      fail(undefined, failure);
+      report(notLoaded());
+    });
+  };
+  const stages = loadingStages(program, prepareRealm(program));
+  defer(() => inSequence(stages, runStage, () => runFile(program.settings, report)));
+}
+
+/** The nonce stays in this function's scope. */
+export function run(nonce: string, program: Program): void {
+  startLoop(reportUncaught);
+  loadAndRun(program, (file) => {
+    stopLoop();
+    printFrame(nonce, file);
+  });
+}

@@ -1,0 +1,74 @@
+// Decides, before anything runs, which tests will not, and in what order the others go.
+
+import { apply, each } from '../channel/primordials';
+import type { List } from '../channel/primordials';
+import type { RunOptions } from '../program';
+import { testsOf } from './tree';
+import type { Block, Test } from './tree';
+
+const Pattern = RegExp;
+// oxlint-disable-next-line typescript/unbound-method
+const exec = RegExp.prototype.exec;
+const multiply = Math.imul;
+
+/** A block's mode passes to its own tests, unless it is `only` and one of them says so too. */
+function inheritModes(block: Block): void {
+  let mode = block.mode;
+  each(block.children, (child) => {
+    if (child.isBlock) inheritModes(child);
+    else if (mode === 'only' && child.mode === 'only') mode = undefined;
+  });
+  each(block.children, (child) => {
+    if (!child.isBlock) child.mode = mode === 'skip' ? mode : (child.mode ?? mode);
+  });
+}
+
+/** Numbers in [0, 1): a Weyl sequence through MurmurHash3's finaliser. */
+function randomNumbers(seed: number): () => number {
+  let counter = seed;
+  return () => {
+    counter = (counter + 0x9e3779b9) | 0;
+    let bits = multiply(counter ^ (counter >>> 16), 0x85ebca6b);
+    bits = multiply(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return ((bits ^ (bits >>> 16)) >>> 0) / 0x100000000;
+  };
+}
+
+function shuffle(block: Block, random: () => number): void {
+  const children = block.children;
+  for (let i = children.length - 1; i > 0; i--) {
+    const other = (random() * (i + 1)) | 0;
+    const child = children[i] as Block | Test;
+    children[i] = children[other] as Block | Test;
+    children[other] = child;
+  }
+  each(children, (child) => {
+    if (child.isBlock) shuffle(child, random);
+  });
+}
+
+/** Returns every test, in the order of the report. */
+export function plan(root: Block, options: RunOptions): List<Test> {
+  inheritModes(root);
+  const tests = testsOf(root);
+  const source = options.testNamePattern;
+  const pattern = source === null ? undefined : new Pattern(source, 'i');
+  let isFocused = false;
+  each(tests, (test) => {
+    isFocused ||= test.mode === 'only';
+  });
+  let index = 0;
+  each(tests, (test) => {
+    test.isInShard = options.shard === null || index++ % options.shard.total === options.shard.index;
+    const isWanted =
+      test.isInShard &&
+      test.mode !== 'skip' &&
+      !(isFocused && test.mode === undefined) &&
+      (pattern === undefined || apply(exec, pattern, [test.fullName]) !== null);
+    if (!isWanted) test.status = 'skipped';
+    else if (test.mode === 'todo') test.status = 'todo';
+  });
+  if (!options.randomize) return tests;
+  shuffle(root, randomNumbers(options.seed));
+  return testsOf(root);
+}

@@ -1,0 +1,135 @@
+// Walks the tree as jest-circus does.
+
+import { noteDoing, noteLog } from '../channel/notes';
+import { append, appendAll, each, list } from '../channel/primordials';
+import type { List } from '../channel/primordials';
+import type { Thrown } from '../channel/thrown';
+import { after, defer } from '../loop/loop';
+import type { Settings } from '../program';
+import { attempt, closingOrder, inSequence, notify } from './attempt';
+import type { Next } from './attempt';
+import type * as Concurrent from './concurrent';
+import { withPristineBuiltins } from '../channel/pristine';
+import { invoke } from './invoke';
+import { fail, listeners, state } from './state';
+import { nameOf, testsOf } from './tree';
+import type { Block, Body, HookType, Test } from './tree';
+
+let settings: Settings;
+let hasFailed = false;
+
+function isStopping(): boolean {
+  return hasFailed && settings.options.failFast;
+}
+
+function conclude(test: Test): void {
+  const hasFailures = test.failures.length > 0;
+  const status = test.status ?? (hasFailures ? 'failed' : test.hasSkippedItself ? 'skipped' : 'passed');
+  test.status = status;
+  hasFailed ||= status === 'failed';
+  notify(listeners.testEnd, (listener) => listener(test, status));
+}
+
+function prepareRetry(test: Test): void {
+  if (state.logErrorsBeforeRetry) {
+    each(test.failures, (failure) => {
+      noteLog('warn', 'Retrying "' + test.fullName + '" after:\n' + failure.message + failure.stack);
+    });
+  }
+  appendAll(test.retriedFailures, test.failures);
+  test.failures = list();
+  notify(listeners.testRetry, (listener) => listener(test));
+}
+
+/** Attempts `test` until it passes, at most `1 + retries` times. It does not conclude it. */
+function attemptUpTo(test: Test, retries: number, done: Next): void {
+  if (!test.concurrent) {
+    noteDoing('running the test "' + test.fullName + '"');
+    state.test = test;
+  }
+  attempt(test, () => {
+    if (!test.concurrent) state.test = undefined;
+    if (test.failures.length > 0 && retries > 0) retry(test, retries, done);
+    else done();
+  });
+}
+
+function retry(test: Test, retries: number, done: Next): void {
+  prepareRetry(test);
+  const again = (): void => attemptUpTo(test, retries - 1, done);
+  if (state.waitBeforeRetry > 0) after(state.waitBeforeRetry, again);
+  else defer(again);
+}
+
+/** `postponed` collects the tests to retry once their siblings have run. */
+function runTest(test: Test, postponed: List<Test>, next: Next): void {
+  const finish = (): void => {
+    conclude(test);
+    defer(next);
+  };
+  // A failure by now is that of a `beforeAll` hook, which a retry would not run again.
+  const isDoomed = test.failures.length > 0;
+  if (test.status === undefined && isStopping() && !isDoomed) test.status = 'skipped';
+  if (test.status !== undefined) return finish();
+  const retries = isDoomed ? 0 : state.retries;
+  if (state.retryImmediately || test.concurrent) return attemptUpTo(test, retries, finish);
+  attemptUpTo(test, 0, () => {
+    if (test.failures.length === 0 || !(retries > 0)) return finish();
+    append(postponed, test);
+    defer(next);
+  });
+}
+
+function runHooks(block: Block, type: HookType, onFailure: (failure: Thrown) => void, done: Next): void {
+  const hooks = type === 'afterAll' ? closingOrder(block.hooks[type]) : block.hooks[type];
+  const run = (hook: Body, next: Next): void => {
+    const owner = block.parent === undefined ? 'the file' : '"' + nameOf(block) + '"';
+    noteDoing('running the ' + type + ' hook of ' + owner);
+    invoke(hook, {}, (failure) => {
+      if (failure !== undefined) onFailure(failure);
+      next();
+    });
+  };
+  inSequence(hooks, run, done);
+}
+
+function runChildren(block: Block, done: Next): void {
+  const postponed = list<Test>();
+  const concurrent = list<Test>();
+  each(block.children, (child) => {
+    if (!child.isBlock && child.concurrent) append(concurrent, child);
+  });
+  const run = (test: Test, next: Next): void => runTest(test, postponed, next);
+  const runChild = (child: Block | Test, next: Next): void => {
+    if (child.isBlock) return defer(() => runBlock(child, next));
+    if (!child.concurrent) return run(child, next);
+    if (child !== concurrent[0]) return defer(next);
+    const module = withPristineBuiltins(() => require('./concurrent') as typeof Concurrent);
+    module.runConcurrently(concurrent, settings.config.maxConcurrency || 1, run, next);
+  };
+  const retryLate = (test: Test, next: Next): void => {
+    retry(test, state.retries, () => {
+      conclude(test);
+      next();
+    });
+  };
+  inSequence(block.children, runChild, () => inSequence(postponed, retryLate, done));
+}
+
+function runBlock(block: Block, done: Next): void {
+  const waiting = list<Test>();
+  each(testsOf(block), (test) => {
+    if (test.status === undefined) append(waiting, test);
+  });
+  if (waiting.length === 0 || isStopping()) return runChildren(block, done);
+  const failWaiting = (failure: Thrown): void => each(waiting, (test) => append(test.failures, failure));
+  const failFile = (failure: Thrown): void => fail(undefined, failure);
+  runHooks(block, 'beforeAll', failWaiting, () => {
+    runChildren(block, () => runHooks(block, 'afterAll', failFile, done));
+  });
+}
+
+export function runTests(root: Block, given: Settings, done: Next): void {
+  settings = given;
+  runBlock(root, done);
+}

@@ -1,0 +1,90 @@
+// What is running, and the ways in which the rest of the framework takes part.
+
+import type { Status } from '../channel/frame';
+import { append, list } from '../channel/primordials';
+import { describeThrown } from '../channel/thrown';
+import type { Thrown } from '../channel/thrown';
+import type { RuntimeConfig } from '../program';
+import { createBlock } from './tree';
+import type { Test, TestInfo } from './tree';
+
+export type { TestInfo } from './tree';
+
+export interface RetryOptions {
+  readonly logErrorsBeforeRetry?: boolean | undefined;
+  readonly waitBeforeRetry?: number | undefined;
+  readonly retryImmediately?: boolean | undefined;
+}
+
+export const root = createBlock(undefined, '', undefined);
+
+/** Failures that belong to no test. */
+export const fileErrors = list<Thrown>();
+
+export const state = {
+  dialect: 'jest30' as RuntimeConfig['dialect'],
+  hasStarted: false,
+  test: undefined as Test | undefined,
+  timeout: 0,
+  retries: 0,
+  waitBeforeRetry: 0,
+  retryImmediately: false,
+  logErrorsBeforeRetry: false,
+};
+
+export const listeners = {
+  testStart: list<(test: TestInfo) => void>(),
+  testRetry: list<(test: TestInfo) => void>(),
+  testEnd: list<(test: TestInfo, status: Status) => void>(),
+  fileEnd: list<() => void>(),
+};
+
+export function setDefaultTimeout(milliseconds: number): void {
+  state.timeout = +milliseconds;
+}
+
+export function setRetries(count: number, options?: RetryOptions): void {
+  state.retries = +count || 0;
+  state.waitBeforeRetry = +(options?.waitBeforeRetry ?? 0) || 0;
+  state.retryImmediately = options?.retryImmediately === true;
+  state.logErrorsBeforeRetry = options?.logErrorsBeforeRetry === true;
+}
+
+export function currentTest(): TestInfo | undefined {
+  return state.test?.isRunning === true ? state.test : undefined;
+}
+
+/** Fails `test` while it runs, and otherwise the file. The same failure counts once. */
+export function fail(test: Test | undefined, thrown: Thrown): void {
+  const failures = test?.isRunning === true ? test.failures : fileErrors;
+  const last = failures[failures.length - 1];
+  if (last?.message !== thrown.message || last.stack !== thrown.stack) append(failures, thrown);
+}
+
+export function reportUncaught(error: unknown): void {
+  fail(state.test, describeThrown(error, state.test?.body.site));
+}
+
+/** Whatever the test's body does from here on, such as throw to get out, no longer counts. */
+export function skipCurrentTest(): void {
+  if (state.test !== undefined) state.test.hasSkippedItself = true;
+}
+
+/** Before the `beforeEach` hooks of each attempt. */
+export function onTestStart(listener: (test: TestInfo) => void): void {
+  append(listeners.testStart, listener);
+}
+
+/** After an attempt that failed and will be repeated. */
+export function onTestRetry(listener: (test: TestInfo) => void): void {
+  append(listeners.testRetry, listener);
+}
+
+/** Once for each test, whether or not it ran. */
+export function onTestEnd(listener: (test: TestInfo, status: Status) => void): void {
+  append(listeners.testEnd, listener);
+}
+
+export function onFileEnd(listener: () => void): void {
+  append(listeners.fileEnd, listener);
+}

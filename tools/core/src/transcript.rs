@@ -1,0 +1,82 @@
+//! The rest of a VM's output: logs and progress notes. A test can imitate either, so they explain
+//! an outcome and never decide one.
+
+use serde::Deserialize;
+
+use crate::{frame, nonce::Nonce, result::LogEntry};
+
+/// Followed by JSON.
+pub const NOTE_PREFIX: &str = "__ARGUS_NOTE__:";
+
+/// How much of one file's logs a result keeps.
+pub const MAX_LOG_ENTRIES: usize = 10_000;
+pub const MAX_LOG_BYTES: usize = 4 << 20;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Note {
+    Log(LogEntry),
+    Doing(String),
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Transcript {
+    pub logs: Vec<LogEntry>,
+    /// What the framework last began, as a phrase: `running the test "adds"`.
+    pub doing: Option<String>,
+}
+
+impl Transcript {
+    pub fn read(stdout: &str, nonce: Nonce) -> Self {
+        let opening = frame::opening(nonce);
+        let is_ours = |line: &str| line.starts_with(NOTE_PREFIX) || line.starts_with(&opening);
+        let mut logs = BoundedLogs::default();
+        let mut doing = None;
+        let mut lines = stdout.split_terminator('\n').peekable();
+        while let Some(line) = lines.next() {
+            // The framework ends any unfinished line before it prints its own.
+            let is_separator = line.is_empty() && lines.peek().is_some_and(|next| is_ours(next));
+            if is_separator || line.starts_with(&opening) {
+                continue;
+            }
+            match line.strip_prefix(NOTE_PREFIX).and_then(|json| serde_json::from_str(json).ok()) {
+                Some(Note::Doing(phrase)) => doing = Some(phrase),
+                Some(Note::Log(entry)) => logs.push(&entry.kind, &entry.text),
+                None => logs.push("stdout", line),
+            }
+        }
+        Self { logs: logs.finish(), doing }
+    }
+}
+
+#[derive(Default)]
+struct BoundedLogs {
+    entries: Vec<LogEntry>,
+    bytes: usize,
+    cut: usize,
+}
+
+impl BoundedLogs {
+    fn push(&mut self, kind: &str, text: &str) {
+        if self.cut > 0 || self.entries.len() == MAX_LOG_ENTRIES {
+            self.cut += 1;
+            return;
+        }
+        let kept = &text[..text.floor_char_boundary(MAX_LOG_BYTES - self.bytes)];
+        self.cut += usize::from(kept.len() < text.len());
+        self.bytes += kept.len();
+        self.entries.push(LogEntry { kind: kind.chars().take(32).collect(), text: kept.into() });
+    }
+
+    fn finish(mut self) -> Vec<LogEntry> {
+        if self.cut > 0 {
+            let text = format!(
+                "Argus keeps {MAX_LOG_ENTRIES} log entries or {} MiB for each file, and cut {} here.",
+                MAX_LOG_BYTES >> 20,
+                self.cut
+            );
+            self.entries.push(LogEntry { kind: "warn".into(), text });
+        }
+        self.entries
+    }
+}

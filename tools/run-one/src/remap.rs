@@ -1,0 +1,175 @@
+//! Maps the VM's stack traces back to the sources. It cannot fail: what no map explains stays raw.
+
+use std::{borrow::Cow, cell::RefCell, collections::HashMap};
+
+use argus_core::{
+    frame::Thrown,
+    names,
+    ports::SourceMaps,
+    program::{EPILOGUE_PIECE, MappedModule, PRELUDE_PIECE, ProgramMap, TEXT_PIECE_PREFIX},
+    result::{Excerpt, Failure, Location, StackFrame},
+    stack::{Place, VmFrame, trailing_frames},
+};
+use sourcemap::SourceMap;
+
+/// As in Jest's code frames.
+const LINES_BEFORE: u32 = 2;
+const LINES_AFTER: u32 = 3;
+
+/// Starts the name of a framework file that is loaded as a setup file.
+const SETUP_PREFIX: &str = "argus-setup:";
+
+pub(crate) struct Remapper<'a> {
+    epilogue: &'a ProgramMap,
+    prelude: &'a dyn SourceMaps,
+    modules: RefCell<Vec<Decoded>>,
+    /// Logs and failures repeat the same few frames many times.
+    seen: RefCell<HashMap<String, Option<StackFrame>>>,
+}
+
+struct Decoded {
+    module: MappedModule,
+    map: Option<SourceMap>,
+}
+
+impl<'a> Remapper<'a> {
+    pub(crate) fn new(epilogue: &'a ProgramMap, prelude: &'a dyn SourceMaps) -> Self {
+        Self { epilogue, prelude, modules: RefCell::default(), seen: RefCell::default() }
+    }
+
+    pub(crate) fn failure(&self, thrown: &Thrown) -> Failure {
+        let stack = self.stack(&thrown.stack);
+        let excerpt = locations(&stack).find_map(|location| self.excerpt(location));
+        Failure { message: self.text(&thrown.message), stack, excerpt, hint: None }
+    }
+
+    /// The innermost place in `stack` that the project's own people wrote.
+    pub(crate) fn call_site(&self, stack: &str) -> Option<Location> {
+        locations(&self.stack(stack)).find(|place| names::is_first_party(&place.path)).cloned()
+    }
+
+    /// Rewrites the frames that a message or a log quotes, and leaves all else as it is.
+    pub(crate) fn text(&self, text: &str) -> String {
+        let mut in_our_trace = false;
+        let lines = text.split('\n').filter_map(|line| {
+            let frame = VmFrame::parse(line).filter(|frame| match frame.place {
+                Place::Code { file, .. } => piece(file).is_some(),
+                Place::Native | Place::BuiltIn => in_our_trace,
+                Place::Unknown => false,
+            });
+            in_our_trace = frame.is_some();
+            let Some(frame) = frame else { return Some(Cow::Borrowed(line)) };
+            let StackFrame::Source { function, location } = self.frame(frame)? else {
+                return Some(Cow::Borrowed(line));
+            };
+            let head = &line[..line.len() - frame.text.len()];
+            let place = format!("{}:{}:{}", location.path, location.line, location.column);
+            Some(Cow::Owned(match function {
+                Some(function) => format!("{head}{function} ({place})"),
+                None => format!("{head}{place}"),
+            }))
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    fn stack(&self, stack: &str) -> Vec<StackFrame> {
+        trailing_frames(stack).into_iter().filter_map(|frame| self.frame(frame)).collect()
+    }
+
+    /// `None` for a frame of Argus or of the VM.
+    fn frame(&self, frame: VmFrame<'_>) -> Option<StackFrame> {
+        let mut seen = self.seen.borrow_mut();
+        seen.entry(frame.text.to_owned()).or_insert_with(|| self.resolve(frame)).clone()
+    }
+
+    fn resolve(&self, frame: VmFrame<'_>) -> Option<StackFrame> {
+        let raw = || Some(StackFrame::Raw(frame.text.to_owned()));
+        let (file, line, column) = match frame.place {
+            Place::Code { file, line, column } => (file, line, column),
+            Place::Native | Place::BuiltIn => return None,
+            Place::Unknown => return raw(),
+        };
+        let Some(index) = piece(file).and_then(|piece| self.module_at(piece, line)) else {
+            return raw();
+        };
+        let decoded = &self.modules.borrow()[index];
+        if is_ours(&decoded.module.name) {
+            return None;
+        }
+        let function = frame.function.map(str::to_owned);
+        let location = decoded.locate(line, column);
+        location.map(|location| StackFrame::Source { function, location }).or_else(raw)
+    }
+
+    fn module_at(&self, piece: &str, line: u32) -> Option<usize> {
+        let mut modules = self.modules.borrow_mut();
+        if let Some(index) = modules.iter().position(|known| known.holds(piece, line)) {
+            return Some(index);
+        }
+        let module = if piece == EPILOGUE_PIECE {
+            self.epilogue.module_at(piece, line).cloned()
+        } else {
+            self.prelude.module_at(piece, line)
+        };
+        modules.push(Decoded::new(module?));
+        Some(modules.len() - 1)
+    }
+
+    fn excerpt(&self, location: &Location) -> Option<Excerpt> {
+        let modules = self.modules.borrow();
+        let module = &modules.iter().find(|known| known.module.name == location.path)?.module;
+        let source = module.source.as_ref()?.trim_start_matches('\u{feff}');
+        source.lines().nth(location.line as usize - 1)?;
+        let first_line = location.line.saturating_sub(LINES_BEFORE).max(1);
+        let count = location.line - first_line + 1 + LINES_AFTER;
+        let lines = source.lines().skip(first_line as usize - 1).take(count as usize);
+        let lines = lines.map(str::to_owned).collect();
+        Some(Excerpt { location: location.clone(), first_line, lines })
+    }
+}
+
+impl Decoded {
+    fn new(module: MappedModule) -> Self {
+        let decode = || {
+            let json = serde_json::json!({
+                "version": 3, "sources": [""], "names": [], "mappings": module.mappings,
+            });
+            SourceMap::from_slice(json.to_string().as_bytes()).ok()
+        };
+        let map = if is_ours(&module.name) { None } else { decode() };
+        Self { module, map }
+    }
+
+    fn holds(&self, piece: &str, line: u32) -> bool {
+        let offset = line.checked_sub(self.module.first_line);
+        self.module.piece == piece && offset.is_some_and(|offset| offset < self.module.line_count)
+    }
+
+    fn locate(&self, line: u32, column: u32) -> Option<Location> {
+        let line = line.checked_sub(self.module.first_line)?;
+        let token = self.map.as_ref()?.lookup_token(line, column.saturating_sub(1))?;
+        token.has_source().then_some(Location {
+            path: self.module.name.clone(),
+            line: token.get_src_line().checked_add(1)?,
+            column: token.get_src_col().checked_add(1)?,
+        })
+    }
+}
+
+fn locations(stack: &[StackFrame]) -> impl Iterator<Item = &Location> {
+    stack.iter().filter_map(|frame| match frame {
+        StackFrame::Source { location, .. } => Some(location),
+        StackFrame::Raw(_) => None,
+    })
+}
+
+/// The piece of the program that the VM calls `file`, if it is one.
+fn piece(file: &str) -> Option<&str> {
+    let name = file.rsplit('/').next()?;
+    (name == PRELUDE_PIECE || name == EPILOGUE_PIECE || name.starts_with(TEXT_PIECE_PREFIX))
+        .then_some(name)
+}
+
+fn is_ours(module: &str) -> bool {
+    names::is_internal(module) || module.starts_with(SETUP_PREFIX)
+}

@@ -1,0 +1,194 @@
+//! Decides a file's outcome from how its VM ended and what it printed.
+
+use std::{collections::BTreeMap, os::unix::process::ExitStatusExt, process::ExitStatus};
+
+use argus_core::{
+    coverage::Counters,
+    engine::VmInfo,
+    frame::{Frame, FramedSnapshots, FramedTest, Thrown},
+    nonce::Nonce,
+    ports::Job,
+    result::{Failure, FileResult, InputsRead, LogEntry, Outcome, TestResult, TestStatus},
+    snapshot::{InlineWrite, SnapshotReport},
+    transcript::Transcript,
+};
+use nix::sys::signal::Signal;
+
+use crate::{
+    process::{Ending, MAX_OUTPUT_BYTES, Output},
+    remap::Remapper,
+};
+
+/// What the VM, and the C++ library under it, print when an allocation fails.
+const OUT_OF_MEMORY: [&str; 4] = ["OOM", "bad_alloc", "out of memory", "Allocation failed"];
+const MAX_STDERR_SHOWN: usize = 16 << 10;
+
+pub(crate) struct Judge<'a> {
+    job: &'a Job<'a>,
+    vm: &'a VmInfo,
+    remapper: Remapper<'a>,
+}
+
+impl<'a> Judge<'a> {
+    pub(crate) fn new(job: &'a Job<'a>, vm: &'a VmInfo) -> Self {
+        Self { job, vm, remapper: Remapper::new(&job.bundle.map, job.prelude_maps) }
+    }
+
+    pub(crate) fn never_ran(&self, why: String) -> FileResult {
+        self.result(Outcome::InfrastructureFailure, vec![Failure::from_message(why)])
+    }
+
+    pub(crate) fn judge(&self, output: &Output, nonce: Nonce) -> FileResult {
+        let transcript = Transcript::read(&output.stdout, nonce);
+        let during = transcript.doing.map(|doing| format!(" while {doing}")).unwrap_or_default();
+        let stderr = self.remapper.text(excerpt(output.stderr.trim_end()));
+        let mut result = match self.frame(output, nonce, &during, &stderr) {
+            Ok(frame) => self.accept(frame, &stderr),
+            Err((outcome, why)) => self.result(outcome, vec![Failure::from_message(why)]),
+        };
+        let remap = |log: LogEntry| LogEntry { text: self.remapper.text(&log.text), ..log };
+        result.logs.splice(..0, transcript.logs.into_iter().map(remap));
+        result
+    }
+
+    /// A frame counts only when the VM went on to exit cleanly.
+    fn frame(
+        &self,
+        output: &Output,
+        nonce: Nonce,
+        during: &str,
+        stderr: &str,
+    ) -> Result<Frame, (Outcome, String)> {
+        let why = match output.ending {
+            Ending::Exited(status) if status.success() => {
+                return Frame::find(&output.stdout, nonce).map_err(|error| {
+                    let raw = format!("Raw stdout:\n{}\nRaw stderr:\n{stderr}", output.stdout);
+                    (
+                        Outcome::ProtocolFailure,
+                        format!("Protocol failure{during}: {error}.\n\n{raw}"),
+                    )
+                });
+            }
+            Ending::TimedOut => {
+                let limit = self.job.limits.wall_clock.as_millis();
+                let why = format!(
+                    "The file passed its time limit of {limit} ms{during}.\n\
+                     Look for an endless loop, or raise the limit with --timeout."
+                );
+                return Err((Outcome::Timeout, why));
+            }
+            Ending::Exited(_) if OUT_OF_MEMORY.iter().any(|sign| stderr.contains(sign)) => format!(
+                "The VM ran out of memory{during}.\n\
+                 The limit is {} MiB. Look for a leak, or raise it with --memory-limit.",
+                self.job.limits.memory_bytes >> 20
+            ),
+            Ending::Exited(status) => {
+                format!("The VM {}{during}.\n{stderr}", describe(status)).trim_end().to_owned()
+            }
+            Ending::Flooded => format!(
+                "The file passed the output limit of {} MiB{during}.\nLook for a loop that logs.",
+                MAX_OUTPUT_BYTES >> 20
+            ),
+            Ending::Cancelled => format!("The run was interrupted{during}."),
+        };
+        Err((Outcome::InfrastructureFailure, why))
+    }
+
+    fn accept(&self, frame: Frame, stderr: &str) -> FileResult {
+        let tests: Vec<_> = frame.tests.into_iter().map(|test| self.test(test)).collect();
+        let mut errors = self.failures(&frame.errors);
+        let snapshots = self.snapshots(frame.snapshots, &mut errors);
+        let mut logs = Vec::new();
+        // A job that throws outside any promise shows only here: the VM still exits 0.
+        if stderr.lines().any(|line| line.starts_with("Uncaught")) {
+            errors.push(Failure::from_message(stderr));
+        } else if !stderr.is_empty() {
+            logs.push(LogEntry { kind: "stderr".into(), text: stderr.into() });
+        }
+        let outcome = if !frame.loaded {
+            Outcome::InfrastructureFailure
+        } else if errors.is_empty() && tests.iter().all(|test| test.status != TestStatus::Failed) {
+            Outcome::Passed
+        } else {
+            Outcome::Failed
+        };
+        FileResult {
+            tests,
+            logs,
+            snapshots,
+            coverage: frame.coverage,
+            inputs_read: frame.inputs_read,
+            ..self.result(outcome, errors)
+        }
+    }
+
+    fn test(&self, test: FramedTest) -> TestResult {
+        TestResult {
+            failures: self.failures(&test.failures),
+            retried_failures: self.failures(&test.retried_failures),
+            ancestors: test.ancestors,
+            title: test.title,
+            status: test.status,
+            duration_ms: test.duration_ms,
+            passing_assertions: test.passing_assertions,
+        }
+    }
+
+    fn failures(&self, thrown: &[Thrown]) -> Vec<Failure> {
+        let failure = |thrown| self.remapper.failure(thrown);
+        thrown.iter().map(failure).collect()
+    }
+
+    fn snapshots(&self, framed: FramedSnapshots, errors: &mut Vec<Failure>) -> SnapshotReport {
+        let mut inline_writes = Vec::new();
+        for write in framed.inline_writes {
+            match self.remapper.call_site(&write.stack) {
+                Some(location) => inline_writes.push(InlineWrite { location, value: write.value }),
+                None => errors.push(Failure::from_message(format!(
+                    "Cannot find the call that this inline snapshot belongs to:\n{}",
+                    write.value
+                ))),
+            }
+        }
+        SnapshotReport {
+            matched: framed.matched,
+            unmatched: framed.unmatched,
+            added: framed.added,
+            updated: framed.updated,
+            obsolete: framed.obsolete,
+            writes: framed.writes,
+            inline_writes,
+            ..SnapshotReport::default()
+        }
+    }
+
+    fn result(&self, outcome: Outcome, errors: Vec<Failure>) -> FileResult {
+        FileResult {
+            path: self.job.bundle.path.clone(),
+            display_name: self.job.bundle.display_name.clone(),
+            outcome,
+            vm: self.vm.clone(),
+            duration_ms: 0,
+            cached: false,
+            tests: Vec::new(),
+            errors,
+            logs: Vec::new(),
+            snapshots: SnapshotReport::default(),
+            coverage: Counters::new(),
+            coverage_maps: BTreeMap::new(),
+            inputs_read: InputsRead::default(),
+        }
+    }
+}
+
+fn excerpt(stderr: &str) -> &str {
+    &stderr[..stderr.floor_char_boundary(MAX_STDERR_SHOWN)]
+}
+
+fn describe(status: ExitStatus) -> String {
+    match (status.code(), status.signal().and_then(|number| Signal::try_from(number).ok())) {
+        (Some(code), _) => format!("exited with code {code}"),
+        (None, Some(signal)) => format!("was killed by {signal}"),
+        (None, None) => format!("ended with {status}"),
+    }
+}
