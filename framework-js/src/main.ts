@@ -13,9 +13,11 @@ import { installConsole } from './console/index';
 import { installEngine } from './engine/index';
 import { expect, matcherState } from './expect/index';
 import { installHostGlobals } from './host/index';
+import { applyMockOptions } from './jest/options';
 import { installClock } from './loop/clock';
 import { defer, startLoop, stopLoop } from './loop/loop';
 import { createRegistry } from './modules/index';
+import type { Registry } from './modules/registry';
 import type { Program, Slot } from './program';
 import { testApi } from './runner/api';
 import { inSequence } from './runner/attempt';
@@ -23,15 +25,12 @@ import type { Next } from './runner/attempt';
 import { notLoaded, runFile } from './runner/file';
 import { invoke } from './runner/invoke';
 import { promiseHooks } from './runner/rejections';
-import { fail, reportUncaught, state } from './runner/state';
-import { installSnapshots } from './snapshots/index';
-
-type Load = (slot: Slot) => unknown;
+import { fail, reportUncaught, state, takeTopLevelAwait } from './runner/state';
 
 /** A step of loading. It may return a function, as a setup file may export one, to be awaited. */
 type Stage = () => unknown;
 
-function prepareRealm(program: Program): Load {
+function prepareRealm(program: Program): Registry {
   const settings = program.settings;
   state.dialect = settings.config.dialect;
   state.timeout = settings.config.testTimeout;
@@ -44,18 +43,19 @@ function prepareRealm(program: Program): Load {
   rememberBuiltins();
   installHostGlobals(program);
   putAll(realm, settings.config.globals);
-  const registry = createRegistry(program);
-  return (slot) => registry.load(slot);
+  return createRegistry(program);
 }
 
-function loadingStages(program: Program, load: Load): List<Stage> {
+function loadingStages(program: Program, registry: Registry): List<Stage> {
   const stages = list<Stage>();
   const addFile = (slot: Slot, mayExportSetup: boolean): void => {
+    let exported: unknown;
     append(stages, () => {
       noteDoing('loading ' + program.definition(slot)[0]);
-      const exported = load(slot);
-      return mayExportSetup ? exported : undefined;
+      exported = registry.load(slot);
+      return takeTopLevelAwait();
     });
+    if (mayExportSetup) append(stages, () => exported);
   };
   each(program.entries.setupFiles, (slot) => addFile(slot, true));
   append(stages, () => {
@@ -63,7 +63,7 @@ function loadingStages(program: Program, load: Load): List<Stage> {
       putAll(realm, testApi);
       put(realm, 'expect', expect);
     }
-    installSnapshots(program, load);
+    applyMockOptions(program.settings.config, registry);
   });
   each(program.entries.setupFilesAfterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
   addFile(program.entries.test, false);

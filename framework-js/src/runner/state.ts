@@ -39,6 +39,19 @@ export const listeners = {
   fileEnd: list<() => void>(),
 };
 
+let topLevelAwait: (() => unknown) | undefined;
+
+/** For a setup or test file with top-level `await`: nothing more runs until it has ended. */
+export function awaitTopLevel(completion: PromiseLike<unknown>): void {
+  topLevelAwait = () => completion;
+}
+
+export function takeTopLevelAwait(): (() => unknown) | undefined {
+  const pending = topLevelAwait;
+  topLevelAwait = undefined;
+  return pending;
+}
+
 export function setDefaultTimeout(milliseconds: number): void {
   state.timeout = +milliseconds;
 }

@@ -8,7 +8,6 @@ use argus_core::{
     ports::{Cancel, Engine, Job},
     program::TestBundle,
     result::FileResult,
-    snapshot::Entries,
 };
 use argus_files::{FileError, read_bytes, read_format};
 
@@ -54,6 +53,10 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     pub bundle: PathBuf,
 
+    /// The test file's snapshot file, if it has one
+    #[arg(long, value_name = "FILE")]
+    pub snapshots: Option<PathBuf>,
+
     /// A variable for `process.env`; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
     pub env: Vec<(String, String)>,
@@ -63,6 +66,8 @@ pub struct InputArgs {
 pub enum RunError {
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    Snapshots(#[from] argus_snapshot::SnapshotError),
     #[error("{}: {source}", path.display())]
     Prelude { path: PathBuf, source: SealError },
     #[error("cannot run {}: {source}", path.display())]
@@ -82,13 +87,14 @@ impl InputArgs {
         let mut bundle: TestBundle = read_format(&self.bundle)?;
         let runner = Runner::new(&self.load_vm()?, &read_bytes(&self.prelude)?, bundle.placeholder)
             .map_err(|source| RunError::Prelude { path: self.prelude.clone(), source })?;
+        let snapshots = self.snapshots.as_deref().map(argus_snapshot::read).transpose()?;
         let mut result = runner.run(&Job {
             bundle: &bundle,
             prelude_maps: &MapFile::new(&self.prelude_map),
             options,
             limits,
             env: &self.env.iter().cloned().collect::<BTreeMap<_, _>>(),
-            snapshots: &Entries::new(),
+            snapshots: &snapshots.unwrap_or_default(),
             cancel,
         });
         bundle.coverage.retain(|name, _| result.coverage.contains_key(name));

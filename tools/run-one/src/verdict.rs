@@ -6,6 +6,7 @@ use argus_core::{
     coverage::Counters,
     engine::VmInfo,
     frame::{Frame, FramedSnapshots, FramedTest, Thrown},
+    gaps,
     nonce::Nonce,
     ports::Job,
     result::{Failure, FileResult, InputsRead, LogEntry, Outcome, TestResult, TestStatus},
@@ -135,8 +136,8 @@ impl<'a> Judge<'a> {
     }
 
     fn failures(&self, thrown: &[Thrown]) -> Vec<Failure> {
-        let failure = |thrown| self.remapper.failure(thrown);
-        thrown.iter().map(failure).collect()
+        let explain = |failure| Failure { hint: gaps::explain(&failure, self.vm), ..failure };
+        thrown.iter().map(|thrown| self.remapper.failure(thrown)).map(explain).collect()
     }
 
     fn snapshots(&self, framed: FramedSnapshots, errors: &mut Vec<Failure>) -> SnapshotReport {
