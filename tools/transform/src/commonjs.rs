@@ -138,8 +138,12 @@ fn publish_declarations(stmts: Vec<Stmt>, linkage: &Linkage, scopes: Scopes, cod
     for stmt in stmts {
         match stmt {
             Stmt::Empty(_) => {}
-            Stmt::Decl(Decl::Var(mut decl)) if linkage.has_exports => {
-                for variable in std::mem::take(&mut decl.decls) {
+            Stmt::Decl(Decl::Var(mut decl)) => {
+                for mut variable in std::mem::take(&mut decl.decls) {
+                    // As a `var`, `let module;` would keep the value of the wrapper's parameter.
+                    if decl.kind == VarDeclKind::Let {
+                        variable.init.get_or_insert_with(|| Expr::undefined(DUMMY_SP));
+                    }
                     let ids: Vec<Id> = find_pat_ids(&variable.name);
                     code.push(VarDecl { decls: vec![variable], ..*decl }.into());
                     code.extend(ids.iter().filter_map(publish));

@@ -2,9 +2,11 @@
 
 mod build;
 mod commonjs;
+mod coverage;
 mod emit;
 mod guard;
 mod hoist_mocks;
+mod inline_snapshots;
 mod limits;
 mod lower;
 mod mappings;
@@ -17,6 +19,7 @@ mod strip;
 mod survey;
 mod test_api;
 
+pub use inline_snapshots::write_inline_snapshots;
 pub use limits::STACK_BYTES;
 pub use module::{Module, Options, Request, RequestKind, TransformError};
 pub use pipeline::transform;

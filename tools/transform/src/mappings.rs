@@ -1,6 +1,6 @@
 //! Encodes the origins of the generated tokens as a source map's `mappings`.
 
-use argus_core::coverage::Point;
+use argus_core::coverage::{Point, Range};
 use sourcemap::DecodedMap;
 
 use crate::{
@@ -21,6 +21,11 @@ impl Origins {
             message: format!("The preprocessor's source map is not valid: {error}"),
             position: None,
         })
+    }
+
+    pub(crate) fn of_range(&self, range: Range) -> Option<Range> {
+        let start = self.of(range.start)?;
+        Some(Range { start, end: self.of(range.end).unwrap_or(start).max(start) })
     }
 
     /// `None` for code that the preprocessor added.

@@ -37,9 +37,13 @@ pub struct Request {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RequestKind {
-    /// An import, `require`, `require.resolve` or `jest.requireActual`, and their like.
+    /// An import, `require` or `jest.requireActual`, and their like.
     Load,
-    /// `jest.mock`, `jest.requireMock` and their like, which also need the manual mock.
+    /// `require.resolve`, `jest.unmock` or `jest.mock` with a factory, which need to know the
+    /// module but never run it.
+    Name,
+    /// `jest.mock` without a factory, `jest.requireMock` and their like, which also need the
+    /// manual mock.
     Mock,
     /// The known start of a computed specifier: `./locales/` for `` `./locales/${name}.json` ``.
     Prefix,

@@ -16,6 +16,7 @@ use crate::{
     Module, Options, TransformError,
     build::{Scopes, prepend},
     commonjs::to_commonjs,
+    coverage::instrument,
     emit::emit,
     guard::guarded,
     hoist_mocks::hoist_mocks,
@@ -43,6 +44,8 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     parsed.program.mutate(resolver(scopes.unresolved, scopes.top_level, has_types));
     parsed.program.mutate(paren_remover(None));
     let mut survey = Survey::of(&parsed.program, source)?;
+    let counted = options.coverage.then(|| instrument(&mut parsed, source, &origins, scopes));
+    let (coverage, counters) = counted.flatten().unzip();
     strip(&mut parsed, source, &mut survey, scopes, options.syntax);
 
     let strict = parsed.program.is_module() && !options.syntax.sloppy_modules;
@@ -61,6 +64,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     lower(&mut program, &survey, scopes, options);
     if let Program::Script(script) = &mut program {
         prepend(&mut script.body, require_helpers(&mut requests, scopes));
+        prepend(&mut script.body, counters);
     }
     program.mutate(hygiene_with_config(hygiene::Config {
         keep_class_names: true,
@@ -75,6 +79,6 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
         mappings: mappings::encode(&tokens, source, &origins),
         requests: requests.list,
         has_computed_request: requests.has_computed,
-        coverage: None,
+        coverage,
     })
 }

@@ -72,34 +72,41 @@ impl Finder<'_> {
     }
 
     /// What calling `callee` asks for, if it takes a specifier.
-    fn kind_of(&self, callee: &Expr) -> Option<RequestKind> {
+    fn kind_of(&self, callee: &Expr, arguments: &[ExprOrSpread]) -> Option<RequestKind> {
         let member = match callee {
             Expr::Ident(name) => return self.is_require(name).then_some(RequestKind::Load),
             Expr::OptChain(chain) => chain.base.as_member()?,
             _ => callee.as_member()?,
         };
         let name = member.obj.as_ident();
-        let (kind, is_known) = match property(member)? {
-            "resolve" => (RequestKind::Load, name.is_some_and(|name| self.is_require(name))),
-            "require" => (RequestKind::Load, name.is_some_and(|name| name.sym == "module")),
-            "requireActual"
-            | "importActual"
-            | "unmock"
+        let method = property(member)?;
+        // Vitest's second argument may be options, and its factories may ask for the original.
+        let has_factory = arguments.get(1).is_some_and(|factory| match &*factory.expr {
+            Expr::Arrow(arrow) => arrow.params.is_empty(),
+            Expr::Fn(function) => function.function.params.is_empty(),
+            _ => false,
+        });
+        let kind = match method {
+            "resolve" => return self.is_require(name?).then_some(RequestKind::Name),
+            "require" => return (name?.sym == "module").then_some(RequestKind::Load),
+            "requireActual" | "importActual" => RequestKind::Load,
+            "unmock"
             | "deepUnmock"
             | "dontMock"
             | "doUnmock"
-            | "unstable_unmockModule" => (RequestKind::Load, self.is_api(&member.obj)),
+            | "unstable_unmockModule"
+            | "setMock" => RequestKind::Name,
+            "mock" | "doMock" | "unstable_mockModule" if has_factory => RequestKind::Name,
             "mock"
             | "doMock"
-            | "setMock"
+            | "unstable_mockModule"
             | "requireMock"
             | "importMock"
             | "createMockFromModule"
-            | "genMockFromModule"
-            | "unstable_mockModule" => (RequestKind::Mock, self.is_api(&member.obj)),
+            | "genMockFromModule" => RequestKind::Mock,
             _ => return None,
         };
-        is_known.then_some(kind)
+        self.is_api(&member.obj).then_some(kind)
     }
 
     fn call(&mut self, kind: RequestKind, arguments: &[ExprOrSpread]) {
@@ -117,6 +124,11 @@ impl Finder<'_> {
                 choice.test.visit_with(self);
                 self.specifier(kind, &choice.cons);
                 self.specifier(kind, &choice.alt);
+            }
+            Expr::Seq(steps) => {
+                let Some((last, effects)) = steps.exprs.split_last() else { return };
+                effects.visit_with(self);
+                self.specifier(kind, last);
             }
             // `vi.mock(import('./x'))`
             Expr::Call(call) if call.callee.is_import() => self.call(kind, &call.args),
@@ -136,7 +148,8 @@ impl Finder<'_> {
     }
 
     fn is_resolve(&self, callee: &Expr) -> bool {
-        callee.as_member().and_then(property) == Some("resolve") && self.kind_of(callee).is_some()
+        callee.as_member().and_then(property) == Some("resolve")
+            && self.kind_of(callee, &[]).is_some()
     }
 
     fn deferred(&mut self, node: &impl VisitWith<Self>) {
@@ -230,7 +243,7 @@ impl Visit for Finder<'_> {
                 };
             }
         };
-        if let Some(kind) = self.kind_of(callee) {
+        if let Some(kind) = self.kind_of(callee, arguments) {
             self.compared(callee);
             self.call(kind, arguments);
         } else {

@@ -45,9 +45,9 @@ impl<'a> Source<'a> {
         Point { line: narrow(line), column: narrow(column) }
     }
 
-    pub(crate) fn range(&self, span: Span) -> Range {
-        let point = |position| self.point_at(self.offset(position).unwrap_or(0));
-        Range { start: point(span.lo), end: point(span.hi) }
+    pub(crate) fn range(&self, span: Span) -> Option<Range> {
+        let point = |position| Some(self.point_at(self.offset(position)?));
+        Some(Range { start: point(span.lo)?, end: point(span.hi)? })
     }
 
     pub(crate) fn error_at(&self, offset: Option<usize>, message: String) -> TransformError {

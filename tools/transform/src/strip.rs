@@ -67,6 +67,10 @@ pub(crate) fn strip(
         };
         program.mutate(typescript::typescript(config, scopes.unresolved, scopes.top_level));
         survey.add(Feature::BlockScope);
+        // swc moves initialisers behind parameter properties, and leaves bare fields for them all.
+        if syntax.assign_class_fields && survey.has(Feature::ParameterProperty) {
+            program.visit_mut_with(&mut DropBareFields { untyped_too: true });
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use swc_core::{
         ast::{
             ArrowExpr, AssignTarget, AutoAccessor, AwaitExpr, BinaryOp, Callee, Class, ClassMember,
             Decl, Decorator, Expr, ForHead, ForOfStmt, Function, Id, JSXElement, JSXFragment,
-            MetaPropKind, Pat, Program, Regex, Stmt, Super, TsType, UsingDecl, VarDecl,
-            VarDeclKind,
+            MetaPropKind, Pat, Program, Regex, Stmt, Super, TsParamProp, TsType, UsingDecl,
+            VarDecl, VarDeclKind,
         },
         utils::find_pat_ids,
         visit::{Visit, VisitWith},
@@ -37,6 +37,7 @@ pub(crate) enum Feature {
     Jsx,
     ModernRegex,
     ObjectSuper,
+    ParameterProperty,
     TopLevelAwait,
     Using,
     With,
@@ -286,6 +287,12 @@ impl Visit for Survey {
         self.refuse(accessor.span, || {
             "React Native does not support `accessor` fields. Write a getter and a setter.".into()
         });
+    }
+
+    fn visit_ts_param_prop(&mut self, property: &TsParamProp) {
+        self.add(Feature::ClassField);
+        self.add(Feature::ParameterProperty);
+        property.visit_children_with(self);
     }
 
     fn visit_decorator(&mut self, decorator: &Decorator) {
