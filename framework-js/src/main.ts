@@ -16,7 +16,7 @@ import { installHostGlobals } from './host/index';
 import { applyMockOptions } from './jest/options';
 import { installClock } from './loop/clock';
 import { defer, startLoop, stopLoop } from './loop/loop';
-import { createRegistry } from './modules/index';
+import { createRegistry, installVitestGlobals } from './modules/index';
 import type { Registry } from './modules/registry';
 import type { Program, Slot } from './program';
 import { testApi } from './runner/api';
@@ -57,9 +57,12 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
     });
     if (mayExportSetup) append(stages, () => exported);
   };
+  // Vitest's setup files already see its globals.
+  const hasVitestGlobals = state.dialect === 'vitest' && program.settings.config.injectGlobals;
+  if (hasVitestGlobals) append(stages, () => installVitestGlobals(program, registry));
   each(program.entries.setupFiles, (slot) => addFile(slot, true));
   append(stages, () => {
-    if (program.settings.config.injectGlobals) {
+    if (program.settings.config.injectGlobals && !hasVitestGlobals) {
       putAll(realm, testApi);
       put(realm, 'expect', expect);
     }

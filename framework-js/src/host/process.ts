@@ -67,7 +67,7 @@ function createEmitter(): object {
 }
 
 export function createProcess({ config, env, path }: Settings): object {
-  const runner = config.dialect === 'vitest' ? { VITEST: 'true' } : { JEST_WORKER_ID: '1' };
+  const runner: Record<string, string> = config.dialect === 'vitest' ? { VITEST: 'true' } : { JEST_WORKER_ID: '1' };
   return Object.assign(createEmitter(), {
     env: createEnv({ NODE_ENV: 'test', ...runner, ...env }),
     argv: ['hermes', filenameOf(path)],

@@ -4,6 +4,8 @@
 import { defineLazyGlobal } from '../host/lazy-global';
 
 declare const jest: { requireActual(specifier: string): Record<string, unknown> };
+declare function setTimeout(callback: () => void, delay: number): number;
+declare function clearTimeout(id: number): void;
 
 const globals = globalThis as Record<string, unknown>;
 const FETCH_GLOBALS = ['fetch', 'Headers', 'Request', 'Response'];
@@ -48,4 +50,4 @@ globals['navigator'] = { product: 'ReactNative' };
 // The device's version needs the native scheduler. A test is always idle.
 globals['requestIdleCallback'] = (callback: (deadline: object) => void) =>
   setTimeout(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 0);
-globals['cancelIdleCallback'] = (id: never) => clearTimeout(id);
+globals['cancelIdleCallback'] = (id: number) => clearTimeout(id);

@@ -7,8 +7,11 @@ export function clearAllMocks(): void {
   loadedMocker()?.clearAllMocks();
 }
 
+export const afterResetAllMocks: (() => void)[] = [];
+
 export function resetAllMocks(): void {
   loadedMocker()?.resetAllMocks();
+  for (const listener of afterResetAllMocks) listener();
 }
 
 export function restoreAllMocks(): void {

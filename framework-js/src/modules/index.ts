@@ -9,6 +9,21 @@ import type { Caller } from './resolver';
 
 type Vitest = typeof import('../vitest/index');
 
+const loadVitest = (): Vitest => require('../vitest/index') as Vitest;
+
+/** For Vitest's `globals` option. */
+export function installVitestGlobals({ settings }: Program, registry: Registry): void {
+  const createJest = createJestFactory(settings, registry);
+  function create(): Record<string, unknown> {
+    const caller = registry.entry();
+    return loadVitest().createVitest(settings.config, registry, caller, createJest(caller));
+  }
+  Object.assign(globalThis, create());
+  // Its specifiers resolve from the setup or test file that is running.
+  const get = (): unknown => create()['vi'];
+  for (const name of ['vi', 'vitest']) Object.defineProperty(globalThis, name, { get, configurable: true });
+}
+
 export function createRegistry(program: Program): Registry {
   const { config } = program.settings;
   const injectsJest = config.injectGlobals && config.dialect !== 'vitest';
@@ -18,7 +33,7 @@ export function createRegistry(program: Program): Registry {
       case '@jest/globals':
         return { ...testApi, expect, jest: createJest(caller) };
       case 'vitest':
-        return (require('../vitest/index') as Vitest).createVitest(config, registry, caller, createJest(caller));
+        return loadVitest().createVitest(config, registry, caller, createJest(caller));
       // React's `act` asks for it in a way that no bundler can see.
       case 'timers':
         return require('../node/timers');

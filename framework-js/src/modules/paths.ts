@@ -19,6 +19,10 @@ export function filenameOf(name: string): string {
   return name[0] === '.' || name === '' ? normalize(path) : path;
 }
 
+export function folderOf(filename: string): string {
+  return filename.slice(0, filename.lastIndexOf('/'));
+}
+
 export function isPath(specifier: string): boolean {
   return /^(?:\/|\.\.?(?:\/|$))/.test(specifier);
 }

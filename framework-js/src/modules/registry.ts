@@ -2,9 +2,10 @@
 
 import { mocker } from '../jest/mocker';
 import type { Links, Program, Slot } from '../program';
+import { awaitTopLevel } from '../runner/state';
 import { isNodeBuiltin } from './builtins';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
-import { filenameOf } from './paths';
+import { filenameOf, folderOf } from './paths';
 import { createResolver, NO_MOCK, notFound } from './resolver';
 import type { Caller, ModuleId, Target } from './resolver';
 
@@ -24,6 +25,8 @@ export interface Registry {
   readonly policy: MockPolicy;
   /** Loads a setup file, a serializer or the test file. */
   load(slot: Slot): unknown;
+  /** The setup or test file that was loaded last. */
+  entry(): Caller;
   /** The identity of a module that exists, is mocked or is Node's. */
   identify(caller: Caller, specifier: string): ModuleId;
   require(caller: Caller, specifier: string): unknown;
@@ -50,6 +53,13 @@ export interface Facades {
 const apply = Reflect.apply;
 const createInstances = (): Instances => ({ modules: new Map(), mocks: new Map() });
 
+function refuseTopLevelAwait(this: { filename: string }): never {
+  throw new Error(
+    `${this.filename} uses await outside a function. Hermes and Metro do not support that, and ` +
+      'Argus allows it only in a test file or a setup file. Move it into an async function.',
+  );
+}
+
 export function createModuleRegistry(program: Program, facades: Facades): Registry {
   const resolver = createResolver(program);
   const policy = createMockPolicy(program);
@@ -65,6 +75,12 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   let shared = createInstances();
   let current = shared;
   let main: unknown;
+  let entry: Slot | undefined;
+
+  function callerOf(slot: Slot): Caller {
+    const [name, links] = program.definition(slot);
+    return { slot, name, folder: folderOf(filenameOf(name)), links };
+  }
 
   function execute(slot: Slot, into: Instances['modules'] | undefined): unknown {
     const definition = program.definition(slot);
@@ -75,10 +91,18 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       return exports;
     }
     const filename = filenameOf(name);
-    const folder = filename.slice(0, filename.lastIndexOf('/'));
+    const folder = folderOf(filename);
     const caller: Caller = { slot, name, folder, links: definition[1] };
     const require = (specifier: string): unknown => requireFrom(caller, specifier);
-    const module = { exports: {}, id: filename, filename, path: folder, loaded: false, require };
+    const module = {
+      exports: {},
+      id: filename,
+      filename,
+      path: folder,
+      loaded: false,
+      require,
+      awaitTopLevel: slot === entry ? awaitTopLevel : refuseTopLevelAwait,
+    };
     if (slot === program.entries.test) main = module;
     require.resolve = (specifier: string): string => resolvePath(caller, specifier);
     require.cache = cache;
@@ -204,7 +228,11 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
 
   return {
     policy,
-    load,
+    load(slot) {
+      entry = slot;
+      return load(slot);
+    },
+    entry: () => callerOf(entry ?? program.entries.test),
     identify,
     require: requireFrom,
     requireActual: (caller, specifier) => actualOf(caller, specifier, resolver.resolve(caller, specifier)),

@@ -4,6 +4,7 @@ import { format, inspect as inspectValue } from '../console/format';
 
 type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
+const timers = globalThis as Record<string, unknown>;
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 
 export { format };
@@ -14,10 +15,10 @@ export const inspect = Object.assign((...args: Parameters<typeof inspectValue>) 
 
 function promisifyFunction(original: Callable & { [PROMISIFIED]?: Callable }): Callable {
   // Node's own timers take their callback first, and say so through the symbol.
-  if (original === (globalThis.setTimeout as unknown) && original[PROMISIFIED] === undefined) {
+  if (original === timers['setTimeout'] && original[PROMISIFIED] === undefined) {
     return (delay, value) => new Promise((resolve) => original(() => resolve(value), delay));
   }
-  if (original === (globalThis as { setImmediate?: unknown }).setImmediate && original[PROMISIFIED] === undefined) {
+  if (original === timers['setImmediate'] && original[PROMISIFIED] === undefined) {
     return (value) => new Promise((resolve) => original(() => resolve(value)));
   }
   function promisified(this: unknown, ...args: unknown[]): Promise<unknown> {

@@ -5,6 +5,8 @@ import type { RuntimeConfig } from '../program';
 import { installLegacyTimers, LEGACY_FAKES, type LegacyTimers } from './legacy';
 import { type Clock, installClock } from './sinon';
 
+declare const console: { warn(message: string): void };
+
 export interface FakeTimerOptions {
   readonly advanceTimers?: boolean | number | undefined;
   readonly doNotFake?: readonly string[] | undefined;
@@ -89,7 +91,8 @@ export class FakeTimers {
 
   advanceTimersToNextTimer(steps = 1): void {
     const clock = this.active();
-    for (let step = 0; clock !== undefined && step < steps; step++) {
+    if (clock === undefined) return;
+    for (let step = 0; step < steps; step++) {
       clock.next();
       // Timers that are due at the same moment belong to the same step.
       clock.tick(0);
@@ -99,7 +102,8 @@ export class FakeTimers {
 
   async advanceTimersToNextTimerAsync(steps = 1): Promise<void> {
     const clock = this.modern('advanceTimersToNextTimerAsync');
-    for (let step = 0; clock !== undefined && step < steps; step++) {
+    if (clock === undefined) return;
+    for (let step = 0; step < steps; step++) {
       // oxlint-disable-next-line no-await-in-loop -- each step starts where the last one ended
       await clock.nextAsync().then(() => clock.tickAsync(0));
       if (clock.countTimers() === 0) break;

@@ -15,7 +15,7 @@ const typeAssertion: unknown = new Proxy(() => undefined, {
   apply: () => typeAssertion,
 });
 
-export function createVitest(config: RuntimeConfig, registry: Registry, caller: Caller, jest: Jest): object {
+export function createVitest(config: RuntimeConfig, registry: Registry, caller: Caller, jest: Jest): Record<string, unknown> {
   const vi = createVi(config, registry, caller, jest);
   return {
     ...suiteApi,

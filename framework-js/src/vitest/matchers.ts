@@ -1,6 +1,6 @@
 // The matchers that Vitest has and Jest lacks.
 
-import type { MatcherContext, MatchersObject } from 'expect';
+import type { MatcherContext } from 'expect';
 
 interface Verdict {
   readonly pass: boolean;
@@ -40,4 +40,4 @@ export const matchers = {
     const pass = this.equals(calls, [args], testers);
     return verdict(this, pass, calls, () => `be the one call ${this.utils.printExpected(args)}`);
   },
-} satisfies MatchersObject;
+} satisfies Record<string, (this: MatcherContext, ...args: never[]) => Verdict>;

@@ -64,8 +64,7 @@ async function runBody(body: Body, args: unknown[], retries: number): Promise<vo
     await body(...args);
     return;
   } catch (error) {
-    if (error === SKIPPED) return;
-    if (retries <= 0) throw error;
+    if (retries <= 0 || error === SKIPPED) throw error;
   } finally {
     // oxlint-disable-next-line no-await-in-loop -- they run in order
     for (let finisher = own.pop(); finisher !== undefined; finisher = own.pop()) await finisher();
@@ -88,7 +87,7 @@ function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread:
     const options: Options = { ...flags, ...(typeof given === 'number' ? { timeout: given } : (given as object)) };
     const title = typeof name === 'function' ? name.name : String(name);
     if (kind === 'test' && (options.todo === true || body === undefined) && options.skip !== true) {
-      return (runner['test']?.['todo'] as Body)(title);
+      return ((runner['test'] as Declare)['todo'] as Body)(title);
     }
     const run = (...row: unknown[]): unknown => {
       let args = row;

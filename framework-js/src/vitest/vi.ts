@@ -7,8 +7,9 @@ import type { Registry } from '../modules/registry';
 import type { Caller } from '../modules/resolver';
 import type { RuntimeConfig } from '../program';
 import { CLOCK_METHODS, fakeTimers } from '../timers/index';
+import { mockFunctions } from './mock-functions';
+import { moduleMocks } from './module-mocks';
 
-type Factory = (importOriginal: () => Promise<unknown>) => unknown;
 type Wait = number | { timeout?: number; interval?: number };
 
 interface TimerOptions {
@@ -23,13 +24,11 @@ const SAME_AS_JEST = [
   ...CLOCK_METHODS,
   'clearAllMocks',
   'doUnmock',
-  'fn',
   'isMockFunction',
   'mocked',
   'resetAllMocks',
   'resetModules',
   'restoreAllMocks',
-  'spyOn',
   'unmock',
   'useRealTimers',
 ];
@@ -62,37 +61,6 @@ const envStubs = new Stubs(() => (globalThis as unknown as { process: { env: obj
 // `setSystemTime` alone fakes `Date` and nothing else.
 let fakesOnlyDate = false;
 
-/** Imports cannot wait, so the exports of an async factory arrive once it has settled. */
-function lateExports(name: string, pending: Promise<unknown>): object {
-  const exports = Object.defineProperty({}, '__esModule', { value: true });
-  let isReady = false;
-  void pending.then((value) => {
-    Object.assign(exports, value);
-    isReady = true;
-  });
-  return new Proxy(exports, {
-    get(_, key): unknown {
-      if (isReady || key === '__esModule') return Reflect.get(exports, key);
-      if (key === 'then') return undefined;
-      throw new Error(
-        `The async factory of vi.mock('${name}') has not finished, so '${String(key)}' cannot be read ` +
-          'while modules load. Read it inside a test, or make the factory synchronous.',
-      );
-    },
-  });
-}
-
-function exportsOf(name: string, made: unknown): unknown {
-  if (made instanceof Promise) return lateExports(name, made);
-  if (typeof made !== 'object' || made === null) {
-    throw new TypeError(`The factory of vi.mock('${name}') must return an object of exports.`);
-  }
-  return Object.create(Object.prototype, {
-    ...Object.getOwnPropertyDescriptors(made),
-    __esModule: { value: true },
-  });
-}
-
 async function poll(config: RuntimeConfig, attempt: () => unknown, wait: Wait = {}): Promise<unknown> {
   const { timeout = 1000, interval = 50 } = typeof wait === 'number' ? { timeout: wait } : wait;
   const deadline = realNow() + timeout;
@@ -112,17 +80,7 @@ async function poll(config: RuntimeConfig, attempt: () => unknown, wait: Wait = 
 
 export function createVi(config: RuntimeConfig, registry: Registry, caller: Caller, jest: Jest): object {
   const vi: Record<string, unknown> = {};
-  const importActual = async (name: string): Promise<unknown> => registry.requireActual(caller, name);
   const isFakeTimers = (): boolean => fakeTimers(config).isFake() && !fakesOnlyDate;
-
-  function mock(name: string, factory?: Factory | { spy?: boolean }): void {
-    if (typeof factory === 'object') {
-      throw new TypeError(`Argus does not support vi.mock('${name}', { spy }). Use vi.spyOn() on its exports.`);
-    }
-    const build = factory && (() => exportsOf(name, factory(() => importActual(name))));
-    registry.mock(caller, name, { factory: build, virtual: build !== undefined });
-    registry.forgetMock(caller, name);
-  }
 
   const commands: Record<string, (...args: never[]) => void> = {
     stubGlobal: (name: PropertyKey, value: unknown) => globalStubs.set(name, plain(value)),
@@ -164,11 +122,7 @@ export function createVi(config: RuntimeConfig, registry: Registry, caller: Call
       return vi;
     };
   }
-  return Object.assign(vi, {
-    mock,
-    doMock: mock,
-    importActual,
-    importMock: async (name: string) => registry.requireMock(caller, name),
+  return Object.assign(vi, mockFunctions, moduleMocks(registry, caller), {
     hoisted: (factory: () => unknown) => factory(),
     isFakeTimers,
     getMockedSystemTime: () => (fakeTimers(config).isFake() ? new Date(fakeTimers(config).now()) : null),
