@@ -1,5 +1,21 @@
 //! Resolves, transforms and links test files into programs for Hermes.
 
+mod assets;
+pub mod cli;
+mod compile;
+mod coverage;
+mod disk_tree;
+mod error;
+mod framework;
+mod graph;
+mod link;
+mod load;
+mod resolve;
+mod standalone;
 mod tree;
 
+pub use error::BundleError;
+pub use graph::Graph;
+pub use link::Linked;
+pub use standalone::{Inputs, coverage_maps_of, load_graph, tool_identity};
 pub use tree::{Entry, Listing, SourceTree};

@@ -2,7 +2,7 @@
 
 use std::{io, sync::Arc};
 
-use argus_core::digest::Digest;
+use argus_core::{digest::Digest, names};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,11 +24,37 @@ pub trait SourceTree: Send + Sync {
     /// Empty for anything that is not a folder.
     fn list(&self, folder: &str) -> Listing;
 
+    fn entry(&self, folder: &str, name: &str) -> Option<Entry> {
+        find_entry(&self.list(folder), name)
+    }
+
     fn read(&self, file: &str) -> io::Result<Vec<u8>>;
 
-    /// Stands for the file's content, when that is known without reading it.
+    /// Reads a file that steers resolution, such as a `package.json`.
+    fn read_manifest(&self, file: &str) -> io::Result<Vec<u8>> {
+        self.read(file)
+    }
+
+    /// The digest of the file's content, when that is known without reading it.
     fn known_digest(&self, file: &str) -> Option<Digest>;
 
     /// What to do about an import that is not in this tree.
     fn advice(&self, specifier: &str) -> Option<String>;
+}
+
+pub(crate) fn find_entry(listing: &Listing, name: &str) -> Option<Entry> {
+    let index = listing.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).ok()?;
+    Some(listing[index].1.clone())
+}
+
+pub(crate) fn path_of(tree: &dyn SourceTree, name: &str) -> String {
+    format!("/{}", names::join(tree.root(), name))
+}
+
+pub(crate) fn name_of(tree: &dyn SourceTree, path: &str) -> String {
+    names::relative(tree.root(), path)
+}
+
+pub(crate) fn digest_of(tree: &dyn SourceTree, file: &str) -> Option<Digest> {
+    tree.known_digest(file).or_else(|| tree.read(file).ok().map(Digest::of))
 }

@@ -1,0 +1,31 @@
+//! Files that are imported and are not code: images, fonts and the like.
+
+use argus_core::{
+    config::{AssetExports, ProjectConfig},
+    names,
+    pattern::PathPatterns,
+};
+use serde_json::{Value, json};
+
+use crate::BundleError;
+
+pub(crate) struct Assets<'a>(Vec<(PathPatterns, &'a AssetExports)>);
+
+impl<'a> Assets<'a> {
+    pub(crate) fn new(config: &'a ProjectConfig) -> Result<Self, BundleError> {
+        let rules = config.transform.assets.iter().map(|rule| {
+            let pattern = std::slice::from_ref(&rule.pattern);
+            Ok((PathPatterns::new(pattern, &config.root_dir)?, &rule.exports))
+        });
+        rules.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// What importing the file gives, if it is an asset.
+    pub(crate) fn exports_of(&self, name: &str) -> Option<Value> {
+        let (_, exports) = self.0.iter().find(|(pattern, _)| pattern.is_match(name))?;
+        Some(match exports {
+            AssetExports::TestUriFrom(folder) => json!({ "testUri": names::relative(folder, name) }),
+            AssetExports::Value(value) => value.clone(),
+        })
+    }
+}

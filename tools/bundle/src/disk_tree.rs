@@ -1,0 +1,173 @@
+//! The real file system, with a record of everything that was seen in it.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs::{self, FileType},
+    io,
+    path::Path,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use argus_core::digest::Digest;
+use argus_files::Stamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    BundleError, Entry, Listing, SourceTree,
+    tree::{digest_of, find_entry},
+};
+
+/// What a run saw of the disk. While it still holds, so does every import that it resolved.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Observations {
+    listings: BTreeMap<String, (Option<Stamp>, Digest)>,
+    /// The folders above the root are busy with unrelated files, so only these names count.
+    probes: BTreeMap<String, Option<Entry>>,
+    /// `package.json`, `tsconfig.json` and the other files that the resolver read.
+    manifests: BTreeMap<String, Option<Digest>>,
+    files: BTreeMap<String, (Stamp, Digest)>,
+}
+
+pub(crate) struct DiskTree {
+    root: String,
+    listings: Mutex<HashMap<String, Listing>>,
+    seen: Mutex<Observations>,
+    has_news: AtomicBool,
+}
+
+impl DiskTree {
+    pub(crate) fn open(root: &Path, seen: Observations) -> Result<Self, BundleError> {
+        let real = root.canonicalize().ok().and_then(|path| path.to_str().map(String::from));
+        Ok(Self {
+            root: real.ok_or_else(|| BundleError::Root(root.into()))?,
+            listings: Mutex::default(),
+            seen: Mutex::new(seen),
+            has_news: AtomicBool::new(false),
+        })
+    }
+
+    /// Whether every import would resolve as it did. If not, it forgets how they did.
+    pub(crate) fn resolves_as_before(&self) -> bool {
+        let (mut listings, probes, manifests) = {
+            let seen = &mut *self.seen.lock().unwrap();
+            let Observations { listings, probes, manifests, .. } = seen;
+            (std::mem::take(listings), std::mem::take(probes), std::mem::take(manifests))
+        };
+        let holds = listings.iter_mut().all(|(folder, (stamp, digest))| {
+            Stamp::is_current(*stamp, Path::new(folder)) || {
+                self.has_news.store(true, Ordering::Relaxed);
+                *stamp = Stamp::of(Path::new(folder));
+                *digest == Digest::of_json(&read_listing(folder))
+            }
+        }) && probes.iter().all(|(path, entry)| probe(path) == *entry)
+            && manifests.iter().all(|(file, digest)| digest_of(self, file) == *digest);
+        let seen = &mut *self.seen.lock().unwrap();
+        if holds {
+            (seen.listings, seen.probes, seen.manifests) = (listings, probes, manifests);
+        }
+        holds
+    }
+
+    /// Whether anything was seen that the first observations did not hold.
+    pub(crate) fn has_news(&self) -> bool {
+        self.has_news.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn take_observations(&self) -> Observations {
+        std::mem::take(&mut self.seen.lock().unwrap())
+    }
+
+    fn record(&self, update: impl FnOnce(&mut Observations)) {
+        self.has_news.store(true, Ordering::Relaxed);
+        update(&mut self.seen.lock().unwrap());
+    }
+}
+
+impl Observations {
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &String> {
+        self.listings.keys()
+    }
+}
+
+impl SourceTree for DiskTree {
+    fn root(&self) -> &str {
+        &self.root
+    }
+
+    fn list(&self, folder: &str) -> Listing {
+        if let Some(listing) = self.listings.lock().unwrap().get(folder) {
+            return listing.clone();
+        }
+        let stamp = Stamp::of(Path::new(folder));
+        let listing = read_listing(folder);
+        let digest = Digest::of_json(&listing);
+        // The first sight stands, so a change during the run is noticed by the next one.
+        self.record(|seen| _ = seen.listings.entry(folder.into()).or_insert((stamp, digest)));
+        self.listings.lock().unwrap().entry(folder.into()).or_insert(listing).clone()
+    }
+
+    fn entry(&self, folder: &str, name: &str) -> Option<Entry> {
+        if !Path::new(&self.root).starts_with(folder) {
+            return find_entry(&self.list(folder), name);
+        }
+        let path = format!("{}/{name}", folder.trim_end_matches('/'));
+        if let Some(entry) = self.seen.lock().unwrap().probes.get(&path) {
+            return entry.clone();
+        }
+        let entry = probe(&path);
+        self.record(|seen| _ = seen.probes.insert(path, entry.clone()));
+        entry
+    }
+
+    fn read(&self, file: &str) -> io::Result<Vec<u8>> {
+        let stamp = Stamp::of(Path::new(file));
+        let bytes = fs::read(file)?;
+        if let Some(stamp) = stamp {
+            let digest = Digest::of(&bytes);
+            self.record(|seen| _ = seen.files.insert(file.into(), (stamp, digest)));
+        }
+        Ok(bytes)
+    }
+
+    fn read_manifest(&self, file: &str) -> io::Result<Vec<u8>> {
+        let bytes = self.read(file);
+        let digest = bytes.as_ref().ok().map(Digest::of);
+        self.record(|seen| _ = seen.manifests.entry(file.into()).or_insert(digest));
+        bytes
+    }
+
+    fn known_digest(&self, file: &str) -> Option<Digest> {
+        let (stamp, digest) = *self.seen.lock().unwrap().files.get(file)?;
+        Stamp::is_current(Some(stamp), Path::new(file)).then_some(digest)
+    }
+
+    fn advice(&self, _specifier: &str) -> Option<String> {
+        None
+    }
+}
+
+fn read_listing(folder: &str) -> Listing {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+        let kind = classify(&entry.path(), entry.file_type().ok()?)?;
+        Some((entry.file_name().into_string().ok()?, kind))
+    });
+    entries.collect::<BTreeMap<_, _>>().into_iter().collect()
+}
+
+fn probe(path: &str) -> Option<Entry> {
+    classify(Path::new(path), fs::symlink_metadata(path).ok()?.file_type())
+}
+
+/// A pipe or a device is no source: reading one might never end.
+fn classify(path: &Path, kind: FileType) -> Option<Entry> {
+    if kind.is_symlink() {
+        Some(Entry::Link(fs::read_link(path).ok()?.to_str()?.into()))
+    } else if kind.is_dir() {
+        Some(Entry::Folder)
+    } else {
+        kind.is_file().then_some(Entry::File)
+    }
+}

@@ -1,0 +1,182 @@
+//! The framework's sources and its runtime packages, as one tree.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use argus_core::{digest::Digest, names::INTERNAL_PREFIX};
+use include_dir::{Dir, DirEntry, include_dir};
+use serde::Deserialize;
+
+use crate::{BundleError, Entry, Listing, SourceTree};
+
+pub(crate) const BOOT: &str = "argus:src/boot.ts";
+pub(crate) const MAIN: &str = "argus:src/main.ts";
+
+/// Setup files that run among the project's own modules are named apart from the framework's.
+const IN_PROJECT_FOLDER: &str = "argus:src/in-project/";
+const IN_PROJECT_PREFIX: &str = "argus-setup:";
+
+const ROOT: &str = "/argus";
+const PACKAGES: &str = "node_modules";
+
+static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../framework-js/src");
+const LINKING: &str = include_str!("../../../framework-js/linking.json");
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Linking {
+    /// Our own small modules that the runtime packages get in place of Node-only ones.
+    substitutes: BTreeMap<String, String>,
+    /// Name prefixes of large modules that few tests load.
+    kept_as_text: Vec<String>,
+}
+
+pub(crate) struct Framework {
+    sources: BTreeMap<String, Vec<u8>>,
+    linking: Linking,
+    runtime: PathBuf,
+    /// Of the sources, when they are not the embedded ones.
+    pub(crate) variant: Digest,
+}
+
+impl Framework {
+    /// `ARGUS_FRAMEWORK` names a checkout's `framework-js`, to try a change without a build.
+    pub(crate) fn open(runtime: &Path) -> Result<Self, BundleError> {
+        if !runtime.join(PACKAGES).is_dir() {
+            return Err(BundleError::Runtime(runtime.into()));
+        }
+        let mut sources = BTreeMap::new();
+        let (linking, variant) = if let Some(folder) = std::env::var_os("ARGUS_FRAMEWORK") {
+            let folder = Path::new(&folder);
+            read_sources(folder, "src", &mut sources)?;
+            let linking = argus_files::read_text(&folder.join("linking.json"))?;
+            let mut digest = Digest::builder();
+            for (name, text) in &sources {
+                digest.part(name).part(text);
+            }
+            let variant = digest.part(&linking).finish();
+            (linking, variant)
+        } else {
+            embed_sources(&SOURCES, &mut sources);
+            (LINKING.into(), Digest::default())
+        };
+        let linking = serde_json::from_str(&linking)
+            .map_err(|source| BundleError::Config { path: "linking.json".into(), source })?;
+        Ok(Self { sources, linking, runtime: runtime.into(), variant })
+    }
+
+    pub(crate) fn substitute(&self, specifier: &str) -> Option<String> {
+        self.linking.substitutes.get(specifier).map(|name| [INTERNAL_PREFIX, name].concat())
+    }
+
+    /// Our stand-in for a Node built-in.
+    pub(crate) fn shim(&self, built_in: &str) -> Option<String> {
+        let name = format!("src/node/{built_in}.ts");
+        self.sources.contains_key(&name).then(|| [INTERNAL_PREFIX, &name].concat())
+    }
+
+    pub(crate) fn is_kept_as_text(&self, name: &str) -> bool {
+        name.strip_prefix(INTERNAL_PREFIX).is_some_and(|name| {
+            self.linking.kept_as_text.iter().any(|prefix| name.starts_with(prefix))
+        })
+    }
+}
+
+/// The path in the framework's tree of a module that belongs to it.
+pub(crate) fn path_of(name: &str) -> Option<String> {
+    let name = match name.strip_prefix(IN_PROJECT_PREFIX) {
+        Some(file) => [IN_PROJECT_FOLDER, file].concat(),
+        None => name.into(),
+    };
+    name.strip_prefix(INTERNAL_PREFIX).map(|name| format!("{ROOT}/{name}"))
+}
+
+pub(crate) fn name_of(path: &str) -> String {
+    let name = [INTERNAL_PREFIX, inside(path)].concat();
+    match name.strip_prefix(IN_PROJECT_FOLDER) {
+        Some(file) => [IN_PROJECT_PREFIX, file].concat(),
+        None => name,
+    }
+}
+
+pub(crate) fn runs_in_project(name: &str) -> bool {
+    name.starts_with(IN_PROJECT_PREFIX)
+}
+
+fn inside(path: &str) -> &str {
+    path.strip_prefix(ROOT).unwrap_or(path).trim_start_matches('/')
+}
+
+impl SourceTree for Framework {
+    fn root(&self) -> &str {
+        ROOT
+    }
+
+    fn list(&self, _folder: &str) -> Listing {
+        // Only a computed import lists a folder, and the framework has none.
+        Listing::default()
+    }
+
+    fn entry(&self, folder: &str, name: &str) -> Option<Entry> {
+        let path = format!("{}/{name}", folder.trim_end_matches('/'));
+        let name = path.strip_prefix(ROOT)?.trim_start_matches('/');
+        if name.starts_with(PACKAGES) {
+            // A sandbox makes links of these files, so links are followed at once.
+            let is_folder = fs::metadata(self.runtime.join(name)).ok()?.is_dir();
+            return Some(if is_folder { Entry::Folder } else { Entry::File });
+        }
+        if self.sources.contains_key(name) {
+            return Some(Entry::File);
+        }
+        let prefix = format!("{name}/");
+        let next = self.sources.range(prefix.clone()..).next();
+        let is_folder = name.is_empty() || next.is_some_and(|(name, _)| name.starts_with(&prefix));
+        is_folder.then_some(Entry::Folder)
+    }
+
+    fn read(&self, file: &str) -> io::Result<Vec<u8>> {
+        let name = inside(file);
+        if name.starts_with(PACKAGES) {
+            return fs::read(self.runtime.join(name));
+        }
+        self.sources.get(name).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn known_digest(&self, _file: &str) -> Option<Digest> {
+        None
+    }
+
+    fn advice(&self, _specifier: &str) -> Option<String> {
+        None
+    }
+}
+
+fn embed_sources(folder: &Dir<'_>, sources: &mut BTreeMap<String, Vec<u8>>) {
+    for entry in folder.entries() {
+        match entry {
+            DirEntry::Dir(folder) => embed_sources(folder, sources),
+            DirEntry::File(file) => {
+                sources.insert(format!("src/{}", file.path().display()), file.contents().into());
+            }
+        }
+    }
+}
+
+fn read_sources(
+    root: &Path,
+    name: &str,
+    sources: &mut BTreeMap<String, Vec<u8>>,
+) -> Result<(), BundleError> {
+    let path = root.join(name);
+    if let Ok(entries) = fs::read_dir(&path) {
+        for entry in entries.flatten() {
+            read_sources(root, &format!("{name}/{}", entry.file_name().display()), sources)?;
+        }
+    } else {
+        sources.insert(name.into(), argus_files::read_bytes(&path)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! Digests everything that each node reaches, in time linear in the graph, cycles included.
+
+use argus_core::digest::Digest;
+
+const UNSEEN: usize = usize::MAX;
+
+/// Tarjan's algorithm closes each cycle after all that it reaches, so a cycle's digest can be
+/// made from its members' own digests and the finished digests below it.
+pub(super) fn closure_digests(own: &[Digest], edges: &[Vec<usize>]) -> Vec<Digest> {
+    let mut closures: Vec<Option<Digest>> = vec![None; own.len()];
+    let mut order = vec![UNSEEN; own.len()];
+    let mut lowest = order.clone();
+    let (mut open, mut seen) = (Vec::new(), 0);
+    for start in 0..own.len() {
+        // Import chains can be deeper than a thread's stack.
+        let mut path = if order[start] == UNSEEN { vec![(start, 0)] } else { Vec::new() };
+        while let Some((node, edge)) = path.pop() {
+            if order[node] == UNSEEN {
+                (order[node], lowest[node]) = (seen, seen);
+                seen += 1;
+                open.push(node);
+            }
+            match edges[node].get(edge) {
+                Some(&next) if order[next] == UNSEEN => path.extend([(node, edge), (next, 0)]),
+                Some(&next) => {
+                    if closures[next].is_none() {
+                        lowest[node] = lowest[node].min(lowest[next]);
+                    }
+                    path.push((node, edge + 1));
+                }
+                None if lowest[node] == order[node] => {
+                    let first = open.iter().rposition(|&member| member == node).unwrap_or(0);
+                    let cycle = open.split_off(first);
+                    let below = cycle.iter().flat_map(|&member| &edges[member]);
+                    let below = below.filter_map(|&next| closures[next]);
+                    let parts = cycle.iter().map(|&member| own[member]).chain(below).collect();
+                    let digest = digest_of_set(parts);
+                    for member in cycle {
+                        closures[member] = Some(digest);
+                    }
+                }
+                None => {}
+            }
+        }
+    }
+    closures.into_iter().flatten().collect()
+}
+
+fn digest_of_set(mut parts: Vec<Digest>) -> Digest {
+    parts.sort_unstable();
+    parts.dedup();
+    Digest::of(parts.iter().flat_map(AsRef::as_ref).copied().collect::<Vec<u8>>())
+}
+
+/// Marks every node that `starts` reach.
+pub(crate) fn reachable<'a, Next: IntoIterator<Item = &'a usize>>(
+    size: usize,
+    starts: impl IntoIterator<Item = usize>,
+    next: impl Fn(usize) -> Next,
+) -> Vec<bool> {
+    let mut marks = vec![false; size];
+    let mut pending: Vec<_> = starts.into_iter().collect();
+    while let Some(node) = pending.pop() {
+        if !std::mem::replace(&mut marks[node], true) {
+            pending.extend(next(node));
+        }
+    }
+    marks
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    const SIZE: usize = 12;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_edit_changes_exactly_the_nodes_that_reach_it(
+            edges in vec(vec(0..SIZE, 0..3), SIZE),
+            edited in 0..SIZE,
+        ) {
+            let mut own: Vec<_> = (0..SIZE).map(|node| Digest::of(node.to_le_bytes())).collect();
+            let before = closure_digests(&own, &edges);
+            own[edited] = Digest::of("edited");
+            let after = closure_digests(&own, &edges);
+            for node in 0..SIZE {
+                let reaches = reachable(SIZE, [node], |node| &edges[node])[edited];
+                prop_assert_eq!(before[node] != after[node], reaches);
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Turns what a module asks for into the names of other modules.
+
+mod file_system;
+mod mocks;
+mod project;
+mod requests;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
+
+use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
+use oxc_resolver::{ResolveOptions, ResolverGeneric};
+pub(crate) use requests::{Link, Need};
+
+use self::{file_system::TreeFileSystem, project::ProjectResolver};
+use crate::{
+    BundleError, SourceTree,
+    assets::Assets,
+    framework::{self, Framework},
+};
+
+pub(crate) struct Resolver<'a> {
+    tree: Arc<dyn SourceTree>,
+    config: &'a ProjectConfig,
+    framework: Arc<Framework>,
+    in_project: ProjectResolver,
+    in_framework: ResolverGeneric<TreeFileSystem>,
+    assets: Assets<'a>,
+    ignored: PathPatterns,
+    package_mocks: OnceLock<BTreeMap<String, String>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(
+        tree: &Arc<dyn SourceTree>,
+        framework: &Arc<Framework>,
+        config: &'a ProjectConfig,
+    ) -> Result<Self, BundleError> {
+        let options = ResolveOptions {
+            condition_names: vec!["require".into()],
+            extensions: vec![".ts".into(), ".js".into(), ".json".into()],
+            node_path: false,
+            symlinks: false,
+            ..ResolveOptions::default()
+        };
+        let file_system = TreeFileSystem { tree: framework.clone(), ignore_exports_of: Vec::new() };
+        let ignored = &config.discovery.module_path_ignore_patterns;
+        Ok(Self {
+            tree: tree.clone(),
+            config,
+            framework: framework.clone(),
+            in_project: ProjectResolver::new(tree, config)?,
+            in_framework: ResolverGeneric::new_with_file_system(file_system, options),
+            assets: Assets::new(config)?,
+            ignored: PathPatterns::new(ignored, &config.root_dir)?,
+            package_mocks: OnceLock::new(),
+        })
+    }
+
+    /// A module that the config names.
+    pub(crate) fn entry(&self, specifier: &str) -> Result<String, String> {
+        if let Some(path) = framework::path_of(specifier) {
+            return Ok(framework::name_of(&path));
+        }
+        let importer = self.config_file();
+        self.in_project
+            .file(&importer, specifier)
+            .or_else(|_| self.resolve(&importer, specifier))
+    }
+
+    /// The module's name, or the message to throw.
+    fn resolve(&self, importer: &str, specifier: &str) -> Result<String, String> {
+        let found = match framework::path_of(importer) {
+            _ if specifier.starts_with("@swc/helpers/_/") => {
+                self.framework_file(&framework::path_of(framework::MAIN).unwrap(), specifier)
+            }
+            Some(_) if framework::runs_in_project(importer) && !specifier.starts_with('.') => {
+                self.project_file(&self.config_file(), specifier)
+            }
+            Some(path) => self.framework_file(&path, specifier),
+            None => self.project_file(importer, specifier),
+        };
+        found.or_else(|reason| self.built_in(specifier, reason)).map_err(|reason| {
+            let lines = [format!("Cannot find module '{specifier}' from '{importer}'")];
+            let reason = reason.or_else(|| self.tree.advice(specifier));
+            lines.into_iter().chain(reason).collect::<Vec<_>>().join("\n")
+        })
+    }
+
+    fn framework_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
+        if let Some(substitute) = self.framework.substitute(specifier) {
+            return Ok(substitute);
+        }
+        let found = self.in_framework.resolve(names::parent(importer), specifier).map_err(|_| None)?;
+        Ok(framework::name_of(&found.path().to_string_lossy()))
+    }
+
+    fn project_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
+        let Some(targets) = self.in_project.mapped(specifier) else {
+            return self.in_project.file(importer, specifier);
+        };
+        let found = targets.iter().find_map(|target| self.in_project.file(importer, target).ok());
+        found.ok_or_else(|| {
+            let advice = self.tree.advice(specifier).map(|advice| format!("\n{advice}"));
+            Some(format!(
+                "The config maps it to '{}', which does not exist.{}",
+                targets.join("' or '"),
+                advice.unwrap_or_default(),
+            ))
+        })
+    }
+
+    /// Tried last, because an app gets `buffer` or `events` from the package of that name.
+    fn built_in(&self, specifier: &str, reason: Option<String>) -> Result<String, Option<String>> {
+        let name = specifier.strip_prefix("node:").unwrap_or(specifier);
+        if !nodejs_built_in_modules::is_nodejs_builtin_module(specifier) {
+            return Err(reason);
+        }
+        self.framework.shim(name).ok_or_else(|| {
+            Some(format!(
+                "'{name}' is part of Node, and Hermes does not have it, here or on a device. \
+                 Mock it with jest.mock('{specifier}', factory), or leave this test to Jest."
+            ))
+        })
+    }
+
+    /// Stands for the importer of whatever the config names.
+    fn config_file(&self) -> String {
+        names::join(&self.config.root_dir, "package.json")
+    }
+}
