@@ -24,7 +24,9 @@ impl<'a> Assets<'a> {
     pub(crate) fn exports_of(&self, name: &str) -> Option<Value> {
         let (_, exports) = self.0.iter().find(|(pattern, _)| pattern.is_match(name))?;
         Some(match exports {
-            AssetExports::TestUriFrom(folder) => json!({ "testUri": names::relative(folder, name) }),
+            AssetExports::TestUriFrom(folder) => {
+                json!({ "testUri": names::relative(folder, name) })
+            }
             AssetExports::Value(value) => value.clone(),
         })
     }

@@ -16,7 +16,11 @@ use crate::{
 
 const BYTECODE_FILE: &str = "prelude.hbc";
 
-pub(crate) fn compile(vm: &Path, mut source: String, release: bool) -> Result<Vec<u8>, BundleError> {
+pub(crate) fn compile(
+    vm: &Path,
+    mut source: String,
+    release: bool,
+) -> Result<Vec<u8>, BundleError> {
     let failed = |source| BundleError::CompilerIo { vm: vm.into(), source };
     let folder = tempfile::Builder::new().prefix("argus-").tempdir().map_err(failed)?;
     loop {
@@ -25,8 +29,11 @@ pub(crate) fn compile(vm: &Path, mut source: String, release: bool) -> Result<Ve
             return fs::read(folder.path().join(BYTECODE_FILE)).map_err(failed);
         }
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        source = without_refused_modules(&source, &stderr)
-            .ok_or(BundleError::Compiler { vm: vm.into(), status: output.status, stderr })?;
+        source = without_refused_modules(&source, &stderr).ok_or(BundleError::Compiler {
+            vm: vm.into(),
+            status: output.status,
+            stderr,
+        })?;
     }
 }
 
@@ -49,7 +56,10 @@ fn without_refused_modules(source: &str, stderr: &str) -> Option<String> {
         .filter_map(|line| {
             let (place, reason) = line.strip_prefix(PRELUDE_PIECE)?.split_once(": error: ")?;
             let line = place.split(':').nth(1)?.parse().ok()?;
-            Some((line, throw("SyntaxError", &format!("Hermes cannot compile this module: {reason}"))))
+            Some((
+                line,
+                throw("SyntaxError", &format!("Hermes cannot compile this module: {reason}")),
+            ))
         })
         .collect();
     let mut lines: Vec<&str> = source.split('\n').collect();

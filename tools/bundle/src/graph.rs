@@ -121,9 +121,9 @@ impl<'a> Graph<'a> {
         });
         let nodes: Vec<_> = nodes.collect();
         let indexes: HashMap<_, _> = nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
-        let edges = nodes.iter().map(|node| {
-            node.links().flat_map(Link::reached).map(|name| indexes[name]).collect()
-        });
+        let edges = nodes
+            .iter()
+            .map(|node| node.links().flat_map(Link::reached).map(|name| indexes[name]).collect());
         let graph = Self {
             loader,
             harness,

@@ -28,11 +28,17 @@ pub struct Linked<'a> {
 impl Graph<'_> {
     /// Prepares to run `tests`. A prelude from an earlier run is kept, with the changed modules
     /// sent to each VM as source, until parsing those has cost as much as a new prelude would.
-    pub fn link(&self, tests: &[String], vm: &Vm, release: bool) -> Result<Linked<'_>, BundleError> {
+    pub fn link(
+        &self,
+        tests: &[String],
+        vm: &Vm,
+        release: bool,
+    ) -> Result<Linked<'_>, BundleError> {
         let store = self.loader.suite.store;
         let build = (&vm.info.release, vm.info.bytecode_version, Stamp::of(&vm.path));
         let index_key = Digest::of_json(&("prelude", self.identity, build, release));
-        let key = |what, index: &PreludeIndex| Digest::of_json(&(what, index_key, index.placeholder));
+        let key =
+            |what, index: &PreludeIndex| Digest::of_json(&(what, index_key, index.placeholder));
 
         if let Some(index) = store.get::<PreludeIndex>(index_key) {
             let (debt_key, bytecode_key) = (key("debt", &index), key("bytecode", &index));

@@ -182,7 +182,11 @@ pub(crate) fn throw(class: &str, message: &str) -> String {
 
 fn unsettled(message: &str) -> Loaded {
     let module = Module { code: throw("Error", message), ..Module::default() };
-    Loaded { content: None, key: Digest::of(message), code: Arc::new(Code { module, source: None }) }
+    Loaded {
+        content: None,
+        key: Digest::of(message),
+        code: Arc::new(Code { module, source: None }),
+    }
 }
 
 fn extension(name: &str) -> &str {

@@ -65,9 +65,7 @@ impl<'a> Resolver<'a> {
             return Ok(framework::name_of(&path));
         }
         let importer = self.config_file();
-        self.in_project
-            .file(&importer, specifier)
-            .or_else(|_| self.resolve(&importer, specifier))
+        self.in_project.file(&importer, specifier).or_else(|_| self.resolve(&importer, specifier))
     }
 
     /// The module's name, or the message to throw.
@@ -93,7 +91,8 @@ impl<'a> Resolver<'a> {
         if let Some(substitute) = self.framework.substitute(specifier) {
             return Ok(substitute);
         }
-        let found = self.in_framework.resolve(names::parent(importer), specifier).map_err(|_| None)?;
+        let found =
+            self.in_framework.resolve(names::parent(importer), specifier).map_err(|_| None)?;
         Ok(framework::name_of(&found.path().to_string_lossy()))
     }
 

@@ -86,7 +86,8 @@ pub fn coverage_maps_of(
 ) -> Result<BTreeMap<String, CoverageMap>, BundleError> {
     let tree = Arc::new(DiskTree::open(inputs.root, Observations::default())?);
     let loader = Loader::new(inputs.suite(tree, Framework::open(inputs.runtime)?))?;
-    let map_of = |name: &String| Some((name.clone(), loader.load(name).code.module.coverage.clone()?));
+    let map_of =
+        |name: &String| Some((name.clone(), loader.load(name).code.module.coverage.clone()?));
     Ok(transform_threads()?.install(|| names.par_iter().filter_map(map_of).collect()))
 }
 

@@ -145,7 +145,8 @@ impl Crawler<'_> {
             for owner in imported.filter(|target| owners.contains(*target)) {
                 if !record.lent.contains_key(owner) {
                     self.has_news.store(true, Ordering::Relaxed);
-                    let links = self.resolver.lent_links(owner, &record.code(name, self.loader).module);
+                    let links =
+                        self.resolver.lent_links(owner, &record.code(name, self.loader).module);
                     record.lent.insert(owner.clone(), links);
                 }
                 let links = record.lent[owner].iter();

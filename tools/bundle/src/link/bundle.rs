@@ -26,7 +26,8 @@ impl<'a> Linker<'a> {
                 held.is_none_or(|held| held.own_digest != *digest)
             })
             .collect();
-        let reaches_missing = graph.reaching((0..is_missing.len()).filter(|&node| is_missing[node]));
+        let reaches_missing =
+            graph.reaching((0..is_missing.len()).filter(|&node| is_missing[node]));
         Self { graph, prelude, is_missing, reaches_missing }
     }
 

@@ -63,8 +63,9 @@ pub(super) fn adjacent_mock(
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let extensions = config.resolve.module_file_extensions.iter();
     let others = extensions.map(|extension| format!("{stem}.{extension}"));
-    let mock = [file.to_owned()].into_iter().chain(others).find(|file| {
-        tree.entry(&path, file).is_some_and(|entry| entry != Entry::Folder)
-    })?;
+    let mock = [file.to_owned()]
+        .into_iter()
+        .chain(others)
+        .find(|file| tree.entry(&path, file).is_some_and(|entry| entry != Entry::Folder))?;
     Some(names::join(&folder, &mock))
 }

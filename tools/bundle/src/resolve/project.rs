@@ -26,6 +26,8 @@ pub(super) struct ProjectResolver {
     /// Also finds what a bundler would: ESM-only packages, and `./a.js` for `a.ts`.
     as_bundler: Oxc,
     with_tsconfig: Oxc,
+    without_platforms: Oxc,
+    ignore_platforms_of: Vec<String>,
     folders: Oxc,
 }
 
@@ -40,7 +42,8 @@ impl ProjectResolver {
             let platforms = resolve.platforms.iter().map(move |os| format!(".{os}.{extension}"));
             platforms.chain([format!(".{extension}")])
         });
-        let module_paths = resolve.module_paths.iter().map(|path| config_path(&**tree, config, path));
+        let module_paths =
+            resolve.module_paths.iter().map(|path| config_path(&**tree, config, path));
         let directories = resolve.module_directories.iter();
         let directories = directories.map(|name| name.replace(ROOT_DIR, &root_dir));
         let jest = ResolveOptions {
@@ -76,7 +79,17 @@ impl ProjectResolver {
             tree: tree.clone(),
             root_dir,
             mappings: mappings.collect::<Result<_, _>>()?,
-            with_tsconfig: as_jest.clone_with_options(ResolveOptions { tsconfig, ..bundler.clone() }),
+            with_tsconfig: as_jest
+                .clone_with_options(ResolveOptions { tsconfig, ..bundler.clone() }),
+            without_platforms: as_jest.clone_with_options(ResolveOptions {
+                extensions: resolve
+                    .module_file_extensions
+                    .iter()
+                    .map(|it| format!(".{it}"))
+                    .collect(),
+                ..jest.clone()
+            }),
+            ignore_platforms_of: resolve.ignore_platforms_of.clone(),
             as_bundler: as_jest.clone_with_options(bundler),
             folders: as_jest.clone_with_options(ResolveOptions {
                 resolve_to_context: true,
@@ -99,9 +112,13 @@ impl ProjectResolver {
     pub(super) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let specifier = self.with_real_root(specifier);
         let folder = path_of(&*self.tree, names::parent(importer));
-        let found = self.as_jest.resolve(&folder, &specifier).or_else(|error| {
-            self.as_bundler.resolve(&folder, &specifier).map_err(|_| error)
+        let ignores_platforms = self.ignore_platforms_of.iter().any(|package| {
+            specifier.starts_with(package) || importer.contains(&format!("node_modules/{package}/"))
         });
+        let first = if ignores_platforms { &self.without_platforms } else { &self.as_jest };
+        let found = first
+            .resolve(&folder, &specifier)
+            .or_else(|error| self.as_bundler.resolve(&folder, &specifier).map_err(|_| error));
         let found = found.or_else(|error| {
             if specifier.starts_with('.') || !names::is_first_party(importer) {
                 return Err(error);
