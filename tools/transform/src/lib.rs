@@ -11,6 +11,7 @@ mod limits;
 mod lower;
 mod mappings;
 mod module;
+mod names;
 mod parse;
 mod pipeline;
 mod requests;

@@ -5,8 +5,8 @@ use swc_core::{
     common::{DUMMY_SP, util::take::Take},
     ecma::{
         ast::{
-            CatchClause, ClassExpr, Decl, Expr, Ident, Lit, Module, ModuleDecl, ModuleItem,
-            Program, Stmt, ThrowStmt, VarDeclKind,
+            CatchClause, ClassExpr, Decl, Expr, Function, Ident, Lit, Module, ModuleDecl,
+            ModuleItem, Program, Stmt, ThrowStmt, VarDeclKind,
         },
         transforms::{
             base::helpers::inject_helpers,
@@ -21,6 +21,7 @@ use swc_ecma_transformer::{RegExpOptions, regexp_pass};
 use crate::{
     Options, RequestKind,
     build::{Scopes, declare, string},
+    names::NameClasses,
     requests::Requests,
     survey::{Feature, Survey, is_modern},
 };
@@ -48,6 +49,7 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
             set_public_fields: assigns_fields,
             ..Default::default()
         };
+        program.visit_mut_with(&mut NameClasses);
         program.mutate(es2022::static_blocks());
         program.mutate(es2022::private_in_object());
         program.mutate(es2022::class_properties(fields, scopes.unresolved));
@@ -130,6 +132,17 @@ impl VisitMut for Leftovers {
                 *stmt = declare(VarDeclKind::Let, decl.ident.clone(), class.into());
             }
             _ => {}
+        }
+    }
+
+    /// A lowered class puts `"use strict"` in its constructor, where such parameters forbid it.
+    fn visit_mut_function(&mut self, function: &mut Function) {
+        function.visit_mut_children_with(self);
+        if let Some(body) = &mut function.body
+            && !function.params.iter().all(|parameter| parameter.pat.is_ident())
+            && body.stmts.first().is_some_and(Stmt::is_use_strict)
+        {
+            body.stmts.remove(0);
         }
     }
 

@@ -9,6 +9,7 @@ use swc_core::{
             hygiene::{self, hygiene_with_config},
             resolver,
         },
+        visit::VisitMutWith,
     },
 };
 
@@ -22,6 +23,7 @@ use crate::{
     hoist_mocks::hoist_mocks,
     lower::{lower, require_helpers},
     mappings::{self, Origins},
+    names::RestoreNames,
     parse::{Language, parse},
     requests::Requests,
     source::Source,
@@ -71,6 +73,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
         top_level_mark: scopes.top_level,
         ignore_eval: true,
     }));
+    program.visit_mut_with(&mut RestoreNames { source, scopes });
     program.mutate(fixer(None));
 
     let (code, tokens) = emit(&program, source);
