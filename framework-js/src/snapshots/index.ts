@@ -1,0 +1,57 @@
+// Snapshot testing. This file runs for every test file, so the rest loads when it is first needed.
+
+import { append, apply, each, list, objectKeys } from '../channel/primordials';
+import { withPristineBuiltins } from '../channel/pristine';
+import { onExpectLoaded } from '../expect/index';
+import type { Program, Slot } from '../program';
+import { onFileEnd, onTestEnd, onTestRetry } from '../runner/state';
+import type { TestInfo } from '../runner/state';
+import type * as LedgerModule from './ledger';
+import type * as MatchersModule from './matchers';
+
+const MATCHERS = [
+  'toMatchSnapshot',
+  'toMatchInlineSnapshot',
+  'toThrowErrorMatchingSnapshot',
+  'toThrowErrorMatchingInlineSnapshot',
+] as const;
+
+export function installSnapshots(program: Program, load: (slot: Slot) => unknown): void {
+  const settings = program.settings;
+  // The last one is asked first.
+  const serializers = list<unknown>();
+  const configured = program.entries.snapshotSerializers;
+  for (let i = configured.length - 1; i >= 0; i--) {
+    const exported = load(configured[i] as Slot) as { test?: unknown; default?: unknown };
+    append(serializers, exported.test === undefined ? (exported.default ?? exported) : exported);
+  }
+
+  // Their stored snapshots may not all have been asked for, and are not obsolete for that.
+  const unfinished = list<TestInfo>();
+  let ledger: LedgerModule.Ledger | undefined;
+  let matchers: MatchersModule.SnapshotMatchers | undefined;
+  const theLedger = (): LedgerModule.Ledger =>
+    (ledger ??= (require('./ledger') as typeof LedgerModule).createLedger(settings));
+  const theMatchers = (): MatchersModule.SnapshotMatchers =>
+    (matchers ??= withPristineBuiltins(() =>
+      (require('./matchers') as typeof MatchersModule).createMatchers(settings, theLedger(), serializers),
+    ));
+
+  onExpectLoaded((expect) => {
+    const added: Record<string, unknown> = {};
+    each(MATCHERS, (name) => {
+      added[name] = function (this: unknown): unknown {
+        return apply(theMatchers()[name], this, arguments);
+      };
+    });
+    expect.extend(added);
+    expect['addSnapshotSerializer'] = (serializer: unknown): void => append(serializers, serializer);
+  });
+  onTestRetry((test) => ledger?.forget(test));
+  onTestEnd((test, status) => {
+    if (status === 'failed' || status === 'skipped' || test.failing) append(unfinished, test);
+  });
+  onFileEnd(() => {
+    if (ledger !== undefined || objectKeys(settings.snapshots).length > 0) theLedger().close(unfinished);
+  });
+}
