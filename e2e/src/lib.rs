@@ -6,6 +6,7 @@ mod project;
 mod run;
 mod verdicts;
 mod vms;
+mod wait;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ pub use project::Project;
 pub use run::Run;
 pub use verdicts::check_verdicts;
 pub use vms::{TestVm, vms};
+pub use wait::eventually;
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("e2e is in the repository")

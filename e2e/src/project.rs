@@ -63,6 +63,12 @@ impl Project {
         self.scratch.path().join("cache")
     }
 
+    /// Every file in the cache.
+    pub fn cache_entries(&self) -> Vec<PathBuf> {
+        let listing = Run::of(Command::new("find").arg(self.cache_directory()).args(["-type", "f"]));
+        listing.stdout.lines().map(PathBuf::from).collect()
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -1,1 +1,32 @@
-//! Runs Jest tests on Hermes.
+//! The `argus` command: the composition root that runs Jest tests on Hermes.
+
+mod args;
+mod commands;
+mod compare;
+mod error;
+mod execute;
+mod history;
+mod init;
+mod output;
+mod pool;
+mod result_cache;
+mod selection;
+mod setup;
+mod signals;
+mod suite;
+mod test_run;
+mod watch;
+
+use std::ffi::OsString;
+
+use argus_core::exit::Exit;
+
+/// Runs a whole command line, the program's name included.
+pub fn run(words: Vec<OsString>) -> Exit {
+    let exit = args::parse(words).and_then(commands::dispatch).unwrap_or_else(|error| {
+        output::complain(&error);
+        Exit::Error
+    });
+    signals::die_of_the_one_received();
+    exit
+}

@@ -19,5 +19,6 @@ mod workspace;
 pub use discover::{discover, discover_covered};
 pub use error::ConfigError;
 pub use load::{Request, load};
+pub use locate::project_folder;
 pub use settings::{ArgusSettings, Platform, Settings};
 pub use workspace::{Project, Workspace};

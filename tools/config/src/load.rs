@@ -48,12 +48,15 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
     let folder = match &named {
         Some(path) if path.is_dir() => path,
         Some(file) => file.parent().unwrap_or(&cwd),
-        None => locate::project_folder(root_dir.as_ref().unwrap_or(&cwd)),
+        None => {
+            let start = root_dir.as_ref().unwrap_or(&cwd);
+            locate::project_folder(start).unwrap_or(start)
+        }
     };
     let topic = format!("{:?} {:?} {root_dir:?}", request.config, request.platform);
     let mut reader = Reader::new(request.store, folder, &topic);
 
-    let own_folder = locate::project_folder(folder);
+    let own_folder = locate::project_folder(folder).unwrap_or(folder);
     let mut overrides = locate::options_in(&mut reader, own_folder, "argus")?.unwrap_or_default();
     reader.argus = ArgusSettings::take(&mut overrides, own_folder)?;
     reader.argus.platform = request.platform.or(reader.argus.platform);

@@ -10,12 +10,12 @@ use crate::{ConfigError, options::Options, reader::Reader};
 const EXTENSIONS: [&str; 7] = ["js", "ts", "mjs", "mts", "cjs", "cts", "json"];
 
 /// The nearest folder, from `cwd` up, that holds a `package.json` or a config file.
-pub(crate) fn project_folder(cwd: &Path) -> &Path {
+pub fn project_folder(cwd: &Path) -> Option<&Path> {
     let holds_config = |folder: &&Path| {
         let mut names = ["jest", "vitest", "argus"].into_iter().flat_map(config_names);
         folder.join("package.json").is_file() || names.any(|name| folder.join(name).is_file())
     };
-    cwd.ancestors().find(holds_config).unwrap_or(cwd)
+    cwd.ancestors().find(holds_config)
 }
 
 fn config_names(tool: &str) -> [String; 7] {

@@ -65,6 +65,12 @@ impl Store {
         }
     }
 
+    pub fn remove(&self, key: Digest) {
+        if let Some(path) = self.path(key) {
+            fs::remove_file(path).ok();
+        }
+    }
+
     /// The encoding is not self-describing: `T` must not use `flatten`, `skip` or JSON values.
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         postcard::from_bytes(&self.get_bytes(key)?).ok()
@@ -98,6 +104,10 @@ impl Store {
         }
         self.put(tally, &if is_due { 0 } else { unchecked });
         self.bytes_written.store(0, Ordering::Relaxed);
+    }
+
+    pub fn clear(&self) -> std::io::Result<()> {
+        self.folder.iter().filter(|folder| folder.exists()).try_for_each(fs::remove_dir_all)
     }
 
     pub fn size(&self) -> u64 {

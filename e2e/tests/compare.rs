@@ -1,0 +1,43 @@
+//! `argus compare`, against real Jest.
+
+use argus_e2e::{Project, vms};
+
+fn with_jest() -> Project {
+    let project = Project::fixture("engine-differences");
+    project.write("package.json", r#"{"devDependencies": {"jest": "29.7.0"}}"#);
+    project.with_packages()
+}
+
+#[test]
+fn finds_the_planted_differences_and_nothing_else() {
+    let project = with_jest();
+    for vm in vms() {
+        let run = project.argus(&["compare", "--json", "--hermes", vm.path.to_str().unwrap()]);
+        let comparison = run.exits(1).json();
+        assert_eq!(comparison["same"], 4);
+        let differences = comparison["differences"].as_array().unwrap();
+        assert_eq!(differences.len(), 2, "{comparison:#}");
+        for (found, (title, cause)) in
+            differences.iter().zip([("are sorted", "toSorted"), ("may have slashes", "ISO 8601")])
+        {
+            assert!(found["test"].as_str().unwrap().ends_with(title), "{found}");
+            assert!(found["cause"].as_str().unwrap().contains(cause), "{found}");
+            assert!(found["jest"] == "passed" && found["argus"] == "failed", "{found}");
+        }
+    }
+}
+
+#[test]
+fn agreement_exits_0_and_a_saved_report_stands_in_for_jest() {
+    let project = with_jest();
+    project.write("same.test.js", "test('new', () => expect(1).toMatchSnapshot());");
+    project.argus(&["compare", "same"]).exits(0).says("0 different, 1 the same");
+    assert!(!project.path("__snapshots__").exists());
+
+    project.jest(&["--json", "--outputFile=jest.json"]).exits(1);
+    std::fs::remove_file(project.path("node_modules/.bin/jest")).unwrap();
+    project.argus(&["compare"]).exits(2).says("Jest is not installed");
+    let run = project.argus(&["compare", "--jestReport", "jest.json"]);
+    run.exits(1).says("2 different, 5 the same").says("Likely cause");
+    project.argus(&["compare", "--jestReport", "package.json"]).exits(2).says("not Jest's JSON");
+}

@@ -1,0 +1,57 @@
+//! The flags of Jest that Argus lacks. One that could change a verdict is refused.
+
+use super::spelling::same_name;
+
+#[derive(Clone, Copy)]
+pub(super) enum Treatment {
+    Ignored(&'static str),
+    Refused(&'static str),
+}
+
+pub(super) struct ForeignFlag {
+    pub(super) name: &'static str,
+    pub(super) takes_value: bool,
+    pub(super) treatment: Treatment,
+}
+
+/// A name that ends in `=` takes a value.
+const FLAGS: &[(&[&str], Treatment)] = &[
+    (
+        &["forceExit", "detectOpenHandles", "openHandlesTimeout=", "waitForUnhandledRejections"],
+        Treatment::Ignored("each VM exits with its file, and an unhandled rejection always fails"),
+    ),
+    (
+        &["detectLeaks", "logHeapUsage", "workerIdleMemoryLimit=", "workerThreads"],
+        Treatment::Ignored("each file has a process of its own, capped by --memory-limit"),
+    ),
+    (&["watchman", "haste="], Treatment::Ignored("Argus finds and watches files by itself")),
+    (
+        &["transform=", "transformIgnorePatterns=", "prettierPath=", "coverageProvider="],
+        Treatment::Ignored("Argus compiles and instruments every file by itself"),
+    ),
+    (
+        &["expand", "noStackTrace", "notify", "notifyMode=", "testLocationInResults", "useStderr"],
+        Treatment::Ignored("Argus's reports have no such setting"),
+    ),
+    (
+        &["reporters=", "testResultsProcessor="],
+        Treatment::Ignored("reporters need Node; use --junit or --json"),
+    ),
+    (&["errorOnDeprecated"], Treatment::Ignored("Argus has none of the deprecated APIs")),
+    (&["debug"], Treatment::Ignored("use --showConfig or `argus doctor`")),
+    (&["testSequencer="], Treatment::Ignored("the slowest files always start first")),
+    (&["testFailureExitCode="], Treatment::Ignored("a failed test always exits 1")),
+    (
+        &["globalSetup=", "globalTeardown=", "filter=", "resolver=", "runner=", "testRunner="],
+        Treatment::Refused("it names a Node module, and tests run on Hermes"),
+    ),
+    (&["init"], Treatment::Refused("run `argus init`")),
+];
+
+pub(super) fn find(name: &str) -> Option<ForeignFlag> {
+    FLAGS.iter().find_map(|&(names, treatment)| {
+        let entry = names.iter().find(|entry| same_name(entry.trim_end_matches('='), name))?;
+        let name = entry.trim_end_matches('=');
+        Some(ForeignFlag { name, takes_value: entry.ends_with('='), treatment })
+    })
+}

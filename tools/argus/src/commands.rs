@@ -1,0 +1,148 @@
+//! What each form of the command line does.
+
+use std::time::SystemTime;
+
+use argus_aggregate::{Ending, Plan, Report};
+use argus_core::exit::Exit;
+use clap::CommandFactory;
+
+use crate::{
+    args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
+    compare,
+    error::Error,
+    init, output,
+    selection::{self, TestFile},
+    setup::Setup,
+    signals,
+    suite::Suite,
+    test_run::TestRun,
+    watch,
+};
+
+pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
+    match cli.command {
+        None if cli.mode.show_config => show_config(&cli.suite)?,
+        None if cli.mode.clear_cache => clear_cache(&cli.suite.project)?,
+        None if cli.mode.list_tests => list_tests(&cli.suite, cli.report.json)?,
+        None if cli.mode.watch || cli.mode.watch_all => return watch::watch(cli),
+        None => return run_tests(&cli),
+        Some(Command::Compare(args)) => return compare::compare(&args),
+        Some(Command::Provision(args)) => return Ok(args.run()),
+        Some(Command::Init(_)) => {
+            init::init(&Setup::load(&ProjectArgs::default(), &[])?.workspace)?
+        }
+        Some(Command::Doctor(args)) => doctor(&args)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "argus", &mut script);
+            output::deliver(script)?;
+        }
+    }
+    Ok(Exit::Passed)
+}
+
+fn run_tests(cli: &Cli) -> Result<Exit, Error> {
+    let started = SystemTime::now();
+    let args = &cli.suite;
+    let setup = Setup::load(&args.project, &args.select.patterns)?;
+    let discovered = selection::discover(&setup, &args.select)?;
+    let matching = selection::matching(&setup, &args.select, &discovered)?;
+    if matching.is_empty() {
+        return no_tests(cli, &setup, discovered.len());
+    }
+    let suite = Suite::load(&setup, args, matching)?;
+    let files = selection::share(selection::affected(&suite, &args.select)?, args.select.shard);
+    if files.is_empty() {
+        return no_tests(cli, &setup, discovered.len());
+    }
+    let cancel = signals::cancel_on_termination()?;
+    let run = TestRun { suite: &suite, args, report: &cli.report, started, update_command: None };
+    let exit = run.run(&files, &cancel)?.exit;
+    // The process is about to end, and freeing a large graph piece by piece is slow.
+    std::mem::forget(suite);
+    Ok(exit)
+}
+
+fn no_tests(cli: &Cli, setup: &Setup, discovered: usize) -> Result<Exit, Error> {
+    let select = &cli.suite.select;
+    setup.workspace.warnings.iter().for_each(output::warn);
+    let reason = why_no_tests(setup, select, discovered);
+    let is_expected = discovered > 0 && (select.since().is_some() || select.only_failures);
+    if !(is_expected || select.pass_with_no_tests || setup.workspace.settings.pass_with_no_tests) {
+        return Err(Error::Usage(format!(
+            "no tests found: {reason}\nRun with --passWithNoTests to exit with code 0."
+        )));
+    }
+    output::note(format!("No tests found: {reason}"));
+    // CI still expects its report files.
+    let plan = Plan { started: Some(SystemTime::now()), ..Plan::default() };
+    Ok(Report::new(&setup.report_args(&cli.report), plan)?.finish(Ending::default()))
+}
+
+fn why_no_tests(setup: &Setup, select: &SelectArgs, discovered: usize) -> String {
+    let root = setup.root().display();
+    if discovered == 0 {
+        let discovery = setup.workspace.projects.iter().map(|project| &project.config.discovery);
+        let patterns = discovery.flat_map(|it| it.test_match.iter().chain(&it.test_regex));
+        return format!("no file in {root} matches {}", quoted(patterns));
+    }
+    let condition = if select.related {
+        format!("imports {}", quoted(select.patterns.iter()))
+    } else if select.since().is_some() {
+        "is affected by the changes".to_owned()
+    } else if select.only_failures {
+        "failed last time".to_owned()
+    } else if select.shard.is_some() {
+        "is left for this shard".to_owned()
+    } else {
+        format!("matches {}", quoted(select.path_patterns().iter()))
+    };
+    format!("none of the {discovered} test files in {root} {condition}")
+}
+
+fn quoted<'a>(patterns: impl Iterator<Item = &'a String>) -> String {
+    patterns.map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ")
+}
+
+fn list_tests(args: &SuiteArgs, as_json: bool) -> Result<(), Error> {
+    let setup = Setup::load(&args.project, &args.select.patterns)?;
+    let discovered = selection::discover(&setup, &args.select)?;
+    let mut files = selection::matching(&setup, &args.select, &discovered)?;
+    if args.select.follows_imports() {
+        files = selection::affected(&Suite::load(&setup, args, files)?, &args.select)?;
+    }
+    let path = |file: TestFile| setup.root().join(file.name).display().to_string();
+    let mut paths: Vec<_> =
+        selection::share(files, args.select.shard).into_iter().map(path).collect();
+    paths.sort();
+    paths.dedup();
+    let lines = if as_json { vec![serde_json::json!(paths).to_string()] } else { paths };
+    output::deliver(lines.into_iter().map(|line| line + "\n").collect::<String>())
+}
+
+fn show_config(args: &SuiteArgs) -> Result<(), Error> {
+    let workspace = Setup::load(&args.project, &args.select.patterns)?.workspace;
+    workspace.warnings.iter().chain(&workspace.portability_warnings()).for_each(output::warn);
+    output::deliver(format!("{}\n", workspace.portable_json().trim_end()))
+}
+
+fn clear_cache(args: &ProjectArgs) -> Result<(), Error> {
+    let setup = Setup::load(args, &[])?;
+    setup.store.clear().map_err(Error::system("clear the cache"))?;
+    output::say(format!("Cleared {}", setup.cache_directory.display()));
+    Ok(())
+}
+
+#[expect(clippy::cast_precision_loss, reason = "the size is shown to one decimal")]
+fn doctor(args: &DoctorArgs) -> Result<(), Error> {
+    let setup = Setup::load(&args.project, &[])?;
+    setup.workspace.warnings.iter().for_each(output::warn);
+    output::deliver(format!(
+        "Argus {}\nProject: {}\n{}\nCache: {} ({:.1} MiB)\n",
+        env!("CARGO_PKG_VERSION"),
+        setup.root().display(),
+        argus_provision::doctor(&setup.chain(&args.chain)?, setup.root()).trim_end(),
+        setup.cache_directory.display(),
+        setup.store.size() as f64 / f64::from(1 << 20),
+    ))
+}

@@ -1,0 +1,75 @@
+//! A bounded pool of threads, each of which waits on one VM at a time.
+
+use std::{
+    sync::{
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    thread,
+};
+
+pub(crate) enum Progress<R> {
+    Started,
+    Finished(R),
+}
+
+/// Starts `items` in order, at most `workers` at once, until `is_stopped`. `observe` runs on the
+/// calling thread, so a slow terminal never holds a worker up.
+pub(crate) fn run<T: Sync, R: Send>(
+    items: &[T],
+    workers: usize,
+    is_stopped: impl Fn() -> bool + Sync,
+    work: impl Fn(&T) -> R + Sync,
+    mut observe: impl FnMut(&T, Progress<R>),
+) {
+    let next = AtomicUsize::new(0);
+    let (sender, receiver) = mpsc::channel();
+    thread::scope(|scope| {
+        for sender in vec![sender; workers.min(items.len())] {
+            let (next, is_stopped, work) = (&next, &is_stopped, &work);
+            // Writing an inline snapshot parses the file, which recurses as deep as it nests.
+            let worker = thread::Builder::new().stack_size(argus_transform::STACK_BYTES);
+            let spawned = worker.spawn_scoped(scope, move || {
+                while !is_stopped()
+                    && let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed))
+                {
+                    sender.send((item, Progress::Started)).ok();
+                    sender.send((item, Progress::Finished(work(item)))).ok();
+                }
+            });
+            spawned.expect("the system can start a thread");
+        }
+        for (item, progress) in receiver {
+            observe(item, progress);
+        }
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Barrier, atomic::AtomicBool};
+
+    use super::*;
+
+    #[test]
+    fn runs_exactly_as_many_at_once_as_it_has_workers() {
+        let (running, peak, barrier) = (AtomicUsize::new(0), AtomicUsize::new(0), Barrier::new(3));
+        let work = |_: &u8| {
+            peak.fetch_max(running.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
+            barrier.wait();
+            running.fetch_sub(1, Ordering::SeqCst);
+        };
+        let mut events = 0;
+        run(&[0; 12], 3, || false, work, |_, _| events += 1);
+        assert_eq!((peak.into_inner(), events), (3, 24));
+    }
+
+    #[test]
+    fn starts_nothing_once_stopped() {
+        let stop = AtomicBool::new(false);
+        let mut seen = Vec::new();
+        let work = |item: &u8| stop.store(*item == 2, Ordering::SeqCst);
+        run(&[1, 2, 3], 1, || stop.load(Ordering::SeqCst), work, |item, _| seen.push(*item));
+        assert_eq!(seen, [1, 1, 2, 2]);
+    }
+}

@@ -1,0 +1,194 @@
+//! The project's config and its cache, with the flags applied over them.
+
+use std::{
+    collections::BTreeMap,
+    env,
+    hash::{BuildHasher, RandomState},
+    num::{NonZeroU64, NonZeroUsize},
+    path::{Path, PathBuf},
+    sync::OnceLock,
+    thread,
+    time::Duration,
+};
+
+use argus_aggregate::ReportArgs;
+use argus_config::{Request, Workspace, project_folder};
+use argus_core::{
+    names,
+    options::{Limits, RunOptions},
+    snapshot::UpdateMode,
+};
+use argus_files::Store;
+use argus_provision::ChainArgs;
+
+use crate::{
+    args::{ProjectArgs, SuiteArgs, values::Workers},
+    error::Error,
+    execute::Choices,
+};
+
+const MIB: u64 = 1 << 20;
+const DEFAULT_CACHE_MIB: u64 = 1024;
+
+pub(crate) struct Setup {
+    pub(crate) cwd: PathBuf,
+    pub(crate) workspace: Workspace,
+    pub(crate) cache_directory: PathBuf,
+    pub(crate) store: Store,
+    cache_limit: u64,
+    runtime: OnceLock<PathBuf>,
+}
+
+impl Setup {
+    pub(crate) fn load(args: &ProjectArgs, patterns: &[String]) -> Result<Self, Error> {
+        let cwd = env::current_dir().map_err(Error::system("find the current folder"))?;
+        let open =
+            |folder: &Path| if args.no_cache { Store::disabled() } else { Store::new(folder) };
+        let mut cache_directory = match &args.cache_directory {
+            Some(folder) => cwd.join(folder),
+            None => argus_provision::home()?.join("cache"),
+        };
+        let mut store = open(&cache_directory);
+        let is_located = args.config.is_some() || args.root_dir.is_some();
+        let elsewhere = patterns.first().filter(|_| !is_located);
+        let workspace = argus_config::load(&Request {
+            cwd: elsewhere.and_then(|path| other_project(&cwd, path)).as_deref().unwrap_or(&cwd),
+            config: args.config.as_deref(),
+            root_dir: args.root_dir.as_deref(),
+            platform: args.platform,
+            overrides: args.overrides.0.clone(),
+            store: &store,
+        })?;
+        if let (None, Some(folder)) = (&args.cache_directory, &workspace.settings.cache_directory) {
+            cache_directory = workspace.root.join(folder);
+            store = open(&cache_directory);
+        }
+        let cache_mib = args.cache_limit.map_or(DEFAULT_CACHE_MIB, NonZeroU64::get);
+        Ok(Self {
+            cwd,
+            workspace,
+            cache_directory,
+            store,
+            cache_limit: cache_mib.saturating_mul(MIB),
+            runtime: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.workspace.root
+    }
+
+    /// The folder of the runtime packages. Only a command that loads code fetches them.
+    pub(crate) fn runtime(&self) -> Result<&Path, Error> {
+        let folder = argus_provision::runtime_packages(self.root())?;
+        Ok(self.runtime.get_or_init(|| folder))
+    }
+
+    /// The module name of a path, which need not exist.
+    pub(crate) fn name_of(&self, path: &Path) -> String {
+        let path = self.cwd.join(path);
+        let path = path.canonicalize().unwrap_or(path);
+        names::relative(&self.root().to_string_lossy(), &names::join("", &path.to_string_lossy()))
+    }
+
+    pub(crate) fn trim_cache(&self) {
+        self.store.prune(self.cache_limit);
+    }
+
+    pub(crate) fn has_coverage(&self, args: &SuiteArgs) -> bool {
+        args.run.coverage.unwrap_or(self.workspace.settings.collect_coverage)
+    }
+
+    pub(crate) fn chain(&self, flags: &ChainArgs) -> Result<ChainArgs, Error> {
+        let own = &self.workspace.settings.argus;
+        let engine = own.engine.as_deref().map(str::parse).transpose();
+        let engine = engine.map_err(|why| Error::Usage(format!("the config's `engine`: {why}")))?;
+        let mut chain = flags.clone();
+        // A flag for either replaces the config's choice of VM as a whole.
+        if chain.hermes.is_none() && chain.engine.is_none() {
+            chain.hermes = own.hermes.as_ref().map(|path| self.root().join(path));
+            chain.engine = engine;
+        }
+        Ok(chain)
+    }
+
+    pub(crate) fn report_args(&self, flags: &ReportArgs) -> ReportArgs {
+        let settings = &self.workspace.settings;
+        let in_root = |path: &Option<PathBuf>| path.as_ref().map(|path| self.root().join(path));
+        let mut report = flags.clone();
+        report.verbose |= settings.verbose;
+        report.silent |= settings.silent;
+        report.junit = report.junit.or_else(|| in_root(&settings.argus.junit));
+        report.coverage_directory =
+            report.coverage_directory.or_else(|| in_root(&settings.coverage_directory));
+        if report.coverage_reporters.is_empty() {
+            report.coverage_reporters = settings.coverage_reporters.clone().unwrap_or_default();
+        }
+        report.coverage_threshold.get_or_insert_with(|| settings.coverage_threshold.clone());
+        report
+    }
+
+    pub(crate) fn choices(&self, args: &SuiteArgs) -> Result<Choices, Error> {
+        let (run, settings) = (&args.run, &self.workspace.settings);
+        let update_snapshots = if run.update_snapshots {
+            UpdateMode::All
+        } else if run.ci.unwrap_or_else(is_ci) {
+            UpdateMode::None
+        } else {
+            UpdateMode::New
+        };
+        let timeout = run.timeout.or(settings.argus.timeout);
+        let memory = run.memory_limit.or(settings.argus.memory_limit);
+        Ok(Choices {
+            options: RunOptions {
+                test_name_pattern: args.select.name_pattern.clone(),
+                update_snapshots,
+                randomize: run.randomize || settings.randomize,
+                seed: run.seed.unwrap_or_else(random_seed),
+                ..RunOptions::default()
+            },
+            limits: Limits {
+                wall_clock: Duration::from_millis(timeout.unwrap_or(Limits::DEFAULT_TIMEOUT_MS)),
+                memory_bytes: memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB).saturating_mul(MIB),
+            },
+            env: self.env(),
+            workers: if run.in_band { 1 } else { self.workers(run.concurrency)? },
+            bail: run.bail.unwrap_or(settings.bail) as usize,
+            rerun: run.rerun,
+            release: run.release,
+        })
+    }
+
+    fn workers(&self, flag: Option<Workers>) -> Result<usize, Error> {
+        let settings = &self.workspace.settings;
+        let own = settings.argus.concurrency.and_then(NonZeroUsize::new).map(Workers::Count);
+        let jest = settings.max_workers.as_deref().map(str::parse).transpose();
+        let jest = jest.map_err(|why| Error::Usage(format!("the config's `maxWorkers`: {why}")))?;
+        let processors = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Ok(flag.or(own).or(jest).map_or(processors, |workers| workers.of(processors)))
+    }
+
+    fn env(&self) -> BTreeMap<String, String> {
+        let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
+        let inherited = env::vars_os().map(|(key, value)| (text(key), text(value)));
+        inherited.chain(self.workspace.settings.env.clone()).collect()
+    }
+}
+
+fn is_ci() -> bool {
+    env::var_os("CI").is_some_and(|value| !["", "0", "false"].iter().any(|off| value == *off))
+}
+
+fn random_seed() -> i32 {
+    let [a, b, c, d, ..] = RandomState::new().hash_one(()).to_le_bytes();
+    i32::from_le_bytes([a, b, c, d])
+}
+
+/// The project that holds `path`, when the current folder's own project does not.
+fn other_project(cwd: &Path, path: &str) -> Option<PathBuf> {
+    let path = cwd.join(path).canonicalize().ok()?;
+    match project_folder(cwd) {
+        Some(own) if path.starts_with(own) => None,
+        _ => project_folder(&path).map(Path::to_owned),
+    }
+}

@@ -1,0 +1,108 @@
+//! Some test files, with the VM that will run them and all the code that they reach.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
+
+use argus_aggregate::CoverageMaps;
+use argus_bundle::{Graph, Inputs};
+use argus_core::{digest::Digest, engine::Vm};
+use argus_provision::Provisioned;
+use argus_snapshot::snapshot_name;
+
+use crate::{
+    args::SuiteArgs, error::Error, result_cache::content_digest, selection::TestFile, setup::Setup,
+};
+
+pub(crate) struct Suite<'a> {
+    pub(crate) setup: &'a Setup,
+    pub(crate) files: Vec<TestFile>,
+    pub(crate) vm: Vm,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) has_coverage: bool,
+    /// Only for the projects that have a file here.
+    pub(crate) projects: BTreeMap<usize, LoadedProject<'a>>,
+}
+
+pub(crate) struct LoadedProject<'a> {
+    inputs: Inputs<'a>,
+    pub(crate) graph: Graph<'a>,
+    /// Covers the VM and the config.
+    digest: Digest,
+}
+
+impl<'a> Suite<'a> {
+    pub(crate) fn load(
+        setup: &'a Setup,
+        args: &SuiteArgs,
+        files: Vec<TestFile>,
+    ) -> Result<Self, Error> {
+        let Provisioned { vm, warnings, .. } =
+            argus_provision::provision(&setup.chain(&args.chain)?, setup.root())?;
+        let runtime = setup.runtime()?;
+        let has_coverage = setup.has_coverage(args);
+        let vm_digest = content_digest(&setup.store, &vm.path)?;
+        let mut projects = BTreeMap::new();
+        for group in files.chunk_by(|left, right| left.project == right.project) {
+            let project = &setup.workspace.projects[group[0].project];
+            let inputs = Inputs {
+                root: setup.root(),
+                runtime,
+                config: &project.config,
+                engine: vm.info.engine,
+                coverage: has_coverage,
+                preprocessor: project.preprocessor.as_deref(),
+                store: &setup.store,
+            };
+            let names: Vec<_> = group.iter().map(|file| file.name.clone()).collect();
+            let graph = argus_bundle::load_graph(&inputs, &names)?;
+            let pin = &vm.info.pinned_release;
+            let digest = Digest::of_json(&(vm_digest, pin, &project.config, has_coverage));
+            projects.insert(group[0].project, LoadedProject { inputs, graph, digest });
+        }
+        Ok(Self { setup, files, vm, warnings, has_coverage, projects })
+    }
+
+    /// Changes with the file's code, its dependencies, the config, the VM and Argus.
+    pub(crate) fn digest(&self, file: &TestFile) -> Digest {
+        let project = &self.projects[&file.project];
+        let code = project.graph.digest(&file.name);
+        Digest::builder().part(project.digest).part(&file.name).part(code).finish()
+    }
+
+    pub(crate) fn snapshot_path(&self, file: &TestFile) -> PathBuf {
+        self.setup.root().join(snapshot_name(&file.name))
+    }
+
+    /// The files that are, import or keep their snapshots in one of `names`.
+    pub(crate) fn related_to(&self, names: &[String]) -> BTreeSet<TestFile> {
+        let importers = self.projects.iter().flat_map(|(&project, loaded)| {
+            loaded
+                .graph
+                .related_tests(names)
+                .into_iter()
+                .map(move |name| TestFile { project, name })
+        });
+        let names: BTreeSet<_> = names.iter().collect();
+        let owners = self.files.iter().filter(|file| names.contains(&snapshot_name(&file.name)));
+        importers.chain(owners.cloned()).collect()
+    }
+
+    pub(crate) fn coverage_maps(&self) -> Result<CoverageMaps, Error> {
+        let mut maps = CoverageMaps::default();
+        for LoadedProject { inputs, graph, .. } in self.projects.values() {
+            let mut loadable = graph.coverage_maps();
+            let mut unreached = Vec::new();
+            for name in argus_config::discover_covered(inputs.root, inputs.config)? {
+                match loadable.remove(&name) {
+                    Some(map) => drop(maps.required.insert(name, map)),
+                    None => unreached.push(name),
+                }
+            }
+            maps.required.extend(argus_bundle::coverage_maps_of(inputs, &unreached)?);
+            maps.loadable.extend(loadable);
+        }
+        Ok(maps)
+    }
+}

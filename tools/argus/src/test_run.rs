@@ -1,0 +1,66 @@
+//! One run of some files, from the first line of its report to its exit code.
+
+use std::time::SystemTime;
+
+use argus_aggregate::{Ending, Plan, Report, ReportArgs};
+use argus_core::{exit::Exit, ports::Cancel, snapshot::UpdateMode};
+
+use crate::{
+    args::SuiteArgs,
+    error::Error,
+    execute::{Execution, Verdict},
+    selection::TestFile,
+    suite::Suite,
+};
+
+pub(crate) struct TestRun<'a> {
+    pub(crate) suite: &'a Suite<'a>,
+    pub(crate) args: &'a SuiteArgs,
+    pub(crate) report: &'a ReportArgs,
+    pub(crate) started: SystemTime,
+    /// How the report tells the user to update snapshots, when not with `argus -u`.
+    pub(crate) update_command: Option<&'a str>,
+}
+
+pub(crate) struct Finished {
+    pub(crate) exit: Exit,
+    pub(crate) verdicts: Vec<Option<Verdict>>,
+}
+
+impl TestRun<'_> {
+    pub(crate) fn run(&self, files: &[TestFile], cancel: &Cancel) -> Result<Finished, Error> {
+        let Self { suite, args, .. } = *self;
+        let (setup, root) = (suite.setup, suite.setup.root());
+        let choices = setup.choices(args)?;
+        let shows_seed = args.run.show_seed || choices.options.randomize;
+        let plan = Plan {
+            root: root.to_owned(),
+            files: files.len(),
+            started: Some(self.started),
+            seed: shows_seed.then_some(choices.options.seed),
+            update_command: self.update_command.map(str::to_owned),
+        };
+        let mut report = Report::new(&setup.report_args(self.report), plan)?;
+        for warning in setup.workspace.warnings.iter().chain(&suite.warnings) {
+            report.warn(warning);
+        }
+
+        let verdicts = Execution { suite, choices: &choices, cancel }.run(files, &mut report)?;
+
+        let mut ending = Ending { interrupted: cancel.is_cancelled(), ..Ending::default() };
+        if !ending.interrupted {
+            ending.coverage = suite.has_coverage.then(|| suite.coverage_maps()).transpose()?;
+            let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+            let obsolete = argus_snapshot::obsolete_files(root, &names);
+            if choices.options.update_snapshots == UpdateMode::All && args.select.is_everything() {
+                obsolete.iter().try_for_each(|name| argus_snapshot::remove_file(root, name))?;
+                ending.removed_snapshot_files = obsolete;
+            } else {
+                ending.obsolete_snapshot_files = obsolete;
+            }
+        }
+        let exit = report.finish(ending);
+        setup.trim_cache();
+        Ok(Finished { exit, verdicts })
+    }
+}

@@ -1,0 +1,220 @@
+//! `--watch`: a loop that turns saves and key presses into runs.
+
+mod cycle;
+mod folders;
+mod keyboard;
+mod screen;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    path::PathBuf,
+    sync::mpsc::{self, Receiver, Sender},
+    time::{Duration, Instant},
+};
+
+use argus_aggregate::ReportArgs;
+use argus_core::{digest::Digest, exit::Exit};
+
+use self::{
+    folders::Folders,
+    keyboard::{Key, Keyboard},
+};
+use crate::{
+    args::{Cli, SuiteArgs},
+    error::Error,
+    output,
+    selection::TestFile,
+    signals,
+};
+
+/// An editor saves in several steps. A run starts after this much quiet, or after `PATIENCE`.
+const QUIET: Duration = Duration::from_millis(8);
+const PATIENCE: Duration = Duration::from_millis(200);
+
+enum Event {
+    /// Empty when the paths are unknown.
+    Changed(Vec<PathBuf>),
+    Key(Key),
+    RunEnded,
+    Quit,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    /// The files that a change affects, and those that are still failing.
+    Affected,
+    All,
+    Failed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trigger {
+    /// The watch began, or its scope or a filter is new.
+    Selection,
+    Change,
+    Again,
+    UpdateSnapshots,
+}
+
+enum Next {
+    Run(Trigger),
+    Wait,
+    Quit,
+}
+
+struct Watch {
+    args: SuiteArgs,
+    report: ReportArgs,
+    /// The patterns that the command began with, which may have said where the project is.
+    origin: Vec<String>,
+    scope: Scope,
+    /// What each file was when it was last considered. `None` after an error.
+    seen: Option<BTreeMap<TestFile, Digest>>,
+    last_run: BTreeSet<TestFile>,
+    /// The files that failed, or were interrupted, in their last run.
+    unsettled: BTreeSet<TestFile>,
+    last_error: Option<String>,
+    was_cut_short: bool,
+    is_change_waiting: bool,
+    folders: Folders,
+    sender: Sender<Event>,
+    events: Receiver<Event>,
+}
+
+pub(crate) fn watch(cli: Cli) -> Result<Exit, Error> {
+    let (sender, events) = mpsc::channel();
+    let quit = sender.clone();
+    signals::on_termination(move || drop(quit.send(Event::Quit)))?;
+    let _keyboard = Keyboard::listen(sender.clone());
+    let mut watch = Watch {
+        origin: cli.suite.select.patterns.clone(),
+        args: cli.suite,
+        report: cli.report,
+        scope: if cli.mode.watch_all { Scope::All } else { Scope::Affected },
+        seen: None,
+        last_run: BTreeSet::new(),
+        unsettled: BTreeSet::new(),
+        last_error: None,
+        was_cut_short: false,
+        is_change_waiting: false,
+        folders: Folders::new(sender.clone())?,
+        sender,
+        events,
+    };
+    let mut next = watch.cycle(Trigger::Selection)?;
+    loop {
+        next = match next {
+            Next::Quit => return Ok(Exit::Passed),
+            Next::Wait => watch.wait(),
+            Next::Run(trigger) => match watch.cycle(trigger) {
+                Err(error @ Error::Watch(_)) => return Err(error),
+                Err(error) => watch.survive(&error, trigger),
+                Ok(next) => next,
+            },
+        };
+    }
+}
+
+impl Watch {
+    /// Shows an error that the next save may fix, such as a broken config.
+    fn survive(&mut self, error: &Error, trigger: Trigger) -> Next {
+        self.seen = None;
+        let is_new = self.last_error.replace(error.to_string()) != self.last_error;
+        if is_new || trigger != Trigger::Change {
+            screen::clear();
+            output::complain(error);
+            self.show_keys();
+        }
+        Next::Wait
+    }
+
+    fn show_keys(&self) {
+        screen::keys(&self.args.select, self.scope);
+    }
+
+    fn wait(&mut self) -> Next {
+        let mut changed_at = mem::take(&mut self.is_change_waiting).then(Instant::now);
+        loop {
+            let event = match changed_at {
+                None => self.events.recv().ok(),
+                Some(first) if first.elapsed() > PATIENCE => None,
+                Some(_) => self.events.recv_timeout(QUIET).ok(),
+            };
+            match event {
+                None => return Next::Run(Trigger::Change),
+                Some(Event::Changed(paths)) if self.folders.notice(&paths) => {
+                    changed_at.get_or_insert_with(Instant::now);
+                }
+                Some(Event::Key(key)) => {
+                    self.is_change_waiting = changed_at.is_some();
+                    return self.press(key);
+                }
+                Some(Event::Quit) => return Next::Quit,
+                Some(Event::Changed(_) | Event::RunEnded) => {}
+            }
+        }
+    }
+
+    fn press(&mut self, key: Key) -> Next {
+        match key {
+            Key::Char('q') | Key::EndOfInput => return Next::Quit,
+            Key::Enter => return Next::Run(Trigger::Again),
+            Key::Char('u') => return Next::Run(Trigger::UpdateSnapshots),
+            Key::Char('a') => self.unfilter(Scope::All),
+            Key::Char('o') => self.unfilter(Scope::Affected),
+            Key::Char('c') => self.unfilter(self.scope),
+            Key::Char('f') if self.scope == Scope::Failed => self.scope = Scope::Affected,
+            Key::Char('f') => self.scope = Scope::Failed,
+            Key::Char('p') => {
+                let Some(pattern) = self.ask("file paths") else { return Next::Wait };
+                self.filter_paths(Some(pattern).filter(|text| !text.is_empty()));
+            }
+            Key::Char('t') => {
+                let Some(pattern) = self.ask("test names") else { return Next::Wait };
+                self.args.select.name_pattern = Some(pattern).filter(|text| !text.is_empty());
+            }
+            Key::Char('w' | '?') => {
+                screen::help();
+                return Next::Wait;
+            }
+            _ => return Next::Wait,
+        }
+        Next::Run(Trigger::Selection)
+    }
+
+    fn unfilter(&mut self, scope: Scope) {
+        self.scope = scope;
+        self.args.select.name_pattern = None;
+        self.filter_paths(None);
+    }
+
+    fn filter_paths(&mut self, pattern: Option<String>) {
+        let select = &mut self.args.select;
+        select.patterns = pattern.into_iter().collect();
+        select.more_patterns.clear();
+        (select.by_path, select.related, select.only_failures) = (false, false, false);
+    }
+
+    /// Reads a line. `None` if the user thought better of it.
+    fn ask(&mut self, subject: &str) -> Option<String> {
+        screen::ask(subject);
+        let mut text = String::new();
+        loop {
+            screen::answer(&text);
+            match self.events.recv().ok()? {
+                Event::Key(Key::Enter) => return Some(text),
+                Event::Key(Key::Char(letter)) => text.push(letter),
+                Event::Key(Key::Backspace) => drop(text.pop()),
+                Event::Key(Key::Escape | Key::EndOfInput) => {
+                    screen::clear();
+                    self.show_keys();
+                    return None;
+                }
+                Event::Changed(paths) => self.is_change_waiting |= self.folders.notice(&paths),
+                Event::Quit => return self.sender.send(Event::Quit).ok().and(None),
+                Event::RunEnded => {}
+            }
+        }
+    }
+}

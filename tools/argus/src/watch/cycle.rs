@@ -1,0 +1,200 @@
+//! One turn of the watch: load the project afresh, choose the files, run them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs, panic,
+    path::PathBuf,
+    sync::mpsc::Sender,
+    thread,
+    time::SystemTime,
+};
+
+use argus_core::{digest::Digest, ports::Cancel, result::Outcome};
+
+use super::{Event, Key, Next, Scope, Trigger, Watch, screen};
+use crate::{
+    args::values,
+    error::Error,
+    output,
+    selection::{self, Since, TestFile},
+    setup::Setup,
+    suite::Suite,
+    test_run::TestRun,
+};
+
+/// Tells the event loop that the run is over, even if it panicked.
+struct EndNotice(Sender<Event>);
+
+impl Drop for EndNotice {
+    fn drop(&mut self) {
+        self.0.send(Event::RunEnded).ok();
+    }
+}
+
+impl Watch {
+    /// Digests decide what is affected. File events only say when to look.
+    pub(super) fn cycle(&mut self, trigger: Trigger) -> Result<Next, Error> {
+        let started = SystemTime::now();
+        let select = &self.args.select;
+        select.name_pattern.as_deref().map(values::pattern).transpose().map_err(Error::Usage)?;
+        let setup = Setup::load(&self.args.project, &self.origin)?;
+        let matching = selection::matching(&setup, select, &selection::discover(&setup, select)?)?;
+        let suite = Suite::load(&setup, &self.args, selection::share(matching, select.shard))?;
+
+        let now: BTreeMap<_, _> =
+            suite.files.iter().map(|file| (file.clone(), fingerprint(&suite, file))).collect();
+        self.unsettled.retain(|file| setup.root().join(&file.name).exists());
+        let chosen = self.choose(&suite, &now, trigger);
+        self.seen = Some(now);
+        self.last_error = None;
+        let Some(files) = chosen? else {
+            self.is_change_waiting |= self.folders.follow(&suite)?;
+            return Ok(Next::Wait);
+        };
+
+        screen::clear();
+        self.last_run = files.iter().cloned().collect();
+        let next = if files.is_empty() {
+            self.is_change_waiting |= self.folders.follow(&suite)?;
+            output::say(match self.scope {
+                _ if suite.files.is_empty() => "No test file matches.",
+                Scope::Failed => "No test file is failing.",
+                _ => "No test file is affected by a change yet.",
+            });
+            Next::Wait
+        } else {
+            self.run(&suite, &files, trigger, started)?
+        };
+        if matches!(next, Next::Wait) {
+            self.show_keys();
+        }
+        Ok(next)
+    }
+
+    /// `None` when a change has touched no test, so that the screen stays as it is.
+    fn choose(
+        &self,
+        suite: &Suite,
+        now: &BTreeMap<TestFile, Digest>,
+        trigger: Trigger,
+    ) -> Result<Option<Vec<TestFile>>, Error> {
+        let select = &self.args.select;
+        let mut wanted = self.unsettled.clone();
+        if let Some(seen) = &self.seen {
+            let is_dirty = |file: &&TestFile| match seen.get(file) {
+                Some(digest) => now[*file] != *digest,
+                None => trigger != Trigger::Selection,
+            };
+            let dirty: Vec<_> = now.keys().filter(is_dirty).cloned().collect();
+            let lost_one = self.last_run.iter().any(|file| !now.contains_key(file));
+            if trigger == Trigger::Change && dirty.is_empty() && !lost_one && !self.was_cut_short {
+                return Ok(None);
+            }
+            wanted.extend(dirty);
+        }
+        match trigger {
+            _ if self.scope == Scope::Failed => wanted.clone_from(&self.unsettled),
+            _ if self.scope == Scope::All => wanted.extend(now.keys().cloned()),
+            Trigger::Again | Trigger::UpdateSnapshots => wanted.extend(self.last_run.clone()),
+            Trigger::Change if self.seen.is_some() => {}
+            Trigger::Change | Trigger::Selection => wanted.extend(self.starting_files(suite)?),
+        }
+        let allowed =
+            if select.related { selection::affected(suite, select)? } else { suite.files.clone() };
+        Ok(Some(allowed.into_iter().filter(|file| wanted.contains(file)).collect()))
+    }
+
+    /// What uncommitted changes affect; under a filter or outside git, everything.
+    fn starting_files(&self, suite: &Suite) -> Result<BTreeSet<TestFile>, Error> {
+        let select = &self.args.select;
+        let everything = || suite.files.iter().cloned().collect();
+        match select.since() {
+            Some(since) => selection::changed_since(suite, since),
+            None if select.all || !select.is_everything() => Ok(everything()),
+            None => {
+                Ok(selection::changed_since(suite, Since::Head).unwrap_or_else(|_| everything()))
+            }
+        }
+    }
+
+    fn run(
+        &mut self,
+        suite: &Suite,
+        files: &[TestFile],
+        trigger: Trigger,
+        started: SystemTime,
+    ) -> Result<Next, Error> {
+        let (mut args, report) = (self.args.clone(), self.report.clone());
+        args.run.rerun |= trigger == Trigger::Again;
+        args.run.update_snapshots |= trigger == Trigger::UpdateSnapshots;
+        let run =
+            TestRun { suite, args: &args, report: &report, started, update_command: Some("u") };
+        let cancel = Cancel::default();
+        let notice = EndNotice(self.sender.clone());
+        let (finished, next) = thread::scope(|scope| {
+            let running = scope.spawn(|| {
+                let _notice = notice;
+                run.run(files, &cancel)
+            });
+            // An update changes the test files itself.
+            let next = self.attend(suite, &cancel, !args.run.update_snapshots);
+            if next.is_err() {
+                cancel.cancel();
+            }
+            (running.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), next)
+        });
+        if matches!(next, Ok(Next::Quit)) {
+            return next;
+        }
+        for (file, verdict) in files.iter().zip(finished?.verdicts) {
+            if verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
+                self.unsettled.remove(file);
+            } else {
+                self.unsettled.insert(file.clone());
+            }
+            // Writing a snapshot is no reason to run again.
+            if let (Some(seen), true) = (&mut self.seen, verdict.is_some_and(|it| it.has_written)) {
+                seen.insert(file.clone(), fingerprint(suite, file));
+            }
+        }
+        self.was_cut_short = matches!(next, Ok(Next::Run(_)));
+        next
+    }
+
+    /// Handles events until the run ends. A key stops the run, and so does a save that outdates it.
+    fn attend(&mut self, suite: &Suite, cancel: &Cancel, may_restart: bool) -> Result<Next, Error> {
+        self.is_change_waiting |= self.folders.follow(suite)?;
+        let outdates = |paths: &[PathBuf]| {
+            let names: Vec<_> = paths.iter().map(|path| suite.setup.name_of(path)).collect();
+            suite.projects.values().any(|it| !it.graph.related_tests(&names).is_empty())
+        };
+        let mut next = Next::Wait;
+        loop {
+            match self.events.recv() {
+                Ok(Event::RunEnded) | Err(_) => return Ok(next),
+                Ok(Event::Quit | Event::Key(Key::Char('q') | Key::EndOfInput)) => {
+                    cancel.cancel();
+                    next = Next::Quit;
+                }
+                Ok(Event::Key(
+                    Key::Enter | Key::Escape | Key::Char('a' | 'f' | 'o' | 'p' | 't'),
+                )) => {
+                    cancel.cancel();
+                }
+                Ok(Event::Changed(paths)) if self.folders.notice(&paths) => {
+                    self.is_change_waiting = true;
+                    if may_restart && !cancel.is_cancelled() && outdates(&paths) {
+                        cancel.cancel();
+                        next = Next::Run(Trigger::Change);
+                    }
+                }
+                Ok(Event::Key(_) | Event::Changed(_)) => {}
+            }
+        }
+    }
+}
+
+fn fingerprint(suite: &Suite, file: &TestFile) -> Digest {
+    let snapshots = fs::read(suite.snapshot_path(file)).unwrap_or_default();
+    Digest::builder().part(suite.digest(file)).part(snapshots).finish()
+}
