@@ -10,6 +10,14 @@ use crate::{
     result::{Excerpt, Failure},
 };
 
+/// The framework gives an older VM the built-ins of this release.
+const SUPPLIED_UP_TO: &str = "250829098";
+
+const FOREIGN_GLOBALS: [(&str, &[&str]); 2] = [
+    ("browsers", &["document", "HTMLElement", "location", "localStorage", "sessionStorage"]),
+    ("Node", &["Buffer"]),
+];
+
 pub struct Gaps {
     pub missing: &'static [Missing],
     pub wrong: &'static [Wrong],
@@ -56,19 +64,33 @@ impl Gaps {
 /// Names the built-in whose absence caused a failure. It reads the failure's excerpt, because
 /// Hermes says only "undefined is not a function".
 pub fn explain(failure: &Failure, vm: &VmInfo) -> Option<String> {
-    let running = Release::new(&vm.release);
-    let name = Gaps::of(vm.engine).missing_in(&running).find(|name| is_cause(name, failure))?;
+    let cause = |engine, release: &Release| {
+        Gaps::of(engine).missing_in(release).find(|name| is_cause(name, failure))
+    };
     let pin = vm.pinned_release.as_ref().and_then(|name| Pin::from_tag(&format!("hermes-{name}")));
+    if let Some(pin) = &pin
+        && let Some(name) = cause(pin.engine, &pin.release)
+    {
+        return Some(format!("`{name}` does not exist in Hermes {}", pin.release.series()));
+    }
+    let Some(name) = cause(EngineKind::V1, &Release::new(SUPPLIED_UP_TO)) else {
+        return explain_foreign_global(failure);
+    };
+    let running = Release::new(&vm.release);
+    let hint = format!("`{name}` does not exist in Hermes {}", running.series());
     Some(match pin {
-        None => format!("`{name}` does not exist in Hermes {}", running.series()),
-        Some(pin) if Gaps::of(pin.engine).missing_in(&pin.release).any(|other| other == name) => {
-            format!("`{name}` does not exist in Hermes {}", pin.release.series())
-        }
-        Some(pin) => format!(
-            "`{name}` does not exist in Hermes {running}, which ran this test in place of the \
-             app's Hermes {}; `argus provision --provision` builds that one",
-            pin.release
+        None => hint,
+        Some(Pin { release, .. }) => format!(
+            "{hint}, which ran this test in place of the app's Hermes {release}; \
+             `argus provision --provision` builds that one"
         ),
+    })
+}
+
+fn explain_foreign_global(failure: &Failure) -> Option<String> {
+    FOREIGN_GLOBALS.iter().find_map(|(owner, names)| {
+        let name = names.iter().find(|name| is_cause(name, failure))?;
+        Some(format!("`{name}` belongs to {owner}; React Native does not have it on a device"))
     })
 }
 
@@ -140,6 +162,17 @@ mod tests {
     fn says_when_only_the_stand_in_may_lack_it() {
         let hint = hint(NOT_A_FUNCTION, "Object.groupBy(a)", 8, Some("260318099.0.9")).unwrap();
         assert!(hint.contains("in place of the app's Hermes 260318099.0.9"), "{hint}");
+    }
+
+    #[test]
+    fn says_where_a_foreign_global_belongs() {
+        let hint = hint("ReferenceError: Property 'document' doesn't exist", "", 1, None).unwrap();
+        assert!(hint.starts_with("`document` belongs to browsers"), "{hint}");
+    }
+
+    #[test]
+    fn a_supplied_method_is_never_blamed() {
+        assert_eq!(hint(NOT_A_FUNCTION, "cart.at(0)", 6, None), None);
     }
 
     #[test]

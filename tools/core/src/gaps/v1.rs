@@ -2,7 +2,7 @@
 
 use super::{Gaps, Wrong, never, until};
 
-/// The first branch cut after these appeared in Hermes's development tree.
+/// Hermes's development tree has these, so the next branch is taken to have them.
 const MARCH_2026: &str = "260318099";
 
 pub(super) const GAPS: Gaps = Gaps {
@@ -10,6 +10,7 @@ pub(super) const GAPS: Gaps = Gaps {
         until(MARCH_2026, "Iterator"),
         until(MARCH_2026, "Map.groupBy"),
         until(MARCH_2026, "Object.groupBy"),
+        until(MARCH_2026, "TextDecoder"),
         never("Array.fromAsync"),
         never("Array.prototype.toSorted"),
         never("Atomics"),
@@ -21,7 +22,6 @@ pub(super) const GAPS: Gaps = Gaps {
         never("Intl.RelativeTimeFormat"),
         never("Intl.Segmenter"),
         never("SharedArrayBuffer"),
-        never("TextDecoder"),
         never("WebAssembly"),
         never("structuredClone"),
     ],

@@ -1,0 +1,9 @@
+//! The provisioning chain, driven through `argus-provision`.
+
+mod chain;
+mod downloads;
+mod machine;
+mod npm;
+mod pins;
+mod server;
+mod source_build;
