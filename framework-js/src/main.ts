@@ -26,6 +26,7 @@ import { notLoaded, runFile } from './runner/file';
 import { invoke } from './runner/invoke';
 import { promiseHooks } from './runner/rejections';
 import { fail, reportUncaught, state, takeTopLevelAwait } from './runner/state';
+import { installSnapshots } from './snapshots/index';
 
 /** A step of loading. It may return a function, as a setup file may export one, to be awaited. */
 type Stage = () => unknown;
@@ -67,6 +68,7 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
       put(realm, 'expect', expect);
     }
     applyMockOptions(program.settings.config, registry);
+    installSnapshots(program, (slot) => registry.load(slot));
   });
   each(program.entries.setupFilesAfterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
   addFile(program.entries.test, false);
