@@ -89,15 +89,17 @@ function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread:
     if (kind === 'test' && (options.todo === true || body === undefined) && options.skip !== true) {
       return ((runner['test'] as Declare)['todo'] as Body)(title);
     }
-    const run = (...row: unknown[]): unknown => {
+    // Hermes 0.12 counts a rest parameter, and a body with a parameter is given `done`.
+    const run = function (): unknown {
+      const row = Array.from<unknown>(arguments);
       let args = row;
       if (table?.spread === false) args = [Array.isArray((table.rows[0] as unknown[])[0]) ? row : row[0]];
       if (kind === 'test') {
         return runBody(body as Body, table?.spread === true ? args : [...args, currentContext()], options.retry ?? 0);
       }
-      const result = (body as Body | undefined)?.(...args);
-      // The runner refuses an async `describe`, whose late tests would be lost.
-      return isThenable(result) ? result : undefined;
+      // Tests declared after an `await` would land outside their suite.
+      if (!isThenable((body as Body | undefined)?.(...args))) return undefined;
+      throw new Error(`Argus does not support an async describe('${title}'). Await in beforeAll(), or above it.`);
     };
     const declare = pickDeclare(kind, options);
     return (table === undefined ? declare : declare.each(...table.rows))(title, run, options.timeout);
