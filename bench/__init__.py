@@ -1,0 +1,1 @@
+"""Benchmarks of Argus against its peers. `docs/performance.md` gives the method."""

@@ -1,0 +1,47 @@
+"""Runs Argus and its peers side by side on the same work, and prints the ratios."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from . import peers, scale
+from .measure import BenchError
+from .session import REPOSITORY, Bench, header, output_of
+
+PEER_CASES = {"react-native": peers.react_native, "logic": peers.logic, "zod": peers.zod}
+SCALE_CASES = {"scale": scale.scale}
+
+
+def build() -> Path:
+    output_of("cargo", "build", "--release", "--locked", "--workspace")
+    return REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
+
+
+def main() -> None:
+    cases = PEER_CASES | SCALE_CASES
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--case", action="append", choices=cases, help="all by default")
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each command")
+    parser.add_argument("--hermes", type=Path, help="V1 from scripts/build-v1 by default")
+    parser.add_argument("--binaries", type=Path, help="built from this checkout by default")
+    arguments = parser.parse_args()
+    # Runners behave differently in CI, and watchers refuse to start there.
+    os.environ.pop("CI", None)
+    bench = Bench(
+        binaries=(arguments.binaries or build()).resolve(),
+        hermes=(arguments.hermes or Path(output_of("scripts/build-v1"))).resolve(),
+        rounds=arguments.rounds,
+    )
+    chosen = [case for case in cases if case in (arguments.case or cases)]
+    bench.describe()
+    if PEER_CASES.keys() & chosen:
+        header("Case", "Argus", "Peer", "Peer's figure", "Ratio")
+    try:
+        for case in chosen:
+            cases[case](bench)
+    except BenchError as error:
+        sys.exit(f"error: {error}")
+
+
+main()
