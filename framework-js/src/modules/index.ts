@@ -4,6 +4,7 @@ import { expect } from '../expect/index';
 import { createJestFactory } from '../jest/index';
 import type { Program } from '../program';
 import { testApi } from '../runner/api';
+import { snapshotPackage } from '../snapshots/index';
 import { createModuleRegistry, type Registry } from './registry';
 import type { Caller } from './resolver';
 
@@ -32,6 +33,8 @@ export function createRegistry(program: Program): Registry {
     switch (specifier) {
       case '@jest/globals':
         return { ...testApi, expect, jest: createJest(caller) };
+      case 'jest-snapshot':
+        return snapshotPackage;
       case 'vitest':
         return loadVitest().createVitest(config, registry, caller, createJest(caller));
       // React's `act` asks for it in a way that no bundler can see.

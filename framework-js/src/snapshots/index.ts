@@ -1,6 +1,6 @@
 // Snapshot testing. This file runs for every test file, so the rest loads when it is first needed.
 
-import { append, apply, each, list, objectKeys } from '../channel/primordials';
+import { append, apply, each, list, objectKeys, put, putAll } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { onExpectLoaded } from '../expect/index';
 import type { Program, Slot } from '../program';
@@ -15,6 +15,9 @@ const MATCHERS = [
   'toThrowErrorMatchingSnapshot',
   'toThrowErrorMatchingInlineSnapshot',
 ] as const;
+
+/** What `jest-snapshot` exports here, for custom matchers and serializers. */
+export const snapshotPackage: Record<string, unknown> = {};
 
 export function installSnapshots(program: Program, load: (slot: Slot) => unknown): void {
   const settings = program.settings;
@@ -37,15 +40,18 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
       (require('./matchers') as typeof MatchersModule).createMatchers(settings, theLedger(), serializers),
     ));
 
+  const added: Record<string, unknown> = {};
+  each(MATCHERS, (name) => {
+    added[name] = function (this: unknown): unknown {
+      return apply(theMatchers()[name], this, arguments);
+    };
+  });
+  const addSerializer = (serializer: unknown): void => append(serializers, serializer);
+  putAll(snapshotPackage, added);
+  put(snapshotPackage, 'addSerializer', addSerializer);
   onExpectLoaded((expect) => {
-    const added: Record<string, unknown> = {};
-    each(MATCHERS, (name) => {
-      added[name] = function (this: unknown): unknown {
-        return apply(theMatchers()[name], this, arguments);
-      };
-    });
     expect.extend(added);
-    expect['addSnapshotSerializer'] = (serializer: unknown): void => append(serializers, serializer);
+    expect['addSnapshotSerializer'] = addSerializer;
   });
   onTestRetry((test) => ledger?.forget(test));
   onTestEnd((test, status) => {

@@ -18,6 +18,7 @@ interface Context {
   readonly promise: string;
   readonly currentTestName: string | undefined;
   readonly testFailing: boolean;
+  readonly suppressedErrors: unknown[];
   /** Made at the call, for a matcher that runs after a promise has settled. */
   readonly error: Error | undefined;
   equals(a: unknown, b: unknown, testers: unknown[]): boolean;
@@ -41,6 +42,20 @@ export interface SnapshotMatchers {
 }
 
 const PASSED: Result = { pass: true, message: () => '' };
+
+// This module loads while the built-ins are pristine.
+const realPush = Array.prototype.push;
+
+/** A failure that is not thrown is pushed on a list, and a test may have broken `push`. */
+function canKeepFailure({ suppressedErrors }: Context): boolean {
+  return suppressedErrors.push === realPush && !(suppressedErrors.length in suppressedErrors);
+}
+
+/** Leads to the `expect` call, past any custom matcher that wraps a snapshot matcher. */
+function callSite(context: Context): string {
+  const stack = (context.error ?? new RealError()).stack ?? '';
+  return stack.replace(/\n[^]*?__EXTERNAL_MATCHER_TRAP__.*/, '');
+}
 
 /** Every matcher ends with a string: the snapshot of an inline one, and otherwise a hint. */
 function describeCall(context: Context, matcher: string, properties: unknown, text: unknown): Call {
@@ -95,7 +110,7 @@ export function createMatchers(settings: Settings, ledger: Ledger, serializers: 
       throw misuse(call, 'received value must be an object when the matcher has properties');
     }
     // Jest lets a test go on to its other snapshots, unless the test is meant to throw.
-    if (dialect !== 'vitest' && !context.testFailing) context.dontThrow();
+    if (dialect !== 'vitest' && !context.testFailing && canKeepFailure(context)) context.dontThrow();
     const test = currentTest();
     const name = dialect === 'vitest' && test !== undefined ? testName(test) : (context.currentTestName ?? '');
     const entry = ledger.open(test, keyStem(name, call.hint), call.inline !== undefined);
@@ -114,8 +129,7 @@ export function createMatchers(settings: Settings, ledger: Ledger, serializers: 
     const mode = context.testFailing ? 'none' : settings.options.updateSnapshots;
     if (mode === 'all' || (mode === 'new' && stored === undefined)) {
       entry.verdict = stored === undefined ? 'added' : 'updated';
-      const stack = call.inline === undefined ? '' : ((context.error ?? new RealError()).stack ?? '');
-      entry.write = { value: padded(text), stack };
+      entry.write = { value: padded(text), stack: call.inline === undefined ? '' : callSite(context) };
       return PASSED;
     }
     if (!context.testFailing) entry.verdict = 'unmatched';

@@ -10,7 +10,7 @@ use super::{Resolver, mocks};
 use crate::{Entry, framework};
 
 /// The registry answers these itself, with a `jest` that belongs to the importer.
-const ANSWERED_BY_REGISTRY: [&str; 2] = ["@jest/globals", "vitest"];
+const ANSWERED_BY_REGISTRY: [&str; 3] = ["@jest/globals", "jest-snapshot", "vitest"];
 
 /// How many files one computed import, such as `./locales/${name}`, can choose from.
 const MOST_COMPUTED_FILES: usize = 2000;
