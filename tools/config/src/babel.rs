@@ -42,7 +42,6 @@ pub(crate) fn configure(
     if !has_options && !has_config(reader, folder)? {
         return Ok(None);
     }
-    let platform = reader.platform().or(options["caller"]["platform"].as_str()).map(String::from);
     let project = json!({
         "ask": "babelItems",
         "rootDir": folder.to_str(),
@@ -70,7 +69,6 @@ pub(crate) fn configure(
                     let source = item.options["jsxImportSource"].as_str().map(String::from);
                     syntax.jsx_import_source = source.or(syntax.jsx_import_source.take());
                     syntax.classic_jsx = item.options["jsxRuntime"] == "classic";
-                    reader.env.extend(platform.clone().map(|name| ("EXPO_OS".into(), name)));
                     plugins.extend(worklets_of_expo(folder, &item.options));
                 }
             }

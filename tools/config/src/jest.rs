@@ -1,6 +1,7 @@
 //! Jest's config: its presets and its projects.
 
 mod environment;
+mod expo;
 mod project;
 mod transformers;
 mod unsupported;

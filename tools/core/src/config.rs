@@ -76,8 +76,8 @@ pub struct ResolveConfig {
     pub main_fields: Vec<String>,
     /// Packages that are resolved as if they had no `exports`.
     pub ignore_exports_of: Vec<String>,
-    /// Packages whose files are resolved without `platforms`.
-    pub ignore_platforms_of: Vec<String>,
+    /// Modules whose files for `platforms` are passed over, as `package/path/without/extension`.
+    pub plain_modules: Vec<String>,
 }
 
 impl Default for ResolveConfig {
@@ -93,7 +93,7 @@ impl Default for ResolveConfig {
             export_conditions: strings(["require", "node"]),
             main_fields: strings(["main"]),
             ignore_exports_of: Vec::new(),
-            ignore_platforms_of: Vec::new(),
+            plain_modules: Vec::new(),
         }
     }
 }

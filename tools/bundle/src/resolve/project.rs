@@ -5,7 +5,7 @@ use std::sync::Arc;
 use argus_core::{
     config::ProjectConfig,
     names::{self, VIRTUAL_ROOT},
-    pattern::{Pattern, ROOT_DIR},
+    pattern::{self, Pattern, ROOT_DIR},
 };
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 
@@ -27,7 +27,7 @@ pub(super) struct ProjectResolver {
     as_bundler: Oxc,
     with_tsconfig: Oxc,
     without_platforms: Oxc,
-    ignore_platforms_of: Vec<String>,
+    plain_modules: Vec<String>,
     folders: Oxc,
 }
 
@@ -89,7 +89,7 @@ impl ProjectResolver {
                     .collect(),
                 ..jest.clone()
             }),
-            ignore_platforms_of: resolve.ignore_platforms_of.clone(),
+            plain_modules: resolve.plain_modules.clone(),
             as_bundler: as_jest.clone_with_options(bundler),
             folders: as_jest.clone_with_options(ResolveOptions {
                 resolve_to_context: true,
@@ -112,13 +112,15 @@ impl ProjectResolver {
     pub(super) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let specifier = self.with_real_root(specifier);
         let folder = path_of(&*self.tree, names::parent(importer));
-        let ignores_platforms = self.ignore_platforms_of.iter().any(|package| {
-            specifier.starts_with(package) || importer.contains(&format!("node_modules/{package}/"))
-        });
-        let first = if ignores_platforms { &self.without_platforms } else { &self.as_jest };
-        let found = first
-            .resolve(&folder, &specifier)
-            .or_else(|error| self.as_bundler.resolve(&folder, &specifier).map_err(|_| error));
+        let found = self.as_jest.resolve(&folder, &specifier);
+        let found = match found {
+            Ok(found) if self.is_plain(&found.path().to_string_lossy()) => {
+                self.without_platforms.resolve(&folder, &specifier)
+            }
+            other => other,
+        };
+        let found =
+            found.or_else(|error| self.as_bundler.resolve(&folder, &specifier).map_err(|_| error));
         let found = found.or_else(|error| {
             if specifier.starts_with('.') || !names::is_first_party(importer) {
                 return Err(error);
@@ -140,6 +142,22 @@ impl ProjectResolver {
                 Err(Some(reason.replace(&format!("{}/", self.tree.root()), "")))
             }
         }
+    }
+
+    /// Whether `path` is the platform's file of a module that goes without one.
+    fn is_plain(&self, path: &str) -> bool {
+        let inside = path.rsplit("/node_modules/").next().unwrap_or(path);
+        let module = inside.rsplitn(3, '.').nth(2);
+        self.plain_modules.iter().any(|plain| Some(plain.as_str()) == module)
+    }
+
+    /// The specifiers that start with `prefix` and that a mapping spells out whole.
+    pub(super) fn mapped_names(config: &ProjectConfig, prefix: &str) -> Vec<String> {
+        let names = config.resolve.module_name_mapper.iter().filter_map(|mapping| {
+            let name = mapping.pattern.strip_prefix('^')?.strip_suffix('$')?;
+            (name.starts_with(prefix) && pattern::escape(name) == name).then(|| name.into())
+        });
+        names.collect()
     }
 
     /// The absolute path of the folder that `specifier` names.

@@ -6,7 +6,7 @@ use argus_core::names;
 use argus_transform::{Module, RequestKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Resolver, mocks};
+use super::{ProjectResolver, Resolver, mocks};
 use crate::{Entry, framework};
 
 /// The registry answers these itself, with a `jest` that belongs to the importer.
@@ -122,7 +122,7 @@ impl Resolver<'_> {
         let folder = bases.iter().find_map(|base| self.in_project.folder(importer, base));
         let folder = folder.filter(|_| framework::path_of(importer).is_none());
         let mut folders: VecDeque<_> = folder.map(|path| (path, base, start)).into_iter().collect();
-        let (mut specifiers, mut files) = (Vec::new(), 0);
+        let (mut specifiers, mut files) = (ProjectResolver::mapped_names(self.config, prefix), 0);
         while let Some((folder, base, start)) = folders.pop_front() {
             for (name, entry) in self.tree.list(&folder).iter() {
                 let is_hidden = name.starts_with('.') || name == "node_modules";

@@ -69,9 +69,8 @@ pub(super) fn take_environment(
 #[serde(rename_all = "camelCase")]
 struct Resolver {
     ignores_exports_of: Vec<String>,
-    ignores_platforms_of: Vec<String>,
-    /// The specifiers that it treats in some other way of its own.
-    changes: Vec<String>,
+    plain_modules: Vec<String>,
+    has_own_rules: bool,
 }
 
 pub(super) fn take_resolver(
@@ -86,8 +85,8 @@ pub(super) fn take_resolver(
     let question = json!({ "ask": "resolver", "rootDir": folder.to_str(), "module": module });
     match reader.ask::<Resolver>("it", &question) {
         Ok(resolver) => {
-            let is_understood = resolver.changes.is_empty()
-                && resolver.ignores_exports_of.len() + resolver.ignores_platforms_of.len() > 0;
+            let is_understood = !resolver.has_own_rules
+                && resolver.ignores_exports_of.len() + resolver.plain_modules.len() > 0;
             if !is_understood {
                 reader.warn(format!(
                     "`resolver` ({shown}) runs in Node, so its own rules cannot apply: write them \
@@ -95,7 +94,7 @@ pub(super) fn take_resolver(
                 ));
             }
             config.resolve.ignore_exports_of = resolver.ignores_exports_of;
-            config.resolve.ignore_platforms_of = resolver.ignores_platforms_of;
+            config.resolve.plain_modules = resolver.plain_modules;
         }
         Err(error) => reader.warn(format!("`resolver` ({shown}) is ignored: {error}")),
     }

@@ -9,7 +9,7 @@ use argus_core::{
 };
 use serde_json::Value;
 
-use super::{environment, transformers, unsupported};
+use super::{environment, expo, transformers, unsupported};
 use crate::{
     ConfigError, Project, locate,
     options::Options,
@@ -36,6 +36,7 @@ pub(crate) fn project(
     environment::take_environment(reader, &mut options, folder, &mut config)?;
     environment::take_resolver(reader, &mut options, folder, &mut config)?;
     let plan = transformers::take(reader, &mut options, folder, &mut config)?;
+    expo::adapt(reader, folder, &mut config)?;
     unsupported::warn_of_project_options(reader, &options);
 
     let is_native = config.resolve.platforms.iter().any(|platform| platform == "native");

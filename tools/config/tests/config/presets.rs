@@ -24,7 +24,7 @@ const ENVIRONMENT: &str =
 }";
 const RESOLVER: &str = "module.exports = (request, options) => options.defaultResolver(request, {
     ...options,
-    extensions: options.extensions.filter((end) => request !== 'plain' || end === '.js'),
+    extensions: options.extensions.filter((end) => !options.basedir.includes('plain') || request !== './web' || end === '.js'),
     packageFilter: (found) => found.name === 'react-native' ? { ...found, exports: undefined } : found,
 })";
 const IMAGES: &str = "exports.process = (_, file) => ({
@@ -37,6 +37,9 @@ fn project(config: &str) -> Folder {
         ("jest.config.json", config),
         ("node_modules/react-native/package.json", "{}"),
         ("node_modules/mobile/jest-preset.js", PRESET),
+        ("node_modules/plain/package.json", "{}"),
+        ("node_modules/plain/src/web.native.js", ""),
+        ("node_modules/plain/src/other.native.js", ""),
         ("node_modules/mobile/setup.js", ""),
         ("node_modules/mobile/environment.js", ENVIRONMENT),
         ("node_modules/mobile/resolver.js", RESOLVER),
@@ -72,7 +75,7 @@ fn its_modules_become_rules() {
     assert_eq!(config.resolve.platforms, ["ios", "native"]);
     assert_eq!(config.resolve.export_conditions, ["require", "react-native"]);
     assert_eq!(config.resolve.ignore_exports_of, ["react-native"]);
-    assert_eq!(config.resolve.ignore_platforms_of, ["plain"]);
+    assert_eq!(config.resolve.plain_modules, ["plain/src/web"]);
     let [images, fonts] = &config.transform.assets[..] else { panic!("{config:?}") };
     assert!(
         matches!(&images.exports, AssetExports::TestUriFrom(from) if from.split('/').count() == 2)
