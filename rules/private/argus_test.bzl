@@ -1,0 +1,143 @@
+"""A suite of test files."""
+
+load(":argus_file_test.bzl", "argus_file_test")
+load(":argus_suite.bzl", "argus_suite")
+load(":engine_flag.bzl", "ENGINES", "check_engine")
+load(":paths.bzl", "join")
+load(":snapshot_updater.bzl", "snapshot_updater")
+
+visibility("//rules/...")
+
+_PRESETS = {
+    "@react-native/jest-preset": Label("//rules/presets:react-native-jest-preset.json"),
+    "react-native": Label("//rules/presets:react-native.json"),
+}
+
+# Attributes of every rule, which the helper targets need in order to build where the tests do.
+_SHARED_ATTRS = ["compatible_with", "exec_compatible_with", "target_compatible_with"]
+
+_HERMES = {engine: Label("//rules/private/toolchains:hermes_" + engine) for engine in ENGINES}
+
+def _hermes(engine):
+    if engine:
+        return _HERMES[engine]
+    return select({Label(":engine_is_" + each): hermes for each, hermes in _HERMES.items()})
+
+def _test_name(suite_name, src):
+    label = native.package_relative_label(src)
+    is_local = label == native.package_relative_label(":" + label.name)
+    return join(suite_name, "" if is_local else label.package, label.name)
+
+def argus_test(
+        name,
+        srcs,
+        deps = [],
+        data = [],
+        config = None,
+        preset = None,
+        setup_files = [],
+        setup_files_after_env = [],
+        aliases = {},
+        snapshots = None,
+        engine = None,
+        release = False,
+        env = {},
+        **kwargs):
+    """Declares a test target for each file, a `test_suite` of them, and `<name>_update_snapshots`.
+
+    ```starlark
+    argus_test(
+        name = "tests",
+        srcs = glob(["*.test.ts"]),
+        deps = [":cart"],
+    )
+    ```
+
+    Args:
+        name: The suite's name. The target of `cart.test.ts` is `<name>/cart.test.ts`.
+        srcs: The test files, written or generated. Not configurable.
+        deps: Libraries, npm packages, or any target whose files and runfiles hold modules.
+        data: Other files that imports need.
+        config: A file that holds the output of `argus --showConfig`. Its folder is `<rootDir>`.
+        preset: `"react-native"` or `"@react-native/jest-preset"`, for a suite with no `config`.
+        setup_files: Jest's `setupFiles`, run after those of `preset` and `config`.
+        setup_files_after_env: Jest's `setupFilesAfterEnv`, likewise.
+        aliases: Maps an import, and the paths below it, to a package name, to a `./path` from this
+            package or to a `//path` from the repository's root.
+        snapshots: The `.snap` files. By default, those in this package's `__snapshots__` folders.
+        engine: `"legacy"` or `"v1"`, or a list of them for a suite `<name>_<engine>` on each.
+            By default, the value of `--@rules_argus//rules:engine`.
+        release: Compile all code with the optimiser, as a shipped app is. Any edit reruns every file.
+        env: Variables for `process.env`.
+        **kwargs: The common attributes of tests, such as `size`, `tags` and `shard_count`.
+    """
+    where = "argus_test({})".format(repr(name))
+    if type(srcs) != "list" or not srcs:
+        fail(where + ": srcs must be a plain list of one or more test files")
+    if preset and preset not in _PRESETS:
+        fail(("{}: preset must be one of {}; for another, save the output of `argus --showConfig` " +
+              "and name it in config").format(where, _PRESETS.keys()))
+    if preset and config:
+        fail(where + ": config already holds the project's preset; remove preset")
+    if snapshots == None:
+        snapshots = native.glob(["**/__snapshots__/*.snap"], allow_empty = True)
+
+    suites = {name: engine}
+    if type(engine) == "list":
+        suites = {"{}_{}".format(name, each): each for each in engine}
+    if not suites:
+        fail(where + ": engine is an empty list")
+
+    helper_attrs = {key: kwargs[key] for key in _SHARED_ATTRS if key in kwargs}
+    helper_attrs |= {"tags": ["manual"], "testonly": True}
+
+    # A test_suite's tags filter its tests, so it takes only the one that wildcards look at.
+    suite_attrs = {
+        "tags": [tag for tag in kwargs.get("tags", []) if tag == "manual"],
+        "visibility": kwargs.get("visibility"),
+    }
+    updater = name + "_update_snapshots"
+
+    for suite_name, suite_engine in suites.items():
+        if suite_engine != None:
+            check_engine(suite_engine, where)
+        argus_suite(
+            name = suite_name + ".linked",
+            srcs = srcs,
+            deps = deps,
+            data = data,
+            config = config,
+            preset = _PRESETS.get(preset),
+            setup_files = setup_files,
+            setup_files_after_env = setup_files_after_env,
+            aliases = aliases,
+            snapshots = snapshots,
+            release = release,
+            hermes = _hermes(suite_engine),
+            exec_hermes = _hermes(suite_engine),
+            visibility = ["//visibility:private"],
+            **helper_attrs
+        )
+        tests = {_test_name(suite_name, src): src for src in srcs}
+        if len(tests) != len(srcs):
+            fail(where + ": two entries of srcs have the same path; give each its own argus_test")
+        for test_name, src in tests.items():
+            argus_file_test(
+                name = test_name,
+                src = src,
+                suite = suite_name + ".linked",
+                env = env,
+                update_command = "bazel run //{}:{}".format(native.package_name(), updater),
+                **kwargs
+            )
+        native.test_suite(name = suite_name, tests = [":" + test for test in tests], **suite_attrs)
+
+    if name not in suites:
+        native.test_suite(name = name, tests = suites.keys(), **suite_attrs)
+    snapshot_updater(
+        name = updater,
+        suite = suites.keys()[0] + ".linked",
+        env = env,
+        visibility = kwargs.get("visibility"),
+        **helper_attrs
+    )

@@ -1,0 +1,12 @@
+"""A repository that is one BUILD file."""
+
+visibility("//rules/...")
+
+def _generated_repository_impl(rctx):
+    rctx.file("BUILD.bazel", rctx.attr.build_file_content, executable = False)
+
+generated_repository = repository_rule(
+    implementation = _generated_repository_impl,
+    doc = "Writes the BUILD file that a module extension has worked out.",
+    attrs = {"build_file_content": attr.string(mandatory = True)},
+)

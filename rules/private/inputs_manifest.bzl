@@ -1,0 +1,34 @@
+"""Writes the list of declared inputs, which is all that `argus-bundle` can see."""
+
+load(":paths.bzl", "tree_path")
+
+visibility("//rules/...")
+
+def _file_line(file):
+    return "\t".join(["source" if file.is_source else "generated", tree_path(file), file.path])
+
+def _archive_line(archive):
+    return "\t".join(["archive", archive.name, archive.file.path])
+
+def _link_line(link):
+    return "\t".join(["link", link.name, link.target])
+
+def write_inputs_manifest(ctx, name, info):
+    """Writes a manifest without flattening any depset during analysis.
+
+    Args:
+        ctx: The rule's context.
+        name: The manifest's path in the package.
+        info: The `ArgusInfo` to list.
+
+    Returns:
+        The manifest's File.
+    """
+    lines = ctx.actions.args().set_param_file_format("multiline")
+    lines.add("argus-inputs 1")
+    lines.add_all(info.files, map_each = _file_line, expand_directories = False)
+    lines.add_all(info.archives, map_each = _archive_line)
+    lines.add_all(info.links, map_each = _link_line)
+    manifest = ctx.actions.declare_file(name)
+    ctx.actions.write(manifest, lines)
+    return manifest

@@ -1,0 +1,61 @@
+"""The shell scripts that start `argus-test`. Every word in them is quoted."""
+
+load(":paths.bzl", "runfiles_path")
+
+visibility("//rules/...")
+
+LAUNCHER_ATTRS = {
+    "_launcher": attr.label(default = ":launcher.sh.tpl", allow_single_file = True),
+    "_tools": attr.label(default = "//rules/private/toolchains:tools"),
+}
+
+def quote(text):
+    return "'" + text.replace("'", "'\\''") + "'"
+
+def shell_word(ctx, word):
+    """Quotes a string, or the place of a File in the runfiles."""
+    if type(word) == "File":
+        return '"$runfiles"/' + quote(runfiles_path(ctx, word))
+    return quote(word)
+
+def test_words(ctx, suite, test):
+    """The command that runs one test file.
+
+    Args:
+        ctx: The context of a rule with `LAUNCHER_ATTRS`.
+        suite: A `SuiteInfo`.
+        test: One of its `tests`.
+
+    Returns:
+        A list of strings and Files.
+    """
+    words = [ctx.attr._tools[platform_common.ToolchainInfo].test]
+    words += ["--hermes", suite.hermes.binary, "--engine", suite.engine]
+    words += ["--prelude", suite.prelude, "--prelude-map", suite.prelude_map]
+    words += ["--bundle", test.bundle]
+    return words + (["--snapshot", test.snapshot] if test.snapshot else [])
+
+def write_launcher(ctx, suite, commands, words):
+    """Writes the rule's executable.
+
+    Args:
+        ctx: The context of a rule with `LAUNCHER_ATTRS`.
+        suite: A `SuiteInfo`.
+        commands: Lines of shell.
+        words: The words in those lines. The Files among them become runfiles.
+
+    Returns:
+        A `DefaultInfo`.
+    """
+    launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
+    ctx.actions.expand_template(
+        template = ctx.file._launcher,
+        output = launcher,
+        substitutions = {"%{commands}": "\n".join(commands)},
+        is_executable = True,
+    )
+    files = [word for word in words if type(word) == "File"]
+    return DefaultInfo(
+        executable = launcher,
+        runfiles = ctx.runfiles(files, transitive_files = suite.hermes.files),
+    )

@@ -1,0 +1,7 @@
+#!/bin/sh
+runfiles=${TEST_SRCDIR:-$0.runfiles}
+if [ ! -d "$runfiles" ] || [ "${RUNFILES_MANIFEST_ONLY:-}" = 1 ]; then
+  echo "argus: $0 needs a runfiles tree; pass --enable_runfiles" >&2
+  exit 2
+fi
+%{commands}

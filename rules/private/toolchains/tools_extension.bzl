@@ -1,0 +1,43 @@
+"""Chooses the build of the Argus tools."""
+
+load(":hub.bzl", "PLATFORMS_ATTR", "toolchains_hub")
+load(":tools_repositories.bzl", "tools_archive", "tools_from_source")
+
+visibility("//rules/...")
+
+def _toolchain(repository, platforms):
+    return struct(platforms = platforms, repository = repository, type = Label("//rules:tools_toolchain_type"))
+
+def _tools_impl(mctx):
+    toolchains = []
+    for tag in [tag for module in mctx.modules if module.is_root for tag in module.tags.archive]:
+        if not tag.sha256:
+            fail("tools.archive needs the archive's sha256, which scripts/package-tools prints")
+        name = "archive_{}".format(len(toolchains))
+        tools_archive(name = name, sha256 = tag.sha256, urls = tag.urls)
+        toolchains.append(_toolchain(name, tag.platforms))
+    tools_from_source(name = "from_source")
+    toolchains_hub("argus_tools_toolchains", toolchains + [_toolchain("from_source", [])])
+    return mctx.extension_metadata(reproducible = True)
+
+tools = module_extension(
+    implementation = _tools_impl,
+    doc = """Registers release archives ahead of the build from source. Only the root module's tags count.
+
+```starlark
+tools = use_extension("@rules_argus//rules:extensions.bzl", "tools")
+tools.archive(
+    platforms = ["linux-x86_64"],
+    sha256 = "...",
+    urls = ["https://example.com/argus-tools-linux-x86_64.tar.gz"],
+)
+```
+""",
+    tag_classes = {
+        "archive": tag_class(doc = "An archive that scripts/package-tools made.", attrs = {
+            "platforms": PLATFORMS_ATTR,
+            "sha256": attr.string(doc = "The archive's SHA-256.", mandatory = True),
+            "urls": attr.string_list(doc = "Mirrors of the archive.", mandatory = True),
+        }),
+    },
+)
