@@ -2,6 +2,7 @@
 
 mod jest;
 mod packages;
+pub mod bazel;
 mod project;
 mod run;
 mod verdicts;

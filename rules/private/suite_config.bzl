@@ -26,6 +26,11 @@ def _root_dir(ctx):
         return parent(tree_path(ctx.file.config))
     return package_path(ctx.label)
 
+def _write_settings(ctx, name, settings):
+    file = ctx.actions.declare_file(join(ctx.label.name, name))
+    ctx.actions.write(file, json.encode({"format": "argus-config", "version": 1} | settings))
+    return file
+
 def write_suite_config(ctx):
     """Writes the settings that the attributes give.
 
@@ -33,23 +38,14 @@ def write_suite_config(ctx):
         ctx: The context of an `argus_suite`.
 
     Returns:
-        The settings files, each overriding those before it.
+        The settings files in order. Their lists are joined, and the first alias that matches wins.
     """
     root_dir = _root_dir(ctx)
-    settings = {
-        "format": "argus-config",
-        "resolve": {"moduleNameMapper": [
-            _name_mapping(ctx, root_dir, alias, target)
-            for alias, target in ctx.attr.aliases.items()
-        ]},
+    mappings = [_name_mapping(ctx, root_dir, alias, target) for alias, target in ctx.attr.aliases.items()]
+    aliases = _write_settings(ctx, "aliases.json", {"resolve": {"moduleNameMapper": mappings}})
+    setup = _write_settings(ctx, "setup.json", {
         "rootDir": root_dir,
         "setupFiles": [_from_root_dir(root_dir, tree_path(file)) for file in ctx.files.setup_files],
-        "setupFilesAfterEnv": [
-            _from_root_dir(root_dir, tree_path(file))
-            for file in ctx.files.setup_files_after_env
-        ],
-        "version": 1,
-    }
-    file = ctx.actions.declare_file(ctx.label.name + "/config.json")
-    ctx.actions.write(file, json.encode(settings))
-    return ctx.files.preset + ctx.files.config + [file]
+        "setupFilesAfterEnv": [_from_root_dir(root_dir, tree_path(file)) for file in ctx.files.setup_files_after_env],
+    })
+    return [aliases] + ctx.files.preset + ctx.files.config + [setup]

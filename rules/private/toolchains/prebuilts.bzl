@@ -5,7 +5,12 @@ load("//rules/private:read_json.bzl", "read_json")
 visibility("private")
 
 def _release_order(entry):
-    return [int(part) if part.isdigit() else -1 for part in entry["release"].split(".")]
+    parts = entry["release"].split(".")
+    if all([part.isdigit() for part in parts]):
+        return [int(part) for part in parts], ""
+
+    # Releases between 0.13 and 0.14 are named by date.
+    return [0, 13, 999], entry["release"]
 
 def _urls(mctx, manifest, entry):
     if "url" not in entry:

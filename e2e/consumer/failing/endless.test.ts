@@ -1,0 +1,5 @@
+test('never ends', () => {
+  for (;;) {
+    Math.random();
+  }
+});

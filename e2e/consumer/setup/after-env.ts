@@ -1,0 +1,5 @@
+import { log } from './log';
+
+beforeAll(() => {
+  log.push('after env');
+});

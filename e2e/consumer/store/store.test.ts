@@ -1,0 +1,8 @@
+test('a package that two others link to is one module', () => {
+  expect(require('left').answer).toBe(42);
+  expect(require('left')).toBe(require('right'));
+});
+
+test('a transitive dependency is not importable', () => {
+  expect(() => require('shared')).toThrow('shared');
+});
