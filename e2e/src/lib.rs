@@ -1,8 +1,8 @@
 //! Drives the built binaries over the projects in `fixtures/`, on real Hermes and real Bazel.
 
+pub mod bazel;
 mod jest;
 mod packages;
-pub mod bazel;
 mod project;
 mod run;
 mod verdicts;

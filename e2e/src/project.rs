@@ -65,7 +65,8 @@ impl Project {
 
     /// Every file in the cache.
     pub fn cache_entries(&self) -> Vec<PathBuf> {
-        let listing = Run::of(Command::new("find").arg(self.cache_directory()).args(["-type", "f"]));
+        let listing =
+            Run::of(Command::new("find").arg(self.cache_directory()).args(["-type", "f"]));
         listing.stdout.lines().map(PathBuf::from).collect()
     }
 

@@ -15,6 +15,7 @@ def _tree_path(ctx: AnalysisContext, file: Artifact) -> str:
 def _manifest_lines(declarations: list) -> list:
     return [cmd_args(kind, name, path, delimiter = "\t") for kind, name, path in declarations]
 
+# buildifier: disable=name-conventions
 ArgusInputs = transitive_set(args_projections = {"lines": _manifest_lines})
 
 ArgusInfo = provider(
@@ -123,7 +124,7 @@ def _argus_suite_impl(ctx: AnalysisContext) -> list[Provider]:
         folder, _, name = path.rpartition("/")
         snapshot = snapshots.get(_join(folder, "__snapshots__", name + ".snap"))
         if snapshot:
-            command.add("--snapshot", snapshot)
+            command.add("--snapshots", snapshot)
         commands[path] = command
     return [DefaultInfo(default_outputs = [prelude] + bundles.values()), ArgusSuiteInfo(commands = commands)]
 

@@ -1,7 +1,7 @@
 """The test target of one file."""
 
 load(":argus_suite.bzl", "SuiteInfo")
-load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_word", "test_words", "write_launcher")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "test_words", "write_launcher")
 
 visibility("//rules/...")
 
@@ -9,7 +9,7 @@ def _argus_file_test_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
     words = test_words(ctx, suite, suite.tests[ctx.attr.src.label])
     words += ["--update-command", ctx.attr.update_command]
-    command = 'exec {} "$@"'.format(" ".join([shell_word(ctx, word) for word in words]))
+    command = 'exec {} "$@"'.format(shell_line(ctx, words))
     return [
         write_launcher(ctx, suite, [command], words),
         RunEnvironmentInfo(environment = ctx.attr.env, inherited_environment = ctx.attr.env_inherit),

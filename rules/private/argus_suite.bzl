@@ -16,9 +16,11 @@ SuiteInfo = provider(
     fields = {
         "engine": "string: the engine that the code was lowered for.",
         "hermes": "ToolchainInfo: the VM for the target platform.",
+        "other_snapshots": "list of File: the snapshot files of tests that are not in this suite.",
+        "pinned_release": "string: the Hermes release that the app ships, or empty.",
         "prelude": "File: the bytecode that every test starts from.",
         "prelude_map": "File: the prelude's source map.",
-        "tests": "dict from a test file's Label to struct(bundle, snapshot), of File; `snapshot` may be None.",
+        "tests": "dict from a test file's Label to struct(bundle, snapshot, coverage_maps): Files, the last two optional.",
     },
 )
 
@@ -36,7 +38,7 @@ def _test_file(target):
               "not; list its files in srcs, or move it to deps").format(target.label))
     return files[0]
 
-def _link(ctx, engine, bundles):
+def _link(ctx, engine, bundles, coverage_maps):
     name = ctx.label.name
     project = argus_info(
         files = ctx.files.srcs,
@@ -58,8 +60,9 @@ def _link(ctx, engine, bundles):
     args.add("--prelude", "all" if ctx.attr.release else "third-party")
     args.add("--prelude-output", source)
     args.add("--map-output", source_map)
-    if ctx.configuration.coverage_enabled:
+    if coverage_maps:
         args.add("--coverage")
+        args.add("--coverage-maps-output", coverage_maps)
     for test, bundle in bundles.items():
         # Joined, because a line of a flag file that starts with @ names another flag file.
         args.add(tree_path(test), format = "--test=%s")
@@ -74,7 +77,7 @@ def _link(ctx, engine, bundles):
             [project_manifest, runtime_manifest] + configs,
             transitive = [project.inputs, runtime.inputs],
         ),
-        outputs = [source, source_map] + bundles.values(),
+        outputs = [source, source_map] + bundles.values() + ([coverage_maps] if coverage_maps else []),
         execution_requirements = _WORKER_REQUIREMENTS,
         toolchain = None,
     )
@@ -112,19 +115,30 @@ def _argus_suite_impl(ctx):
         file: ctx.actions.declare_file(join(ctx.label.name, "bundles", tree_path(file) + ".json"))
         for file in files.values()
     }
-    source, source_map = _link(ctx, hermes.engine, bundles)
+    coverage_maps = None
+    if ctx.configuration.coverage_enabled:
+        coverage_maps = ctx.actions.declare_file(ctx.label.name + "/coverage-maps.json")
+    source, source_map = _link(ctx, hermes.engine, bundles, coverage_maps)
     prelude = _compile(ctx, source)
     snapshots = {tree_path(file): file for file in ctx.files.snapshots}
+    own_snapshots = {file: snapshots.pop(_snapshot_path(file), None) for file in bundles}
     return [
         DefaultInfo(files = depset([prelude, source_map] + bundles.values())),
         SuiteInfo(
             engine = hermes.engine,
             hermes = hermes,
+            other_snapshots = snapshots.values(),
+            pinned_release = ctx.attr.pinned_release,
             prelude = prelude,
             prelude_map = source_map,
             tests = {
-                label: struct(bundle = bundles[file], snapshot = snapshots.get(_snapshot_path(file)))
-                for label, file in files.items()
+                label: struct(
+                    bundle = bundles[file],
+                    # Any edit changes these maps, so only one test reports the files that none loads.
+                    coverage_maps = coverage_maps if index == 0 else None,
+                    snapshot = own_snapshots[file],
+                )
+                for index, (label, file) in enumerate(files.items())
             },
         ),
         coverage_common.instrumented_files_info(ctx, dependency_attributes = ["deps"]),
@@ -144,6 +158,7 @@ argus_suite = rule(
             mandatory = True,
         ),
         "hermes": attr.label(doc = "The VM that runs the tests.", mandatory = True),
+        "pinned_release": attr.string(),
         "preset": attr.label(allow_single_file = [".json"]),
         "release": attr.bool(),
         "setup_files": attr.label_list(allow_files = True),

@@ -3,7 +3,7 @@
 load(":argus_file_test.bzl", "argus_file_test")
 load(":argus_suite.bzl", "argus_suite")
 load(":engine_flag.bzl", "ENGINES", "check_engine")
-load(":paths.bzl", "join")
+load(":paths.bzl", "join", "parent")
 load(":snapshot_updater.bzl", "snapshot_updater")
 
 visibility("//rules/...")
@@ -23,10 +23,15 @@ def _hermes(engine):
         return _HERMES[engine]
     return select({Label(":engine_is_" + each): hermes for each, hermes in _HERMES.items()})
 
-def _test_name(suite_name, src):
+def _path_of(src):
     label = native.package_relative_label(src)
     is_local = label == native.package_relative_label(":" + label.name)
-    return join(suite_name, "" if is_local else label.package, label.name)
+    return join("" if is_local else label.package, label.name)
+
+def _snapshots_beside(srcs):
+    # A `**` would walk node_modules and Bazel's own symlinks.
+    patterns = {join(parent(_path_of(src)), "__snapshots__/*.snap"): None for src in srcs}
+    return [":" + file for file in native.glob(patterns.keys(), allow_empty = True)]
 
 def argus_test(
         name,
@@ -40,6 +45,7 @@ def argus_test(
         aliases = {},
         snapshots = None,
         engine = None,
+        pinned_release = "",
         release = False,
         env = {},
         **kwargs):
@@ -64,9 +70,11 @@ def argus_test(
         setup_files_after_env: Jest's `setupFilesAfterEnv`, likewise.
         aliases: Maps an import, and the paths below it, to a package name, to a `./path` from this
             package or to a `//path` from the repository's root.
-        snapshots: The `.snap` files. By default, those in this package's `__snapshots__` folders.
+        snapshots: The `.snap` files. By default, those in the `__snapshots__` folders beside `srcs`.
         engine: `"legacy"` or `"v1"`, or a list of them for a suite `<name>_<engine>` on each.
             By default, the value of `--@rules_argus//rules:engine`.
+        pinned_release: The Hermes release that the app ships. An older VM that stands in for it
+            gets the built-ins that it lacks.
         release: Compile all code with the optimiser, as a shipped app is. Any edit reruns every file.
         env: Variables for `process.env`.
         **kwargs: The common attributes of tests, such as `size`, `tags` and `shard_count`.
@@ -80,7 +88,7 @@ def argus_test(
     if preset and config:
         fail(where + ": config already holds the project's preset; remove preset")
     if snapshots == None:
-        snapshots = native.glob(["**/__snapshots__/*.snap"], allow_empty = True)
+        snapshots = _snapshots_beside(srcs)
 
     suites = {name: engine}
     if type(engine) == "list":
@@ -112,13 +120,14 @@ def argus_test(
             setup_files_after_env = setup_files_after_env,
             aliases = aliases,
             snapshots = snapshots,
+            pinned_release = pinned_release,
             release = release,
             hermes = _hermes(suite_engine),
             exec_hermes = _hermes(suite_engine),
             visibility = ["//visibility:private"],
             **helper_attrs
         )
-        tests = {_test_name(suite_name, src): src for src in srcs}
+        tests = {join(suite_name, _path_of(src)): src for src in srcs}
         if len(tests) != len(srcs):
             fail(where + ": two entries of srcs have the same path; give each its own argus_test")
         for test_name, src in tests.items():

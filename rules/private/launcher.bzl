@@ -12,11 +12,12 @@ LAUNCHER_ATTRS = {
 def quote(text):
     return "'" + text.replace("'", "'\\''") + "'"
 
-def shell_word(ctx, word):
-    """Quotes a string, or the place of a File in the runfiles."""
-    if type(word) == "File":
-        return '"$runfiles"/' + quote(runfiles_path(ctx, word))
-    return quote(word)
+def shell_line(ctx, words):
+    """Quotes each string, and the place of each File in the runfiles."""
+    return " ".join([
+        '"$runfiles"/' + quote(runfiles_path(ctx, word)) if type(word) == "File" else quote(word)
+        for word in words
+    ])
 
 def test_words(ctx, suite, test):
     """The command that runs one test file.
@@ -33,7 +34,13 @@ def test_words(ctx, suite, test):
     words += ["--hermes", suite.hermes.binary, "--engine", suite.engine]
     words += ["--prelude", suite.prelude, "--prelude-map", suite.prelude_map]
     words += ["--bundle", test.bundle]
-    return words + (["--snapshot", test.snapshot] if test.snapshot else [])
+    if suite.pinned_release:
+        words += ["--pinned-release", suite.pinned_release]
+    if test.snapshot:
+        words += ["--snapshots", test.snapshot]
+    if test.coverage_maps:
+        words += ["--coverage-maps", test.coverage_maps]
+    return words
 
 def write_launcher(ctx, suite, commands, words):
     """Writes the rule's executable.

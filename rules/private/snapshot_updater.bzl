@@ -1,24 +1,41 @@
 """The target that writes a suite's snapshots to the source tree."""
 
 load(":argus_suite.bzl", "SuiteInfo")
-load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_word", "test_words", "write_launcher")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "quote", "shell_line", "test_words", "write_launcher")
+load(":paths.bzl", "join", "parent")
 
 visibility("//rules/...")
 
-_UPDATE = '{} --update-snapshots-in "${{BUILD_WORKSPACE_DIRECTORY:?use bazel run}}" "$@" || status=$?'
+_PREAMBLE = [
+    'cd "${BUILD_WORKSPACE_DIRECTORY:?start this target with bazel run}" || exit 2',
+    "status=0",
+]
+
+def _remove_if_orphaned(snapshot):
+    test = join(parent(parent(snapshot.short_path)), snapshot.basename.removesuffix(".snap"))
+    return "[ -e {test} ] || {{ rm -- {snapshot} && printf 'Removed %s\\n' {snapshot}; }}".format(
+        snapshot = quote(snapshot.short_path),
+        test = quote(test),
+    )
 
 def _snapshot_updater_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
-    commands = ["status=0"]
-    all_words = []
-    for label, test in suite.tests.items():
-        # Another repository's files are not in the workspace.
-        if not label.repo_name:
-            words = test_words(ctx, suite, test)
-            commands.append(_UPDATE.format(" ".join([shell_word(ctx, word) for word in words])))
-            all_words.extend(words)
+    bundler = ctx.attr._tools[platform_common.ToolchainInfo].bundle
+
+    # Another repository's files are not in the workspace.
+    runs = [
+        test_words(ctx, suite, test) + ["--bundler", bundler, "--update-snapshots-in", "."]
+        for label, test in suite.tests.items()
+        if not label.repo_name
+    ]
+    commands = _PREAMBLE + [shell_line(ctx, words) + ' "$@" || status=$?' for words in runs]
+    commands += [
+        _remove_if_orphaned(file)
+        for file in suite.other_snapshots
+        if file.is_source and not file.owner.repo_name
+    ]
     return [
-        write_launcher(ctx, suite, commands + ['exit "$status"'], all_words),
+        write_launcher(ctx, suite, commands + ['exit "$status"'], [word for words in runs for word in words]),
         RunEnvironmentInfo(environment = ctx.attr.env),
     ]
 

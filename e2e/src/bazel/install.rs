@@ -37,7 +37,10 @@ impl Bazel {
         let lock = File::create(home.join("lock")).unwrap();
         lock.lock().unwrap();
         if !home.join("bazelrc").exists() {
-            assert!(is_on_path("micromamba"), "installing Bazel {version} needs micromamba on PATH");
+            assert!(
+                is_on_path("micromamba"),
+                "installing Bazel {version} needs micromamba on PATH"
+            );
             let mut command = Command::new("micromamba");
             command.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(home.join("env"));
             Run::of(command.arg(format!("bazel={version}"))).exits(0);
@@ -77,7 +80,9 @@ fn write_rc(home: &Path, version: &str) {
         lines.push("common --noenable_workspace".to_owned());
     }
     if Path::new(SYSTEM_TRUST_STORE).exists() {
-        lines.push(format!("startup --host_jvm_args=-Djavax.net.ssl.trustStore={SYSTEM_TRUST_STORE}"));
+        lines.push(format!(
+            "startup --host_jvm_args=-Djavax.net.ssl.trustStore={SYSTEM_TRUST_STORE}"
+        ));
     }
     fs::write(home.join("bazelrc"), lines.join("\n")).unwrap();
 }

@@ -49,7 +49,8 @@ pub(super) fn write(registry: &Path, install_base: &Path) {
     }
 
     let license = &needed["rules_license"];
-    let body = format!("bazel_dep(name = \"rules_license\", version = {license:?}){PLATFORMS_MODULE}");
+    let body =
+        format!("bazel_dep(name = \"rules_license\", version = {license:?}){PLATFORMS_MODULE}");
     let ours = dependencies(&repository().join("MODULE.bazel"));
     for version in [&needed["platforms"], &ours["platforms"]] {
         let source = sources.join(format!("platforms-{version}"));

@@ -7,6 +7,7 @@ mod error;
 mod inputs;
 mod json;
 mod junit;
+pub mod lcov_merge;
 mod report;
 #[cfg(test)]
 mod samples;

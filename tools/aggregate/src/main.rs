@@ -6,7 +6,9 @@ use std::{
     process::ExitCode,
 };
 
-use argus_aggregate::{CoverageMaps, Ending, Plan, Report, ReportArgs, ReportError, read_results};
+use argus_aggregate::{
+    CoverageMaps, Ending, Plan, Report, ReportArgs, ReportError, lcov_merge, read_results,
+};
 use argus_core::{exit::Exit, ports::Reporter};
 use clap::Parser;
 
@@ -39,7 +41,13 @@ fn run(cli: Cli) -> Result<Exit, ReportError> {
 }
 
 fn main() -> ExitCode {
-    let exit = run(Cli::parse()).unwrap_or_else(|error| {
+    let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let outcome = if program.ends_with(lcov_merge::PROGRAM_NAME) {
+        lcov_merge::MergerArgs::parse().run().map(|()| Exit::Passed).map_err(ReportError::from)
+    } else {
+        run(Cli::parse())
+    };
+    let exit = outcome.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: {error}");
         Exit::Error
     });

@@ -1,21 +1,29 @@
 //! The `argus-bundle` action: from flags to files.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use argus_core::{
     config::ProjectConfig,
+    coverage::RequiredCoverage,
     engine::{EngineKind, Vm},
     format, names,
 };
-use argus_files::{Store, read_format, read_text, write_atomic, write_format};
+use argus_files::{Store, read_bytes, read_format, read_text, write_atomic, write_format};
+use argus_transform::write_inline_snapshots;
 use clap::{Args, Parser};
 use serde_json::Value;
 
 use crate::{
     BundleError, Graph, Inputs, SourceTree,
     compile::compile,
+    coverage::Covered,
+    declared_tree::{ActionInputs, DeclaredTree},
     disk_tree::{DiskTree, Observations},
-    framework::Framework,
+    framework::{self, Framework},
     graph::Records,
     link::{Contents, Linker, write_prelude},
 };
@@ -25,19 +33,27 @@ use crate::{
 #[command(name = "argus-bundle", version)]
 pub enum Cli {
     /// Write a suite's prelude as source, its map, and a bundle for each test file.
-    Link(LinkArgs),
+    Link(Box<LinkArgs>),
     /// Compile a prelude with the VM that will run it.
     Compile(CompileArgs),
+    /// Write values into the inline snapshots of one source file.
+    InlineSnapshots(InlineSnapshotsArgs),
 }
 
 #[derive(Args)]
 pub struct LinkArgs {
     /// The folder that holds the sources.
-    #[arg(long, value_name = "DIR")]
-    root: PathBuf,
+    #[arg(long, value_name = "DIR", required_unless_present = "inputs", conflicts_with = "inputs")]
+    root: Option<PathBuf>,
+    /// In place of --root, a manifest of the only files that imports may reach.
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
     /// The folder whose node_modules holds the runtime packages.
-    #[arg(long, value_name = "DIR")]
-    runtime: PathBuf,
+    #[arg(long, value_name = "DIR", required_unless_present = "runtime_inputs")]
+    runtime: Option<PathBuf>,
+    /// In place of --runtime, a manifest of the runtime packages.
+    #[arg(long, value_name = "FILE", conflicts_with = "runtime")]
+    runtime_inputs: Option<PathBuf>,
     /// The engine to lower for: legacy or v1.
     #[arg(long)]
     engine: EngineKind,
@@ -47,6 +63,9 @@ pub struct LinkArgs {
     /// Instrument the project's own modules.
     #[arg(long)]
     coverage: bool,
+    /// Where to write the coverage maps of the inputs that collectCoverageFrom selects.
+    #[arg(long, value_name = "FILE", requires_all = ["coverage", "inputs"])]
+    coverage_maps_output: Option<PathBuf>,
     /// Which modules go in the prelude.
     #[arg(long, value_enum, default_value = "third-party")]
     prelude: Contents,
@@ -83,51 +102,106 @@ pub struct CompileArgs {
     output: PathBuf,
 }
 
+#[derive(Args)]
+pub struct InlineSnapshotsArgs {
+    /// The source's path from the root.
+    #[arg(long)]
+    name: String,
+    /// Its text.
+    #[arg(long, value_name = "FILE")]
+    source: PathBuf,
+    /// The `inlineWrites` of a result, as JSON.
+    #[arg(long, value_name = "FILE")]
+    writes: PathBuf,
+    /// Where to write the edited text.
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+}
+
 /// `store` only saves time: the outputs are the same with any.
-pub fn run(cli: Cli, store: &Store) -> Result<(), BundleError> {
+pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<(), BundleError> {
+    let at = |path: &Path| action.base.join(path);
     match cli {
-        Cli::Link(arguments) => link(&arguments, store),
+        Cli::Link(arguments) => link(&arguments, store, action),
         Cli::Compile(arguments) => {
             let vm = match arguments.vm {
-                Some(file) => read_format::<Vm>(&file)?.path,
+                Some(file) => read_format::<Vm>(&at(&file))?.path,
                 None => arguments.hermes.unwrap_or_default(),
             };
-            let bytecode = compile(&vm, read_text(&arguments.source)?, arguments.release)?;
-            Ok(write_atomic(&arguments.output, bytecode)?)
+            let bytecode =
+                compile(&at(&vm), read_text(&at(&arguments.source))?, arguments.release)?;
+            Ok(write_atomic(&at(&arguments.output), bytecode)?)
+        }
+        Cli::InlineSnapshots(InlineSnapshotsArgs { name, source, writes, output }) => {
+            let invalid = |error: &dyn Display| BundleError::Usage(format!("{name}: {error}"));
+            let writes: Vec<_> =
+                serde_json::from_str(&read_text(&at(&writes))?).map_err(|it| invalid(&it))?;
+            // `read_text` would drop a byte order mark.
+            let source = String::from_utf8(read_bytes(&at(&source))?).map_err(|it| invalid(&it))?;
+            Ok(write_atomic(&at(&output), write_inline_snapshots(&name, &source, &writes)?)?)
         }
     }
 }
 
-fn open_tree(arguments: &LinkArgs) -> Result<Arc<dyn SourceTree>, BundleError> {
-    Ok(Arc::new(DiskTree::open(&arguments.root, Observations::default())?))
-}
-
-fn link(arguments: &LinkArgs, store: &Store) -> Result<(), BundleError> {
+fn link(arguments: &LinkArgs, store: &Store, action: &ActionInputs) -> Result<(), BundleError> {
     if arguments.test.len() != arguments.bundle_output.len() {
         return Err(BundleError::Usage("give one --bundle-output for each --test".into()));
     }
-    let tree = open_tree(arguments)?;
-    let root = PathBuf::from(tree.root());
+    let at = |path: &PathBuf| action.base.join(path);
+    let declare = |manifest: &Option<PathBuf>, root| {
+        let open = |path| DeclaredTree::from_manifest(&at(path), root, action).map(Arc::new);
+        manifest.as_ref().map(open).transpose()
+    };
+    let declared = declare(&arguments.inputs, names::VIRTUAL_ROOT)?;
+    let packages = declare(&arguments.runtime_inputs, framework::ROOT)?;
+    let [root, runtime] = [&arguments.root, &arguments.runtime]
+        .map(|folder| folder.as_ref().map(at).unwrap_or_default());
+    let tree: Arc<dyn SourceTree> = match declared.clone() {
+        Some(declared) => declared,
+        None => Arc::new(DiskTree::open(&root, Observations::default())?),
+    };
+    let framework = match packages.clone() {
+        Some(packages) => Framework::with_packages(packages)?,
+        None => Framework::open(&runtime)?,
+    };
     let inputs = Inputs {
-        root: &root,
-        runtime: &arguments.runtime,
-        config: &merge_configs(&arguments.config)?,
+        root: &PathBuf::from(tree.root()),
+        runtime: &runtime,
+        config: &merge_configs(&arguments.config.iter().map(at).collect::<Vec<_>>())?,
         engine: arguments.engine,
         coverage: arguments.coverage,
         preprocessor: None,
         store,
     };
     let tests: Vec<_> = arguments.test.iter().map(|test| names::join("", test)).collect();
-    let suite = inputs.suite(tree, Framework::open(&arguments.runtime)?);
-    let (graph, _) = Graph::crawl(suite, &tests, Records::new())?;
+    let crawled = Graph::crawl(inputs.suite(tree, framework), &tests, Records::new());
+    declared.iter().chain(&packages).try_for_each(|tree| tree.check_archives())?;
+    let (graph, _) = crawled?;
+
     let (source, index) = write_prelude(&graph, arguments.prelude);
     let linker = Linker::new(&graph, index);
-    write_atomic(&arguments.prelude_output, source)?;
-    write_format(&arguments.map_output, &linker.prelude_map())?;
+    write_atomic(&at(&arguments.prelude_output), source)?;
+    write_format(&at(&arguments.map_output), &linker.prelude_map())?;
     for (test, output) in tests.iter().zip(&arguments.bundle_output) {
-        write_format(output, &linker.bundle(test))?;
+        write_format(&at(output), &linker.bundle(test))?;
+    }
+    if let (Some(output), Some(declared)) = (&arguments.coverage_maps_output, &declared) {
+        write_format(&at(output), &required_coverage(&graph, inputs.config, declared)?)?;
     }
     Ok(())
+}
+
+fn required_coverage(
+    graph: &Graph<'_>,
+    config: &ProjectConfig,
+    declared: &DeclaredTree,
+) -> Result<RequiredCoverage, BundleError> {
+    let covered = Covered::new(config)?;
+    let is_asked_for = !config.coverage.collect_coverage_from.is_empty();
+    let names = declared.file_names().filter(|name| is_asked_for && covered.includes(name));
+    let map_of =
+        |name: &String| Some((name.clone(), graph.loader.load(name).code.module.coverage.clone()?));
+    Ok(RequiredCoverage { maps: names.filter_map(map_of).collect() })
 }
 
 fn merge_configs(files: &[PathBuf]) -> Result<ProjectConfig, BundleError> {

@@ -20,8 +20,8 @@ use self::{
     archive::Archive,
     manifest::{Declaration, Kind},
 };
-pub use self::{archive::ArchiveCache, manifest::ManifestError};
-use crate::tree::{Entry, Listing, SourceTree};
+pub(crate) use self::{archive::ArchiveCache, manifest::ManifestError};
+use crate::tree::{Entry, Listing, SourceTree, find_entry};
 
 /// Where an action's inputs are, and what is already known about them.
 #[derive(Clone, Default)]
@@ -41,6 +41,8 @@ pub enum DeclaredTreeError {
     Manifest { path: PathBuf, source: ManifestError },
     #[error("{name} is declared twice, as {first} and as {second}; depend on only one of them")]
     Conflict { name: String, first: String, second: String },
+    #[error("{0}")]
+    Archive(String),
 }
 
 enum Content {
@@ -54,7 +56,7 @@ struct Mount {
     content: Content,
 }
 
-pub struct DeclaredTree {
+pub(crate) struct DeclaredTree {
     root: String,
     inputs: ActionInputs,
     mounts: HashMap<String, Mount>,
@@ -64,7 +66,7 @@ pub struct DeclaredTree {
 
 impl DeclaredTree {
     /// `root` is the absolute path at which the tree appears. Nothing is read from there.
-    pub fn from_manifest(
+    pub(crate) fn from_manifest(
         path: &Path,
         root: &str,
         inputs: &ActionInputs,
@@ -105,7 +107,10 @@ impl DeclaredTree {
             || read(first.path).is_some_and(|bytes| read(second.path) == Some(bytes))
     }
 
-    fn declare(&mut self, &Declaration { kind, name, path }: &Declaration) -> Result<(), FileError> {
+    fn declare(
+        &mut self,
+        &Declaration { kind, name, path }: &Declaration,
+    ) -> Result<(), FileError> {
         let on_disk = self.inputs.base.join(path);
         let link = match kind {
             Kind::Link => Some(format!("./{}", names::relative(names::parent(name), path))),
@@ -169,14 +174,20 @@ impl DeclaredTree {
         cell.get_or_init(open).as_deref()
     }
 
-    /// Why a tarball that was needed could not be read. A listing has no way to say so, and the
-    /// package must not pass for one that is not installed.
-    pub fn archive_error(&self) -> Option<&String> {
+    /// Fails if a tarball that was needed could not be read. A listing has no way to say so, and
+    /// the package must not pass for one that is not installed.
+    pub(crate) fn check_archives(&self) -> Result<(), DeclaredTreeError> {
         let errors = self.mounts.values().filter_map(|mount| match &mount.content {
             Content::Archive(cell) => cell.get()?.as_ref().err(),
             _ => None,
         });
-        errors.min()
+        errors.min().map_or(Ok(()), |why| Err(DeclaredTreeError::Archive(why.clone())))
+    }
+
+    /// The names of the files that were declared one by one.
+    pub(crate) fn file_names(&self) -> impl Iterator<Item = &String> {
+        let files = self.mounts.iter().filter(|(_, mount)| matches!(mount.content, Content::File));
+        files.map(|(name, _)| name)
     }
 
     fn list_mount(&self, mount: &Mount, inside: &str) -> BTreeMap<String, Entry> {
@@ -227,6 +238,23 @@ impl SourceTree for DeclaredTree {
         let mut entries = mounted.unwrap_or_default();
         entries.extend(self.children.get(name).cloned().unwrap_or_default());
         entries.into_iter().collect()
+    }
+
+    fn entry(&self, folder: &str, name: &str) -> Option<Entry> {
+        let Some(parent) = self.name_of(folder) else {
+            return find_entry(&self.list(folder), name);
+        };
+        if let Some(declared) = self.children.get(parent).and_then(|names| names.get(name)) {
+            return Some(declared.clone());
+        }
+        let (mount, inside) = self.mount_of(parent)?;
+        let inside = names::join(inside, name);
+        match &mount.content {
+            _ if inside.starts_with("../") || inside == ".." => None,
+            Content::File => None,
+            Content::Folder => entry_at(&self.inputs.base.join(&mount.path).join(inside)),
+            Content::Archive(cell) => self.archive(&mount.path, cell).ok()?.entry(&inside),
+        }
     }
 
     fn read(&self, file: &str) -> io::Result<Vec<u8>> {

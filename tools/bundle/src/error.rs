@@ -5,10 +5,16 @@ use std::{io, path::PathBuf};
 use argus_core::pattern::PatternError;
 use argus_files::FileError;
 
+use crate::declared_tree::DeclaredTreeError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum BundleError {
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    Declared(#[from] DeclaredTreeError),
+    #[error(transparent)]
+    Transform(#[from] argus_transform::TransformError),
     #[error("in the config: {0}")]
     Pattern(#[from] PatternError),
     #[error("{option} in the config: {reason}")]

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use argus_core::{digest::Digest, names::INTERNAL_PREFIX};
@@ -19,7 +20,7 @@ pub(crate) const MAIN: &str = "argus:src/main.ts";
 const IN_PROJECT_FOLDER: &str = "argus:src/in-project/";
 const IN_PROJECT_PREFIX: &str = "argus-setup:";
 
-const ROOT: &str = "/argus";
+pub(crate) const ROOT: &str = "/argus";
 const PACKAGES: &str = "node_modules";
 
 static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../framework-js/src");
@@ -34,20 +35,34 @@ struct Linking {
     kept_as_text: Vec<String>,
 }
 
+enum Runtime {
+    Folder(PathBuf),
+    /// Its root is the framework's.
+    Declared(Arc<dyn SourceTree>),
+}
+
 pub(crate) struct Framework {
     sources: BTreeMap<String, Vec<u8>>,
     linking: Linking,
-    runtime: PathBuf,
+    runtime: Runtime,
     /// Of the sources, when they are not the embedded ones.
     pub(crate) variant: Digest,
 }
 
 impl Framework {
-    /// `ARGUS_FRAMEWORK` names a checkout's `framework-js`, to try a change without a build.
     pub(crate) fn open(runtime: &Path) -> Result<Self, BundleError> {
         if !runtime.join(PACKAGES).is_dir() {
             return Err(BundleError::Runtime(runtime.into()));
         }
+        Self::with(Runtime::Folder(runtime.into()))
+    }
+
+    pub(crate) fn with_packages(packages: Arc<dyn SourceTree>) -> Result<Self, BundleError> {
+        Self::with(Runtime::Declared(packages))
+    }
+
+    /// `ARGUS_FRAMEWORK` names a checkout's `framework-js`, to try a change without a build.
+    fn with(runtime: Runtime) -> Result<Self, BundleError> {
         let mut sources = BTreeMap::new();
         let (linking, variant) = if let Some(folder) = std::env::var_os("ARGUS_FRAMEWORK") {
             let folder = Path::new(&folder);
@@ -65,7 +80,7 @@ impl Framework {
         };
         let linking = serde_json::from_str(&linking)
             .map_err(|source| BundleError::Config { path: "linking.json".into(), source })?;
-        Ok(Self { sources, linking, runtime: runtime.into(), variant })
+        Ok(Self { sources, linking, runtime, variant })
     }
 
     pub(crate) fn substitute(&self, specifier: &str) -> Option<String> {
@@ -122,10 +137,14 @@ impl SourceTree for Framework {
 
     fn entry(&self, folder: &str, name: &str) -> Option<Entry> {
         let path = format!("{}/{name}", folder.trim_end_matches('/'));
-        let name = path.strip_prefix(ROOT)?.trim_start_matches('/');
+        let (child, name) = (name, path.strip_prefix(ROOT)?.trim_start_matches('/'));
         if name.starts_with(PACKAGES) {
+            let runtime = match &self.runtime {
+                Runtime::Folder(runtime) => runtime,
+                Runtime::Declared(packages) => return packages.entry(folder, child),
+            };
             // A sandbox makes links of these files, so links are followed at once.
-            let is_folder = fs::metadata(self.runtime.join(name)).ok()?.is_dir();
+            let is_folder = fs::metadata(runtime.join(name)).ok()?.is_dir();
             return Some(if is_folder { Entry::Folder } else { Entry::File });
         }
         if self.sources.contains_key(name) {
@@ -140,7 +159,10 @@ impl SourceTree for Framework {
     fn read(&self, file: &str) -> io::Result<Vec<u8>> {
         let name = inside(file);
         if name.starts_with(PACKAGES) {
-            return fs::read(self.runtime.join(name));
+            return match &self.runtime {
+                Runtime::Folder(runtime) => fs::read(runtime.join(name)),
+                Runtime::Declared(packages) => packages.read(file),
+            };
         }
         self.sources.get(name).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }

@@ -4,6 +4,7 @@ mod assets;
 pub mod cli;
 mod compile;
 mod coverage;
+mod declared_tree;
 mod disk_tree;
 mod error;
 mod framework;
@@ -13,7 +14,9 @@ mod load;
 mod resolve;
 mod standalone;
 mod tree;
+pub mod worker;
 
+pub use declared_tree::ActionInputs;
 pub use error::BundleError;
 pub use graph::Graph;
 pub use link::Linked;

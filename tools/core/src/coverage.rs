@@ -4,6 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::format::Format;
+
+/// The files that a report must have even if no test loads them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RequiredCoverage {
+    pub maps: BTreeMap<String, CoverageMap>,
+}
+
+impl Format for RequiredCoverage {
+    const NAME: &'static str = "argus-coverage-maps";
+    const VERSION: u32 = 1;
+}
+
 /// Counters by module name. Each list follows its [`CoverageMap`]: the statements, then the
 /// functions, then every arm of every branch.
 pub type Counters = BTreeMap<String, Vec<u64>>;

@@ -1,11 +1,12 @@
 //! A bounded cache of things that can be recomputed.
 
 use std::{
+    collections::HashMap,
     fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
     time::{Duration, SystemTime},
@@ -16,15 +17,19 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::write_atomic;
 
+const MAX_MEMORY_BYTES: u64 = 512 << 20;
 const CHECKSUM_BYTES: usize = 16;
 /// An entry's modification time records its last use, to this precision.
 const USE_PRECISION: Duration = Duration::from_hours(1);
+
+type Memory = Mutex<HashMap<Digest, Vec<u8>>>;
 
 /// Entries are written atomically and carry a checksum of their key and bytes, so a damaged
 /// one is a miss. A cache that cannot be written only makes the next run slower.
 #[derive(Clone, Debug, Default)]
 pub struct Store {
     folder: Option<PathBuf>,
+    memory: Option<Arc<Memory>>,
     bytes_written: Arc<AtomicU64>,
 }
 
@@ -33,8 +38,13 @@ impl Store {
         Self {
             // Only this subfolder is ever pruned: the user may keep other things beside it.
             folder: Some(folder.join("argus-store")),
-            bytes_written: Arc::default(),
+            ..Self::default()
         }
+    }
+
+    /// For a long-lived process with no folder of its own. It starts over when it is full.
+    pub fn in_memory() -> Self {
+        Self { memory: Some(Arc::default()), ..Self::default() }
     }
 
     /// Holds nothing.
@@ -43,6 +53,9 @@ impl Store {
     }
 
     pub fn get_bytes(&self, key: Digest) -> Option<Vec<u8>> {
+        if let Some(memory) = &self.memory {
+            return memory.lock().ok()?.get(&key).cloned();
+        }
         let mut file = File::open(self.path(key)?).ok()?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
@@ -59,6 +72,14 @@ impl Store {
     }
 
     pub fn put_bytes(&self, key: Digest, bytes: &[u8]) {
+        if let Some(Ok(mut entries)) = self.memory.as_deref().map(Mutex::lock) {
+            let length = bytes.len() as u64;
+            if self.bytes_written.fetch_add(length, Ordering::Relaxed) > MAX_MEMORY_BYTES {
+                entries.clear();
+                self.bytes_written.store(length, Ordering::Relaxed);
+            }
+            entries.insert(key, bytes.into());
+        }
         if let Some(path) = self.path(key) {
             write_atomic(&path, [bytes, checksum(key, bytes).as_ref()].concat()).ok();
             self.bytes_written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
@@ -77,7 +98,7 @@ impl Store {
     }
 
     pub fn put<T: Serialize>(&self, key: Digest, value: &T) {
-        if self.folder.is_some() {
+        if self.folder.is_some() || self.memory.is_some() {
             self.put_bytes(key, &postcard::to_stdvec(value).expect("entries have known lengths"));
         }
     }

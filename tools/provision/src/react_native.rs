@@ -18,6 +18,11 @@ struct Package {
     version: String,
 }
 
+/// The Hermes release that the project's React Native ships by default.
+pub fn pinned_release(project: &Path) -> Result<Option<String>> {
+    Ok(ReactNative::find(project)?.and_then(|it| Some(it.pins.shipped()?.release.to_string())))
+}
+
 impl ReactNative {
     /// Looks where Node would, so a hoisted install is found.
     pub(crate) fn find(project: &Path) -> Result<Option<Self>> {

@@ -41,6 +41,10 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     pub vm: Option<PathBuf>,
 
+    /// With --hermes, the Hermes release that the app ships
+    #[arg(long, value_name = "RELEASE", conflicts_with = "vm")]
+    pub pinned_release: Option<String>,
+
     /// The compiled prelude
     #[arg(long, value_name = "HBC")]
     pub prelude: PathBuf,
@@ -109,7 +113,10 @@ impl InputArgs {
         let output = std::process::Command::new(&path).arg("--version").output();
         let output = output.map_err(|source| RunError::Spawn { path: path.clone(), source })?;
         match VmInfo::from_version_output(&String::from_utf8_lossy(&output.stdout), "--hermes") {
-            Some(info) => Ok(Vm { path, info }),
+            Some(info) => Ok(Vm {
+                path,
+                info: VmInfo { pinned_release: self.pinned_release.clone(), ..info },
+            }),
             None => Err(RunError::NotHermes(path)),
         }
     }

@@ -55,6 +55,15 @@ impl Archive {
             .collect()
     }
 
+    pub(super) fn entry(&self, name: &str) -> Option<Entry> {
+        if self.files.contains_key(name) {
+            return Some(Entry::File);
+        }
+        let prefix = format!("{name}/");
+        let (next, _) = self.files.range(prefix.clone()..).next()?;
+        next.starts_with(&prefix).then_some(Entry::Folder)
+    }
+
     pub(super) fn read(&self, file: &str) -> Option<Vec<u8>> {
         self.files.get(file).map(|(_, content)| content.clone())
     }

@@ -29,7 +29,9 @@ pub(super) struct Declaration<'a> {
 pub enum ManifestError {
     #[error("the first line is not `{HEADER}`; use the rules and the tools of one Argus release")]
     Header,
-    #[error("line {0} is not `source`, `generated`, `archive` or `link`, a tab, a name, a tab and a path")]
+    #[error(
+        "line {0} is not `source`, `generated`, `archive` or `link`, a tab, a name, a tab and a path"
+    )]
     Line(usize),
     #[error("the name on line {0} is not a plain relative path")]
     Name(usize),

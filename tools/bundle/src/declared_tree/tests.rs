@@ -118,7 +118,12 @@ fn a_broken_tarball_is_reported() {
     let tree = root.tree("archive a a.tgz").unwrap();
 
     assert!(tree.list("/w/a").is_empty());
-    assert!(tree.archive_error().unwrap().starts_with("a.tgz is not a readable npm tarball"));
+    assert!(
+        tree.check_archives()
+            .unwrap_err()
+            .to_string()
+            .starts_with("a.tgz is not a readable npm tarball")
+    );
 }
 
 #[test]

@@ -1,0 +1,49 @@
+//! The rules on real Bazel. Starting a server is the slow part, so each test has many steps.
+
+mod contract;
+mod coverage;
+mod incremental;
+mod remote;
+mod snapshots;
+mod verdicts;
+
+use argus_e2e::{
+    bazel::{Bazel, Server, consumer},
+    binary, repository,
+};
+
+fn daily_work(bazel: Bazel) {
+    let project = consumer();
+    let server = Server::start(bazel, project.root());
+    incremental::everything_passes_and_then_nothing_runs(&server);
+    incremental::an_edit_reruns_only_the_tests_that_import_it(&server, &project);
+    incremental::the_worker_and_a_single_run_give_the_same_bytes(&server);
+    verdicts::failures_and_crashes_are_told_apart(&server);
+    verdicts::all_logs_merge_into_one_report(&server, &project);
+    verdicts::an_undeclared_import_fails_without_a_sandbox(&server);
+    verdicts::odd_names_stay_text(&server, &project);
+    contract::filters_and_shards_select_tests(&server);
+    snapshots::only_the_update_target_writes(&server, &project);
+    coverage::lcov_is_the_standalone_one(&server, &project);
+}
+
+#[test]
+fn daily_work_on_the_newest_bazel() {
+    daily_work(Bazel::newest());
+}
+
+#[test]
+fn daily_work_on_the_oldest_bazel() {
+    daily_work(Bazel::oldest());
+}
+
+#[test]
+fn our_own_root_passes_with_tools_built_by_cargo() {
+    let tool = binary("argus-test");
+    let warm_target =
+        format!("--repo_env=CARGO_TARGET_DIR={}", tool.ancestors().nth(2).unwrap().display());
+    let server = Server::start(Bazel::newest(), repository());
+    let run = server.test(&[&warm_target, "//..."]);
+    run.exits(0);
+    assert!(!run.executed("TestRunner").is_empty());
+}

@@ -1,0 +1,83 @@
+//! What a user is told when a test does not pass.
+
+use argus_e2e::{Project, Run, bazel::Server, binary};
+
+fn junit(server: &Server, file: &str) -> String {
+    server.read(&format!("testlogs/failing/tests/{file}.test.ts/test.xml"))
+}
+
+fn assert_undeclared_imports_failed(server: &Server) {
+    for (file, specifier, fix) in [
+        ("undeclared-file", "../cart/label", "that library to `deps`"),
+        ("undeclared-package", "is-odd", "`@npm//:is-odd`"),
+    ] {
+        let log = server.read(&format!("testlogs/failing/tests/{file}.test.ts/test.log"));
+        for text in [&format!("failing/{file}.test.ts"), specifier, fix] {
+            assert!(log.contains(text), "expected {text:?} in:\n{log}");
+        }
+        assert!(junit(server, file).contains("<error"));
+    }
+}
+
+pub(crate) fn failures_and_crashes_are_told_apart(server: &Server) {
+    let limits = ["--test_timeout=6", "--test_arg=--memory-limit=128"];
+    let run = server.test(&[limits[0], limits[1], "//failing:tests"]);
+    run.exits(3).says("5 fail locally").says("tax/tax.ts:5:").says("failing/red.test.ts:8:");
+
+    let red = junit(server, "red");
+    assert_eq!(red.matches("<testcase").count(), 2, "{red}");
+    assert!(red.contains("<failure") && !red.contains("<error"), "{red}");
+    for (file, running) in [("crash", "exhausts the heap"), ("endless", "never ends")] {
+        let xml = junit(server, file);
+        assert!(xml.contains("<error") && xml.contains(running), "{xml}");
+    }
+    assert_undeclared_imports_failed(server);
+}
+
+pub(crate) fn all_logs_merge_into_one_report(server: &Server, project: &Project) {
+    let aggregate = |folder: &str| {
+        let mut command = project.command(binary("argus-aggregate"));
+        Run::of(command.args(["--json", "--junit", "all.xml"]).arg(server.output(folder)))
+    };
+    assert_eq!(aggregate("testlogs/cart").exits(0).json()["numPassedTests"], 3);
+
+    let report = aggregate("testlogs").exits(2).json();
+    // Nine passing targets, one of them in two shards, and five failing ones.
+    assert_eq!(report["numTotalTestSuites"], 15);
+    assert_eq!(report["numFailedTestSuites"], 5);
+    assert!(project.read("all.xml").contains("FAILS inside a library"));
+}
+
+pub(crate) fn an_undeclared_import_fails_without_a_sandbox(server: &Server) {
+    for file in ["file", "package"] {
+        let bundle =
+            format!("bin/failing/tests.linked/bundles/failing/undeclared-{file}.test.ts.json");
+        std::fs::remove_file(server.output(&bundle)).unwrap();
+    }
+    let run = server.test(&[
+        "--spawn_strategy=local",
+        "//failing:tests/undeclared-file.test.ts",
+        "//failing:tests/undeclared-package.test.ts",
+    ]);
+    run.exits(3).says("2 fail locally");
+    assert!(run.spawns.iter().any(|it| it.mnemonic == "ArgusLink" && it.runner == "local"));
+    assert_undeclared_imports_failed(server);
+}
+
+pub(crate) fn odd_names_stay_text(server: &Server, project: &Project) {
+    let names = ["@[id] é", "-it's \"$(exit 7)\" `exit 7` %{commands}"];
+    for name in names {
+        project
+            .write(&format!("odd/{name}.test.js"), "test('t', () => expect(1).toMatchSnapshot());");
+    }
+    project.write(
+        "odd/BUILD.bazel",
+        "load('@rules_argus//rules:defs.bzl', 'argus_test')\n\
+         argus_test(name = 'tests', srcs = glob(['*.test.js']))",
+    );
+    server.run("run", &["//odd:tests_update_snapshots"]).exits(0);
+    for name in names {
+        assert!(project.read(&format!("odd/__snapshots__/{name}.test.js.snap")).contains("`1`"));
+    }
+    server.test(&["//odd:tests"]).exits(0).says("2 tests pass");
+}
