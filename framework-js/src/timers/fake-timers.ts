@@ -26,7 +26,6 @@ const MODERN_FAKES = [
   'setImmediate',
   'clearImmediate',
   'Date',
-  'Intl',
   'performance',
   'hrtime',
   'nextTick',

@@ -33,6 +33,8 @@ struct Linking {
     substitutes: BTreeMap<String, String>,
     /// Name prefixes of large modules that few tests load.
     kept_as_text: Vec<String>,
+    /// Large modules that are linked only when a project's module holds one of these words.
+    linked_by_mention: BTreeMap<String, Vec<String>>,
 }
 
 enum Runtime {
@@ -91,6 +93,18 @@ impl Framework {
     pub(crate) fn shim(&self, built_in: &str) -> Option<String> {
         let name = format!("src/node/{built_in}.ts");
         self.sources.contains_key(&name).then(|| [INTERNAL_PREFIX, &name].concat())
+    }
+
+    pub(crate) fn is_linked_by_mention(&self, name: &str) -> bool {
+        let name = name.strip_prefix(INTERNAL_PREFIX);
+        name.is_some_and(|name| self.linking.linked_by_mention.contains_key(name))
+    }
+
+    /// The modules that `code` may need because of a built-in that it names.
+    pub(crate) fn mentioned_in(&self, code: &str) -> Vec<String> {
+        let modules = self.linking.linked_by_mention.iter();
+        let modules = modules.filter(|(_, words)| words.iter().any(|word| code.contains(word)));
+        modules.map(|(name, _)| [INTERNAL_PREFIX, name].concat()).collect()
     }
 
     pub(crate) fn is_kept_as_text(&self, name: &str) -> bool {

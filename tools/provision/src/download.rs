@@ -54,7 +54,10 @@ pub(crate) fn download(url: &str, output: &mut impl Write) -> Result<()> {
     }
 }
 
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but every VM is checked by hash")]
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but every VM is checked by hash"
+)]
 fn agent() -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

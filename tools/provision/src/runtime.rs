@@ -22,8 +22,13 @@ use crate::{
 };
 
 const LOCK_FILE: &str = include_str!("../../../framework-js/package-lock.json");
+/// FormatJS has hundreds of locales. These modules name the ones that the framework loads.
+const FORMATJS_FILES: [&str; 2] = [
+    include_str!("../../../framework-js/src/engine/intl/number-files.ts"),
+    include_str!("../../../framework-js/src/engine/intl/date-files.ts"),
+];
 /// Raise it when the same lock file comes to give other files.
-const LAYOUT_VERSION: &str = "1";
+const LAYOUT_VERSION: &str = "2";
 
 /// Packages that only type declarations import.
 const TYPES_ONLY: [&str; 5] =
@@ -58,7 +63,9 @@ pub fn runtime_packages(project: &Path) -> Result<PathBuf> {
 }
 
 pub(crate) fn shelf(host: &Host) -> Result<Shelf> {
-    let name = Digest::builder().part(LAYOUT_VERSION).part(LOCK_FILE).finish().to_string();
+    let parts = [LAYOUT_VERSION, LOCK_FILE].into_iter().chain(FORMATJS_FILES);
+    let name =
+        parts.fold(&mut Digest::builder(), |digest, part| digest.part(part)).finish().to_string();
     Ok(Shelf { folder: host.folder("runtime")?.join(&name[..16]), memory: host.memory() })
 }
 
@@ -89,21 +96,26 @@ fn install(project: &Path, folder: &Path) -> Result<()> {
         }
         archive::extract(&tarball, &what, |name| {
             let name: PathBuf = name.components().skip(1).collect();
-            is_kept(&name).then(|| folder.join(&package.folder).join(name))
+            is_kept(&package.npm.package, &name).then(|| folder.join(&package.folder).join(name))
         })?;
     }
     fs::remove_dir_all(&tarballs).map_err(cannot_write(&tarballs))
 }
 
 /// Each file costs a `stat` in every run, so only licences and what can be loaded are kept.
-fn is_kept(name: &Path) -> bool {
-    let is_code = name
-        .extension()
-        .is_some_and(|end| ["js", "cjs", "mjs", "json"].iter().any(|code| end == *code));
-    // @swc/helpers repeats its `exports` in these for resolvers that ignore that key.
-    let is_redirect = name.starts_with("_")
-        || name.starts_with("src") && name.extension().is_some_and(|end| end == "mjs");
-    (is_code && !is_redirect) || name.to_string_lossy().to_uppercase().starts_with("LICENSE")
+fn is_kept(package: &str, path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    if name == "package.json" || name.to_uppercase().starts_with("LICENSE") {
+        return true;
+    }
+    if package.starts_with("@formatjs/") {
+        let specifier = format!("'{package}/{name}'");
+        return name == "index.js" || FORMATJS_FILES.iter().any(|list| list.contains(&specifier));
+    }
+    if package == "@swc/helpers" {
+        return path.starts_with("cjs");
+    }
+    path.extension().is_some_and(|end| end == "js" || end == "cjs" || end == "json")
 }
 
 #[cfg(test)]

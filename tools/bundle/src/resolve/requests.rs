@@ -70,6 +70,12 @@ impl Resolver<'_> {
                 known.mock = known.mock.take().or(link.mock);
             }
         }
+        if !names::is_internal(importer) {
+            for name in self.framework.mentioned_in(&module.code) {
+                let (specifier, target) = (name.clone(), Ok(name.clone()));
+                links.insert(name, Link { specifier, target, mock: None, need: Need::Code });
+            }
+        }
         links.into_values().collect()
     }
 
@@ -83,6 +89,8 @@ impl Resolver<'_> {
 
     fn link(&self, importer: &str, specifier: &str, need: Need, is_mocked: bool) -> Link {
         let target = self.resolve(importer, specifier);
+        let is_optional = target.as_ref().is_ok_and(|it| self.framework.is_linked_by_mention(it));
+        let need = if is_optional { Need::Name } else { need };
         let mock = if names::is_internal(importer) || need == Need::Name {
             None
         } else {

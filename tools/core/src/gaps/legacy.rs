@@ -56,6 +56,11 @@ pub(super) const GAPS: Gaps = Gaps {
             right_answer: "1,234.5",
         },
         Wrong { expression: "(1234.5).toLocaleString('de-DE')", right_answer: "1.234,5" },
+        Wrong { expression: "new Date(0).toLocaleDateString('en-US')", right_answer: "1/1/1970" },
+        Wrong {
+            expression: "String('10'.localeCompare('9', 'en', { numeric: true }))",
+            right_answer: "1",
+        },
         Wrong { expression: "'i'.toLocaleUpperCase('tr')", right_answer: "İ" },
         Wrong { expression: "'I'.toLocaleLowerCase('tr')", right_answer: "ı" },
     ],

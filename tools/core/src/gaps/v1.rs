@@ -31,6 +31,14 @@ pub(super) const GAPS: Gaps = Gaps {
             right_answer: "1,234.5",
         },
         Wrong { expression: "(1234.5).toLocaleString('de-DE')", right_answer: "1.234,5" },
+        Wrong {
+            expression: "new Date(0).toLocaleTimeString('en-US', { timeZoneName: 'short' }).slice(0, 8)",
+            right_answer: "12:00:00",
+        },
+        Wrong {
+            expression: "new Intl.DateTimeFormat('en-US').formatToParts(0)[0].type",
+            right_answer: "month",
+        },
         Wrong { expression: "'i'.toLocaleUpperCase()", right_answer: "I" },
         Wrong { expression: "'I'.toLocaleLowerCase('tr')", right_answer: "ı" },
     ],

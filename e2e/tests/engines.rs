@@ -1,0 +1,125 @@
+//! The tables of what each engine lacks and gets wrong hold on the real binaries, and a test
+//! sees the pinned engine's built-ins whichever VM runs it.
+
+use std::fmt::Write;
+
+use argus_core::{gaps::Gaps, pins::Pin, release::Release};
+use argus_e2e::{Project, Run, TestVm, vms};
+
+/// What a V1 tree reports when it is not a release. Its built-ins are those of no branch.
+const SNAPSHOT: &str = "1.0.0";
+
+fn gaps_of(vm: &TestVm) -> &'static Gaps {
+    Gaps::of(vm.engine.parse().unwrap())
+}
+
+/// An expression that tells whether a path from the global object leads to something.
+fn exists(name: &str) -> String {
+    format!("'{name}'.split('.').reduce((owner, key) => owner?.[key], globalThis) !== undefined")
+}
+
+fn on_bare_vm(vm: &TestVm, expression: &str) -> String {
+    let script = format!("try {{ print({expression}); }} catch (error) {{ print(error); }}");
+    let project = Project::with_files(&[("probe.js", &script)]);
+    let run = Run::of(
+        project.command(&vm.path).arg("probe.js").envs([("LC_ALL", "en_US.UTF-8"), ("TZ", "UTC")]),
+    );
+    run.exits(0).stdout.trim().to_owned()
+}
+
+#[test]
+fn the_bare_vms_have_the_gaps_in_their_tables() {
+    for vm in vms() {
+        let release =
+            on_bare_vm(vm, "HermesInternal.getRuntimeProperties()['OSS Release Version']");
+        let missing: Vec<_> = gaps_of(vm).missing_in(&Release::new(&release)).collect();
+        for row in gaps_of(vm).missing {
+            let is_there = if release == SNAPSHOT {
+                row.added_in.is_some()
+            } else {
+                !missing.contains(&row.name)
+            };
+            assert_eq!(
+                on_bare_vm(vm, &exists(row.name)),
+                is_there.to_string(),
+                "{} on {release}",
+                row.name
+            );
+        }
+        for row in gaps_of(vm).wrong {
+            assert_ne!(on_bare_vm(vm, row.expression), row.right_answer, "{}", row.expression);
+        }
+    }
+}
+
+fn pinned_to(react_native: &str, tag: &str, test: &str) -> Project {
+    Project::with_files(&[
+        ("node_modules/react-native/package.json", &format!(r#"{{"version": "{react_native}"}}"#)),
+        ("node_modules/react-native/sdks/.hermesversion", tag),
+        ("engine.test.js", test),
+    ])
+}
+
+#[test]
+fn a_test_sees_the_pinned_engine_on_every_vm() {
+    for (react_native, tag) in [
+        ("0.73.11", "hermes-2024-04-29-RNv0.73.8-644c8be78af1eae7c138fa4093fb87f0f4f8db85"),
+        ("0.83.10", "hermes-v0.14.1"),
+        ("0.86.3", "hermes-v250829098.0.17"),
+    ] {
+        let pin = Pin::from_tag(tag).unwrap();
+        let missing: Vec<_> = Gaps::of(pin.engine).missing_in(&pin.release).collect();
+        let mut test = String::new();
+        // Legacy Hermes lacks all that V1 lacks, so its table names every built-in in question.
+        for name in gaps_of(&vms()[0]).missing.iter().map(|row| row.name) {
+            let (found, expected) = (exists(name), !missing.contains(&name));
+            writeln!(test, "test('{name}', () => expect({found}).toBe({expected}));").unwrap();
+        }
+        for row in vms().iter().flat_map(|vm| gaps_of(vm).wrong) {
+            let (found, expected) = (row.expression, row.right_answer);
+            writeln!(test, "test({found:?}, () => expect({found}).toBe('{expected}'));").unwrap();
+        }
+        let project = pinned_to(react_native, tag, &test);
+        for vm in vms() {
+            project.argus_on(vm, &[]).exits(0).says(&format!("ships Hermes {}", pin.release));
+        }
+    }
+}
+
+#[test]
+fn a_failure_on_a_missing_built_in_names_the_pinned_engine() {
+    let test = "test('sorts', () => { [2, 1].toSorted(); });\n\
+                test('groups', () => { Object.groupBy([], String); });";
+    let project = pinned_to("0.86.3", "hermes-v250829098.0.17", test);
+    for vm in vms() {
+        let run = project.argus_on(vm, &[]);
+        run.exits(1).says("`Array.prototype.toSorted` does not exist in Hermes 250829098");
+        run.says("`Object.groupBy` does not exist in Hermes 250829098");
+        project.argus_on(vm, &["--strict-engine"]).exits(2).says("--strict-engine");
+    }
+}
+
+#[test]
+fn locale_data_is_linked_only_for_code_that_names_a_formatter() {
+    let test = "const name = ['toLocale', 'String'].join('');\n\
+                test('formats', () => expect((1000)[name]()).toBe('1,000'));";
+    let project = Project::with_files(&[("a.test.js", test)]);
+    project.argus(&[]).exits(1).says("only when the code spells out its name");
+    project.write("a.test.js", format!("Intl.NumberFormat;\n{test}"));
+    project.argus(&[]).exits(0);
+}
+
+#[test]
+fn a_setup_file_adds_a_locale() {
+    let manifest = r#"{
+      "devDependencies": { "@formatjs/intl-numberformat": "10.1.2" },
+      "jest": { "setupFiles": ["@formatjs/intl-numberformat/locale-data/sv.js"] }
+    }"#;
+    let test =
+        r"test('formats', () => expect((-1234.5).toLocaleString('sv-SE')).toBe('−1\xa0234,5'));";
+    let project =
+        Project::with_files(&[("package.json", manifest), ("a.test.js", test)]).with_packages();
+    for vm in vms() {
+        project.argus_on(vm, &[]).exits(0);
+    }
+}

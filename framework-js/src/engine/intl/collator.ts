@@ -1,0 +1,58 @@
+// `Intl.Collator` for a VM whose `localeCompare` has the root order but ignores its arguments.
+
+import { native } from '../locales';
+import { firstLocale, languageOf, type Locales } from './tags';
+
+/** Languages that sort the letters beyond ASCII as the root order does. */
+const ROOT_ORDER = ['ca', 'de', 'en', 'fr', 'ga', 'id', 'it', 'ms', 'nl', 'pt', 'sw'];
+
+const MARKS = /[\u0300-\u036f]/g;
+const PUNCTUATION = /[\s!"#%&'()*,\-./:;?@[\\\]_{}]/g;
+const BEYOND_ASCII = /[\u0080-\uffff]/;
+
+function compareInRootOrder(left: string, right: string): number {
+  return Math.sign(native.localeCompare.call(left, right));
+}
+
+export class Collator {
+  private readonly options: Intl.ResolvedCollatorOptions;
+
+  constructor(locales?: Locales, options: Intl.CollatorOptions = {}) {
+    const locale = firstLocale(locales);
+    this.options = {
+      locale,
+      usage: options.usage ?? 'sort',
+      sensitivity: options.sensitivity ?? 'variant',
+      ignorePunctuation: Boolean(options.ignorePunctuation),
+      collation: options.collation ?? /-co-([a-z]+)/.exec(locale)?.[1] ?? 'default',
+      numeric: Boolean(options.numeric ?? /-kn(?!-false)\b/.test(locale)),
+      caseFirst: options.caseFirst ?? 'false',
+    };
+  }
+
+  resolvedOptions(): Intl.ResolvedCollatorOptions {
+    return { ...this.options };
+  }
+
+  compare(left: unknown, right: unknown): number {
+    const texts = [String(left), String(right)];
+    const { locale, collation, caseFirst, numeric, ignorePunctuation, sensitivity } = this.options;
+    const isTailored = collation !== 'default' || !ROOT_ORDER.includes(languageOf(locale));
+    if (isTailored && BEYOND_ASCII.test(texts.join(''))) {
+      throw new RangeError(
+        `Hermes 0.12 cannot sort this text for the locale "${locale}". Run this test on Hermes V1.`,
+      );
+    }
+    const width = Math.max(...texts.map((text) => text.length));
+    const key = (text: string): string => {
+      let result = ignorePunctuation ? text.replace(PUNCTUATION, '') : text;
+      if (numeric) result = result.replace(/\d+/g, (digits) => digits.padStart(width, '0'));
+      if (sensitivity === 'base' || sensitivity === 'case') result = result.normalize('NFD').replace(MARKS, '');
+      return sensitivity === 'base' || sensitivity === 'accent' ? result.toLowerCase() : result;
+    };
+    const [first, second] = texts.map(key) as [string, string];
+    const order = compareInRootOrder(first, second);
+    const differsOnlyInCase = order !== 0 && first.toLowerCase() === second.toLowerCase();
+    return caseFirst === 'upper' && differsOnlyInCase ? -order : order;
+  }
+}
