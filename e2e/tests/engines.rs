@@ -52,16 +52,15 @@ fn the_bare_vms_have_the_gaps_in_their_tables() {
     }
 }
 
-fn pinned_to(react_native: &str, tag: &str, test: &str) -> Project {
-    Project::with_files(&[
-        ("node_modules/react-native/package.json", &format!(r#"{{"version": "{react_native}"}}"#)),
-        ("node_modules/react-native/sdks/.hermesversion", tag),
-        ("engine.test.js", test),
-    ])
+fn pin_to(project: &Project, react_native: &str, tag: &str) {
+    let manifest = format!(r#"{{"version": "{react_native}"}}"#);
+    project.write("node_modules/react-native/package.json", manifest);
+    project.write("node_modules/react-native/sdks/.hermesversion", tag);
 }
 
 #[test]
 fn a_test_sees_the_pinned_engine_on_every_vm() {
+    let project = Project::with_files(&[]);
     for (react_native, tag) in [
         ("0.73.11", "hermes-2024-04-29-RNv0.73.8-644c8be78af1eae7c138fa4093fb87f0f4f8db85"),
         ("0.83.10", "hermes-v0.14.1"),
@@ -79,7 +78,8 @@ fn a_test_sees_the_pinned_engine_on_every_vm() {
             let (found, expected) = (row.expression, row.right_answer);
             writeln!(test, "test({found:?}, () => expect({found}).toBe('{expected}'));").unwrap();
         }
-        let project = pinned_to(react_native, tag, &test);
+        pin_to(&project, react_native, tag);
+        project.write("engine.test.js", test);
         for vm in vms() {
             project.argus_on(vm, &[]).exits(0).says(&format!("ships Hermes {}", pin.release));
         }
@@ -90,7 +90,8 @@ fn a_test_sees_the_pinned_engine_on_every_vm() {
 fn a_failure_on_a_missing_built_in_names_the_pinned_engine() {
     let test = "test('sorts', () => { [2, 1].toSorted(); });\n\
                 test('groups', () => { Object.groupBy([], String); });";
-    let project = pinned_to("0.86.3", "hermes-v250829098.0.17", test);
+    let project = Project::with_files(&[("engine.test.js", test)]);
+    pin_to(&project, "0.86.3", "hermes-v250829098.0.17");
     for vm in vms() {
         let run = project.argus_on(vm, &[]);
         run.exits(1).says("`Array.prototype.toSorted` does not exist in Hermes 250829098");

@@ -32,12 +32,13 @@ impl Release {
         &self.0
     }
 
-    /// Sorts from old to new. Dated releases came after 0.12.0 and before 0.14.0.
+    /// Sorts from old to new. Dated releases came after 0.12.0 and before 0.14.0. They sort by
+    /// the React Native in their name, since a patch of an old one can have a later date.
     pub fn rank(&self) -> Vec<u64> {
         let numbers = self.0.split(|other: char| !other.is_ascii_digit());
         let numbers = numbers.filter_map(|digits| digits.parse().ok());
         if self.0.find('-') == Some(4) && !self.0[..4].contains('.') {
-            [0, 13].into_iter().chain(numbers.take(3)).collect()
+            [0, 13].into_iter().chain(numbers.clone().skip(3)).chain(numbers.take(3)).collect()
         } else {
             numbers.collect()
         }
@@ -74,6 +75,8 @@ mod tests {
         let names = [
             "0.9.0",
             "0.12.0",
+            "2024-04-29-RNv0.73.8",
+            "2024-02-20-RNv0.74.0",
             "2024-11-12-RNv0.76.2",
             "2025-07-07-RNv0.81.0",
             "0.14.1",

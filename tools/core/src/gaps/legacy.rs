@@ -3,8 +3,9 @@
 
 use super::{Gaps, Wrong, never, until};
 
-const RN_0_73: &str = "2023-01-01-RNv0.73";
-const RN_0_74: &str = "2024-01-01-RNv0.74";
+// These rank just before the dated releases for React Native 0.73 and 0.74.
+const RN_0_73: &str = "0.13.0.73";
+const RN_0_74: &str = "0.13.0.74";
 
 pub(super) const GAPS: Gaps = Gaps {
     missing: &[
