@@ -50,7 +50,8 @@ function supply({ globals, methods }: Step): void {
   });
   methods.forEach(([owner, group, arities]) => {
     const load = (): Methods => (require('./methods') as Groups)[group];
-    for (const name in arities) if (!Reflect.has(owner, name)) defineMethod(owner, name, arities[name]!, load);
+    for (const name in arities)
+      if (!Reflect.has(owner, name)) defineMethod(owner, name, arities[name]!, load);
   });
 }
 

@@ -4,6 +4,7 @@ import { defineLazyGlobal } from '../host/lazy-global';
 import { defineMethod, type Methods } from './define';
 
 type Api = typeof import('./intl/api');
+type Casing = typeof import('./intl/casing');
 
 /** What the VM itself has, before any of it is replaced. */
 export const native = {
@@ -13,7 +14,7 @@ export const native = {
 
 const api = (): Api => require('./intl/api') as Api;
 const dateMethods = (): Methods => api().dateMethods;
-const casing = (): Methods => require('./intl/casing') as Methods;
+const casing = (): Methods => (require('./intl/casing') as Casing).methods;
 
 export function installLocales(): void {
   defineLazyGlobal('Intl', () => api().createIntl());

@@ -68,7 +68,8 @@ function service(
     configurable: true,
     get(this: object): unknown {
       const worker = workerOf(this, bound);
-      if (!boundFunctions.has(this)) boundFunctions.set(this, (...values: unknown[]) => worker[bound]!(...values));
+      if (!boundFunctions.has(this))
+        boundFunctions.set(this, (...values: unknown[]) => worker[bound]!(...values));
       return boundFunctions.get(this);
     },
   });
@@ -80,28 +81,49 @@ export function createIntl(): object {
   const formatterMethods = ['formatToParts', 'resolvedOptions'];
   define(intl, Symbol.toStringTag, 'Intl');
   define(intl, 'getCanonicalLocales', getCanonicalLocales);
-  define(intl, 'Collator', native.Intl?.Collator ?? service('Collator', collator, 'compare', ['resolvedOptions']));
+  define(
+    intl,
+    'Collator',
+    native.Intl?.Collator ?? service('Collator', collator, 'compare', ['resolvedOptions']),
+  );
   define(intl, 'DateTimeFormat', service('DateTimeFormat', dates, 'format', formatterMethods));
   define(intl, 'NumberFormat', service('NumberFormat', numberFormat, 'format', formatterMethods));
   return intl;
 }
 
 export const numberMethods = {
-  toLocaleString(this: number | bigint, locales?: Locales, options?: Intl.NumberFormatOptions): string {
+  toLocaleString(
+    this: number | bigint,
+    locales?: Locales,
+    options?: Intl.NumberFormatOptions,
+  ): string {
     return numberFormat(locales, options).format(this.valueOf());
   },
 };
 
 export const stringMethods = {
-  localeCompare(this: string, other: string, locales?: Locales, options?: Intl.CollatorOptions): number {
+  localeCompare(
+    this: string,
+    other: string,
+    locales?: Locales,
+    options?: Intl.CollatorOptions,
+  ): number {
     // Sorting calls this often, and the VM is right without arguments.
-    if (locales === undefined && options === undefined) return native.localeCompare.call(this, other);
+    if (locales === undefined && options === undefined)
+      return native.localeCompare.call(this, other);
     return collator(locales, options).compare(this, other);
   },
 };
 
 const DATE_FIELDS = ['weekday', 'year', 'month', 'day', 'dateStyle'] as const;
-const TIME_FIELDS = ['dayPeriod', 'hour', 'minute', 'second', 'fractionalSecondDigits', 'timeStyle'] as const;
+const TIME_FIELDS = [
+  'dayPeriod',
+  'hour',
+  'minute',
+  'second',
+  'fractionalSecondDigits',
+  'timeStyle',
+] as const;
 const DATE: DateOptions = { year: 'numeric', month: 'numeric', day: 'numeric' };
 const TIME: DateOptions = { hour: 'numeric', minute: 'numeric', second: 'numeric' };
 
@@ -111,7 +133,8 @@ function dateMethod(fields: readonly (keyof DateOptions)[], defaults: DateOption
     const time = Date.prototype.getTime.call(this);
     if (Number.isNaN(time)) return 'Invalid Date';
     for (const style of ['dateStyle', 'timeStyle'] as const) {
-      if (options?.[style] !== undefined && !fields.includes(style)) throw new TypeError(`Invalid option: ${style}`);
+      if (options?.[style] !== undefined && !fields.includes(style))
+        throw new TypeError(`Invalid option: ${style}`);
     }
     const namesField = fields.some((field) => options?.[field] !== undefined);
     return dateTimeFormat(locales, namesField ? options : { ...options, ...defaults }).format(time);

@@ -18,11 +18,12 @@ function withoutGreekAccents(text: string): string {
 }
 
 function textOf(receiver: unknown): string {
-  if (receiver === null || receiver === undefined) throw new TypeError('Value not coercible to object');
+  if (receiver === null || receiver === undefined)
+    throw new TypeError('Value not coercible to object');
   return String(receiver);
 }
 
-export function toLocaleUpperCase(this: unknown, locales?: Locales): string {
+function toLocaleUpperCase(this: unknown, locales?: Locales): string {
   const text = textOf(this);
   switch (languageOf(firstLocale(locales))) {
     case 'az':
@@ -37,12 +38,15 @@ export function toLocaleUpperCase(this: unknown, locales?: Locales): string {
   }
 }
 
-export function toLocaleLowerCase(this: unknown, locales?: Locales): string {
+function toLocaleLowerCase(this: unknown, locales?: Locales): string {
   const text = textOf(this);
   switch (languageOf(firstLocale(locales))) {
     case 'az':
     case 'tr':
-      return text.replace(/İ|I\u0307/g, 'i').replace(/I/g, 'ı').toLowerCase();
+      return text
+        .replace(/İ|I\u0307/g, 'i')
+        .replace(/I/g, 'ı')
+        .toLowerCase();
     case 'lt':
       // An i keeps its dot beneath an accent.
       return text
@@ -53,3 +57,5 @@ export function toLocaleLowerCase(this: unknown, locales?: Locales): string {
       return text.toLowerCase();
   }
 }
+
+export const methods = { toLocaleLowerCase, toLocaleUpperCase };

@@ -47,7 +47,8 @@ export class Collator {
     const key = (text: string): string => {
       let result = ignorePunctuation ? text.replace(PUNCTUATION, '') : text;
       if (numeric) result = result.replace(/\d+/g, (digits) => digits.padStart(width, '0'));
-      if (sensitivity === 'base' || sensitivity === 'case') result = result.normalize('NFD').replace(MARKS, '');
+      if (sensitivity === 'base' || sensitivity === 'case')
+        result = result.normalize('NFD').replace(MARKS, '');
       return sensitivity === 'base' || sensitivity === 'accent' ? result.toLowerCase() : result;
     };
     const [first, second] = texts.map(key) as [string, string];

@@ -2,7 +2,14 @@
 
 import { withPristineBuiltins } from '../../channel/pristine';
 import { define } from '../define';
-import { firstLocale, getCanonicalLocales, homeRegion, languageOf, type Locales, withoutExtensions } from './tags';
+import {
+  firstLocale,
+  getCanonicalLocales,
+  homeRegion,
+  languageOf,
+  type Locales,
+  withoutExtensions,
+} from './tags';
 
 export interface Files {
   readonly code: () => unknown;
@@ -123,7 +130,9 @@ class Library {
       );
     }
     if (!this.ownFiles.has(name)) {
-      define(privateIntl, this.name, { __addLocaleData: (data: LocaleData) => this.ownFiles.set(name, data) });
+      define(privateIntl, this.name, {
+        __addLocaleData: (data: LocaleData) => this.ownFiles.set(name, data),
+      });
       try {
         loadPrivately(load);
       } finally {
@@ -149,11 +158,17 @@ function linked(load: () => unknown): Files {
 const numbers = new Library('NumberFormat', () => linked(() => require('./number-files')));
 const dates = new Library('DateTimeFormat', () => linked(() => require('./date-files')));
 
-export function createNumberFormat(locales: Locales, options?: Intl.NumberFormatOptions): Intl.NumberFormat {
+export function createNumberFormat(
+  locales: Locales,
+  options?: Intl.NumberFormatOptions,
+): Intl.NumberFormat {
   return numbers.create(locales, options) as Intl.NumberFormat;
 }
 
-export function createDateTimeFormat(locales: Locales, options?: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
+export function createDateTimeFormat(
+  locales: Locales,
+  options?: Intl.DateTimeFormatOptions,
+): Intl.DateTimeFormat {
   // The date formatter writes its digits with the number formatter.
   numbers.addData(firstLocale(locales));
   if (options?.timeZone !== undefined && options.timeZone !== 'UTC') dates.addTimeZones();
