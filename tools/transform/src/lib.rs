@@ -4,6 +4,7 @@ mod build;
 mod commonjs;
 mod coverage;
 mod emit;
+mod flow;
 mod guard;
 mod hoist_mocks;
 mod inline_snapshots;

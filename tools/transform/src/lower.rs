@@ -146,11 +146,12 @@ impl VisitMut for Leftovers {
         }
     }
 
-    /// Hermes gives all iterations of a loop the same binding for the error.
+    /// Hermes gives all iterations of a loop the same binding for the error, and legacy Hermes
+    /// takes no pattern there.
     fn visit_mut_catch_clause(&mut self, clause: &mut CatchClause) {
         clause.visit_mut_children_with(self);
-        if self.loops > 0
-            && let Some(parameter) = &mut clause.param
+        if let Some(parameter) = &mut clause.param
+            && (self.loops > 0 || !parameter.is_ident())
         {
             let error = Ident::new_private("_error".into(), DUMMY_SP);
             let pattern = std::mem::replace(parameter, error.clone().into());

@@ -19,6 +19,7 @@ use crate::{
     commonjs::to_commonjs,
     coverage::instrument,
     emit::emit,
+    flow::Flow,
     guard::guarded,
     hoist_mocks::hoist_mocks,
     lower::{lower, require_helpers},
@@ -42,6 +43,9 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let origins = Origins::new(options.input_map)?;
     let mut parsed = parse(source, options.coverage || source.text.contains("@jsx"))?;
     let scopes = Scopes::new();
+    if parsed.language == Language::Flow && source.mentions(&["enum", "match"]) {
+        parsed.program.visit_mut_with(&mut Flow { source, scopes });
+    }
     let has_types = parsed.language != Language::JavaScript;
     parsed.program.mutate(resolver(scopes.unresolved, scopes.top_level, has_types));
     parsed.program.mutate(paren_remover(None));
@@ -57,7 +61,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     };
     let api = TestApi::new(&items, scopes);
     let mut requests = Requests::find(&items, &api, scopes);
-    let may_hoist = ["mock", "hoisted"].iter().any(|word| source.text.contains(word));
+    let may_hoist = source.mentions(&["mock", "hoisted"]);
     let hoisted =
         if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
     let body = to_commonjs(items, hoisted, strict, &survey, scopes);

@@ -33,6 +33,11 @@ impl<'a> Source<'a> {
         Self { name, text, line_starts, surplus }
     }
 
+    /// A quick way to rule out a pass.
+    pub(crate) fn mentions(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.text.contains(word))
+    }
+
     /// `None` for generated code.
     pub(crate) fn offset(&self, position: BytePos) -> Option<usize> {
         let offset = position.0.checked_sub(Self::START.0)? as usize;

@@ -171,7 +171,13 @@ impl Visit for Survey {
     fn visit_stmt(&mut self, stmt: &Stmt) {
         match stmt {
             Stmt::With(_) => self.add(Feature::With),
-            Stmt::Try(_) => self.add_if(self.loops > 0, Feature::BlockScope),
+            Stmt::Try(attempt) => {
+                let error = attempt.handler.as_ref().and_then(|clause| clause.param.as_ref());
+                self.add_if(
+                    self.loops > 0 || error.is_some_and(|it| !it.is_ident()),
+                    Feature::BlockScope,
+                );
+            }
             Stmt::Block(block) => {
                 let is_function = |stmt: &Stmt| matches!(stmt, Stmt::Decl(Decl::Fn(_)));
                 self.add_if(block.stmts.iter().any(is_function), Feature::BlockScope);
