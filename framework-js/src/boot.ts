@@ -27,6 +27,7 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number): Program {
   const text = readEpilogue();
   const lineEnd = text.indexOf('\n');
   const settings = JSON.parse(text.slice(0, lineEnd)) as Settings;
+  // oxlint-disable-next-line no-eval -- the epilogue is source text
   const evaluate: (code: string) => unknown = eval;
   const entries = evaluate(text.slice(lineEnd + 1)) as Epilogue;
   const loaded = Object.create(null) as Record<Slot, { exports: unknown } | undefined>;

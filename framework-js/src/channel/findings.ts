@@ -73,7 +73,8 @@ function snapshotsJson(findings: SnapshotFindings): string {
   const inlineWrite = (write: InlineWrite): string =>
     '{"stack":' + jsonString(write.stack) + ',"value":' + jsonString(write.value) + '}';
   return (
-    ('{"matched":' + jsonCount(findings.matched)) +
+    '{"matched":' +
+    jsonCount(findings.matched) +
     (',"unmatched":' + jsonCount(findings.unmatched)) +
     (',"added":' + jsonCount(findings.added)) +
     (',"updated":' + jsonCount(findings.updated)) +
@@ -89,7 +90,10 @@ export function findingsJson(): string {
     jsonSequence(module.length, (index) => jsonCount(module.counters[index])),
   );
   return (
-    ('"snapshots":' + snapshots + ',"coverage":' + counted) +
+    '"snapshots":' +
+    snapshots +
+    ',"coverage":' +
+    counted +
     (',"inputsRead":{"envKeys":' + jsonList(objectKeys(envKeys), jsonString)) +
     (',"wholeEnv":' + jsonBoolean(wholeEnv) + ',"seed":' + jsonBoolean(seed) + '}')
   );

@@ -29,7 +29,8 @@ function thrownJson(thrown: Thrown): string {
 
 function testJson(test: TestRecord): string {
   return (
-    ('{"ancestors":' + jsonList(test.ancestors, jsonString)) +
+    '{"ancestors":' +
+    jsonList(test.ancestors, jsonString) +
     (',"title":' + jsonString(test.title)) +
     (',"status":' + jsonString(test.status)) +
     (',"durationMs":' + jsonCount(test.durationMs)) +
@@ -42,7 +43,8 @@ function testJson(test: TestRecord): string {
 /** The nonce is only ever concatenated: a method called on it would show it to a test. */
 export function printFrame(nonce: string, file: FileRecord): void {
   const json =
-    ('{"loaded":' + jsonBoolean(file.loaded)) +
+    '{"loaded":' +
+    jsonBoolean(file.loaded) +
     (',"tests":' + jsonList(file.tests, testJson)) +
     (',"errors":' + jsonList(file.errors, thrownJson)) +
     (',' + findingsJson() + '}');

@@ -30,7 +30,11 @@ export const ownKeys = Reflect.ownKeys;
 export const describeProperty = Reflect.getOwnPropertyDescriptor;
 export const deleteProperty = Reflect.deleteProperty;
 export const construct = Reflect.construct;
-export const apply = Reflect.apply as (fn: unknown, self: unknown, args: ArrayLike<unknown>) => unknown;
+export const apply = Reflect.apply as (
+  fn: unknown,
+  self: unknown,
+  args: ArrayLike<unknown>,
+) => unknown;
 
 const setPrototypeOf = Object.setPrototypeOf;
 const defineProperty = Reflect.defineProperty;

@@ -32,7 +32,9 @@ export function jsonString(text: string): string {
 
 /** A whole number from 0. Anything else that a test put in its place counts as 0. */
 export function jsonCount(count: unknown): string {
-  return typeof count === 'number' && count >= 0 && count <= LARGEST_COUNT ? '' + floor(count) : '0';
+  return typeof count === 'number' && count >= 0 && count <= LARGEST_COUNT
+    ? '' + floor(count)
+    : '0';
 }
 
 export function jsonBoolean(value: boolean): string {

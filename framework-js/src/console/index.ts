@@ -1,6 +1,16 @@
 // The global `console`. Its output goes into the file's logs.
 
-import { RealError, appendAll, dictionary, indexOf, list, put, realm, slice, toText } from '../channel/primordials';
+import {
+  RealError,
+  appendAll,
+  dictionary,
+  indexOf,
+  list,
+  put,
+  realm,
+  slice,
+  toText,
+} from '../channel/primordials';
 import { now } from '../loop/clock';
 import { formatLazily, inspectLazily } from './lazy-format';
 import { writeLog } from './log';
@@ -54,7 +64,8 @@ export function installConsole(): void {
     },
     assert(condition) {
       if (condition) return;
-      const detail = arguments.length > 1 ? ': ' + formatLazily(appendAll(list(), arguments, 1)) : '';
+      const detail =
+        arguments.length > 1 ? ': ' + formatLazily(appendAll(list(), arguments, 1)) : '';
       write('assert', 'Assertion failed' + detail);
     },
     count(label) {

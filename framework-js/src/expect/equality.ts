@@ -51,7 +51,12 @@ function keysOf(value: Fields): ArrayLike<PropertyKey> {
 }
 
 /** For an enumerable key of `owner` that is not one of `other`. */
-function compareUnshared(owner: Fields, other: Fields, key: PropertyKey, isStrict: boolean): Verdict {
+function compareUnshared(
+  owner: Fields,
+  other: Fields,
+  key: PropertyKey,
+  isStrict: boolean,
+): Verdict {
   const value = owner[key];
   if (hasOwn(other, key) || isAsymmetric(value)) return undefined;
   if (isStrict || value !== undefined) return false;

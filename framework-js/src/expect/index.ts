@@ -55,13 +55,19 @@ function assertGuarded(subject: Subject, name: Guarded, expected: unknown): void
   if (verdict === undefined) return;
   // Jest should have thrown, so a built-in was changed beyond repair.
   throw new RealError(
-    ('expect(received).' + (subject.isNot ? 'not.' : '') + name + '(expected)\n\n') +
+    'expect(received).' +
+      (subject.isNot ? 'not.' : '') +
+      name +
+      '(expected)\n\n' +
       ('Expected: ' + inspectLazily(expected) + '\nReceived: ' + inspectLazily(subject.actual)),
   );
 }
 
 function matcherNamed(subject: Subject, name: string): unknown {
-  if (subject.promise === undefined && (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual')) {
+  if (
+    subject.promise === undefined &&
+    (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual')
+  ) {
     const known = shared.matchers[name];
     if (known === undefined || isBuiltIn(known)) {
       return (expected: unknown): void => assertGuarded(subject, name, expected);
@@ -80,7 +86,11 @@ function member(target: Target, key: string | symbol): unknown {
   if (key in target || typeof key === 'symbol') return target[key];
   const subject = target[SUBJECT] as Subject;
   if (key === 'not' && !subject.isNot) return expectation(subject.actual, subject.promise, true);
-  if ((key === 'resolves' || key === 'rejects') && !subject.isNot && subject.promise === undefined) {
+  if (
+    (key === 'resolves' || key === 'rejects') &&
+    !subject.isNot &&
+    subject.promise === undefined
+  ) {
     return expectation(subject.actual, key, false);
   }
   return matcherNamed(subject, key);
@@ -120,4 +130,7 @@ const inherited = bare<ProxyHandler<object>>({
   has: (functions, key) => key in functions || key in jestExpect(),
   set: (_functions, key, value, receiver: object) => put(receiver, key, value),
 });
-Object.setPrototypeOf(expect, new RealProxy(Object.create(Function.prototype) as object, inherited));
+Object.setPrototypeOf(
+  expect,
+  new RealProxy(Object.create(Function.prototype) as object, inherited),
+);

@@ -40,7 +40,9 @@ export function freshAssertions(): Assertions {
 
 const FIELDS = Object.keys(freshAssertions());
 
-export const matcherState: MatcherState = Object.assign(freshAssertions(), { testPath: undefined }) as MatcherState;
+export const matcherState: MatcherState = Object.assign(freshAssertions(), {
+  testPath: undefined,
+}) as MatcherState;
 
 export const shared = {
   customEqualityTesters: [] as unknown[],
@@ -82,12 +84,17 @@ export function takeAssertionErrors(): List<unknown> {
   const expected = matcherState.expectedAssertionsNumber;
   if (typeof expected === 'number' && calls !== expected) {
     const message =
-      ('expect.assertions(' + expected + ')\n\nExpected ' + counted(expected) + ' to be called ') +
+      'expect.assertions(' +
+      expected +
+      ')\n\nExpected ' +
+      counted(expected) +
+      ' to be called ' +
       ('but received ' + counted(calls) + '.');
     append(errors, reworded(matcherState.expectedAssertionsNumberError, message));
   }
   if (matcherState.isExpectingAssertions && calls === 0) {
-    const message = 'expect.hasAssertions()\n\nExpected at least one assertion to be called but received none.';
+    const message =
+      'expect.hasAssertions()\n\nExpected at least one assertion to be called but received none.';
     append(errors, reworded(matcherState.isExpectingAssertionsError, message));
   }
   matcherState.assertionCalls = 0;

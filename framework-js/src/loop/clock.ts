@@ -12,7 +12,7 @@ export function virtualTime(): number {
 }
 
 export function advanceTo(time: number): void {
-  if (time > skipped) skipped = time;
+  if (time > skipped && time < Infinity) skipped = time;
 }
 
 /** Milliseconds since the epoch. */

@@ -6,8 +6,7 @@ import type { Callable } from '../channel/primordials';
 /** Wraps a callback so that it later runs in the present context. */
 export type Carrier = (callback: Callable) => Callable;
 
-// oxlint-disable-next-line typescript/unbound-method
-export const realThen = Promise.prototype.then as Callable;
+const realThen = Promise.prototype.then as Callable;
 let carrier: Carrier | undefined;
 
 export function setCarrier(next: Carrier | undefined): void {

@@ -1,6 +1,14 @@
 // `describe`, `test` and the hooks: the functions that build the tree.
 
-import { RealError, append, apply, each, isObject, objectKeys, toText } from '../channel/primordials';
+import {
+  RealError,
+  append,
+  apply,
+  each,
+  isObject,
+  objectKeys,
+  toText,
+} from '../channel/primordials';
 import type { Callable } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { failureAt } from '../channel/thrown';
@@ -31,18 +39,28 @@ export function titleOf(title: unknown): string {
   if (typeof title === 'number' || title === undefined) return toText(title);
   if (typeof title === 'function' && title.name) return toText(title.name);
   throw new RealError(
-    'Invalid first argument, ' + inspectLazily(title) + '. It must be a named class, named function, number, or string.',
+    'Invalid first argument, ' +
+      inspectLazily(title) +
+      '. It must be a named class, named function, number, or string.',
   );
 }
 
 function callbackOf(fn: unknown, advice: string): Callable {
   if (typeof fn === 'function') return fn as Callable;
-  if (fn === undefined) throw new RealError('Missing second argument. It must be a callback function.' + advice);
-  throw new RealError('Invalid second argument, ' + inspectLazily(fn) + '. It must be a callback function.');
+  if (fn === undefined)
+    throw new RealError('Missing second argument. It must be a callback function.' + advice);
+  throw new RealError(
+    'Invalid second argument, ' + inspectLazily(fn) + '. It must be a callback function.',
+  );
 }
 
 function bodyOf(kind: Body['kind'], fn: Callable, timeout: unknown, site: Error): Body {
-  return { kind, fn, site, timeout: typeof timeout === 'number' && timeout > 0 ? timeout : undefined };
+  return {
+    kind,
+    fn,
+    site,
+    timeout: typeof timeout === 'number' && timeout > 0 ? timeout : undefined,
+  };
 }
 
 /** Catching an exception must not hide a definition that was lost, so this fails the run instead. */
@@ -68,8 +86,9 @@ function withTable(define: Define, supportsDone: boolean): Tabular {
 function rejectIdleHooks(): void {
   if (state.dialect === 'vitest' || testsOf(openBlock).length > 0) return;
   each(objectKeys(openBlock.hooks) as HookType[], (type) => {
-    const message = 'Error: Invalid: ' + type + '() may not be used in a describe block containing no tests.';
-    each(openBlock.hooks[type], (hook) => fail(undefined, failureAt(message, hook.site)));
+    const message =
+      'Error: Invalid: ' + type + '() may not be used in a describe block containing no tests.';
+    each(openBlock.hooks[type], (body) => fail(undefined, failureAt(message, body.site)));
   });
 }
 
@@ -123,7 +142,8 @@ function focusable(concurrent: boolean): Focusable {
 
 function hook(type: HookType): Hook {
   return (fn, timeout) => {
-    if (typeof fn !== 'function') throw new RealError('Invalid first argument. It must be a callback function.');
+    if (typeof fn !== 'function')
+      throw new RealError('Invalid first argument. It must be a callback function.');
     const body = bodyOf('hook', fn as Callable, timeout, new RealError());
     if (!isTooLate('Hooks', body.site)) append(openBlock.hooks[type], body);
   };

@@ -1,10 +1,9 @@
 // Calls a test or a hook and waits for it, with callbacks: no result ever passes through a promise.
 
-import { apply, isObject, isPrototypeOf, tagOf } from '../channel/primordials';
+import { apply, isObject, tagOf } from '../channel/primordials';
 import { describeThrown, failureAt } from '../channel/thrown';
 import type { Thrown } from '../channel/thrown';
 import { inspectLazily } from '../console/lazy-format';
-import { currentThen } from '../loop/context';
 import { after, defer } from '../loop/loop';
 import { fail, state } from './state';
 import type { Body } from './tree';
@@ -14,13 +13,11 @@ export type Settle = (failure: Thrown | undefined) => void;
 
 type Callback = (value: unknown) => void;
 
-const promisePrototype = Promise.prototype;
-
 /** Whether `value` is a thenable. If so, it will call one of the callbacks, or both, or neither. */
 function follow(value: unknown, onValue: Callback, onError: Callback): boolean {
   if (!isObject(value)) return false;
-  const isBuiltIn = isPrototypeOf(promisePrototype, value);
-  const then = isBuiltIn ? currentThen() : value['then'];
+  // That of a built-in promise is locked.
+  const then = value['then'];
   if (typeof then !== 'function') return false;
   apply(then, value, [onValue, onError]);
   return true;
@@ -44,14 +41,20 @@ function drive(generator: Generator, onEnd: Callback, onError: Callback): void {
 function timeoutMessage(body: Body, timeout: number): string {
   const waiting = body.fn.length > 0 ? ' while waiting for `done()` to be called' : '';
   return (
-    ('Exceeded timeout of ' + timeout + ' ms for a ' + body.kind + waiting + '.\n') +
+    'Exceeded timeout of ' +
+    timeout +
+    ' ms for a ' +
+    body.kind +
+    waiting +
+    '.\n' +
     'If it is slow on purpose, pass it a longer timeout as its last argument.'
   );
 }
 
 /** Calls `finish` exactly once, from a step of its own. */
 export function invoke(body: Body, context: object, finish: Settle): void {
-  const timeout = body.timeout ?? state.timeout;
+  // Without a limit, the timer fires only once nothing else is left that could end the wait.
+  const timeout = (body.timeout ?? state.timeout) || Infinity;
   const test = state.test;
   let isSettled = false;
   let failure: Thrown | undefined;
@@ -65,7 +68,7 @@ export function invoke(body: Body, context: object, finish: Settle): void {
   const refuse = (message: string): void => settle(failureAt('Error: ' + message, body.site));
   const onValue = (): void => settle(undefined);
   const onError: Callback = (error) => settle(describeThrown(error, body.site));
-  const timer = after(timeout > 0 ? timeout : Infinity, () => refuse(timeoutMessage(body, timeout)));
+  const timer = after(timeout, () => refuse(timeoutMessage(body, timeout)));
 
   let doneCalls = 0;
   const done = (error?: unknown): void => {
@@ -83,7 +86,11 @@ export function invoke(body: Body, context: object, finish: Settle): void {
     if (takesDone) {
       if (returned === undefined) return;
       // Its outcome no longer matters, and must not count as an unhandled rejection too.
-      follow(returned, () => {}, () => {});
+      follow(
+        returned,
+        () => {},
+        () => {},
+      );
       refuse(
         "Test functions cannot both take a 'done' callback and return something. " +
           "Either use a 'done' callback, or return a promise.",
@@ -93,7 +100,11 @@ export function invoke(body: Body, context: object, finish: Settle): void {
     } else if (!follow(returned, onValue, onError)) {
       const isFine = returned === undefined || body.kind === 'hook' || state.dialect === 'vitest';
       if (isFine) onValue();
-      else refuse('test functions can only return Promise or undefined. Returned: ' + inspectLazily(returned));
+      else
+        refuse(
+          'test functions can only return Promise or undefined. Returned: ' +
+            inspectLazily(returned),
+        );
     }
   } catch (error) {
     onError(error);

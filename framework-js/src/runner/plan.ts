@@ -7,7 +7,6 @@ import { testsOf } from './tree';
 import type { Block, Test } from './tree';
 
 const Pattern = RegExp;
-// oxlint-disable-next-line typescript/unbound-method
 const exec = RegExp.prototype.exec;
 const multiply = Math.imul;
 
@@ -59,7 +58,8 @@ export function plan(root: Block, options: RunOptions): List<Test> {
   });
   let index = 0;
   each(tests, (test) => {
-    test.isInShard = options.shard === null || index++ % options.shard.total === options.shard.index;
+    test.isInShard =
+      options.shard === null || index++ % options.shard.total === options.shard.index;
     const isWanted =
       test.isInShard &&
       test.mode !== 'skip' &&

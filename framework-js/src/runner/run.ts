@@ -3,13 +3,13 @@
 import { noteDoing, noteLog } from '../channel/notes';
 import { append, appendAll, each, list } from '../channel/primordials';
 import type { List } from '../channel/primordials';
+import { withPristineBuiltins } from '../channel/pristine';
 import type { Thrown } from '../channel/thrown';
 import { after, defer } from '../loop/loop';
 import type { Settings } from '../program';
 import { attempt, closingOrder, inSequence, notify } from './attempt';
 import type { Next } from './attempt';
 import type * as Concurrent from './concurrent';
-import { withPristineBuiltins } from '../channel/pristine';
 import { invoke } from './invoke';
 import { fail, listeners, state } from './state';
 import { nameOf, testsOf } from './tree';
@@ -24,7 +24,8 @@ function isStopping(): boolean {
 
 function conclude(test: Test): void {
   const hasFailures = test.failures.length > 0;
-  const status = test.status ?? (hasFailures ? 'failed' : test.hasSkippedItself ? 'skipped' : 'passed');
+  const status =
+    test.status ?? (hasFailures ? 'failed' : test.hasSkippedItself ? 'skipped' : 'passed');
   test.status = status;
   hasFailed ||= status === 'failed';
   notify(listeners.testEnd, (listener) => listener(test, status));
@@ -33,7 +34,10 @@ function conclude(test: Test): void {
 function prepareRetry(test: Test): void {
   if (state.logErrorsBeforeRetry) {
     each(test.failures, (failure) => {
-      noteLog('warn', 'Retrying "' + test.fullName + '" after:\n' + failure.message + failure.stack);
+      noteLog(
+        'warn',
+        'Retrying "' + test.fullName + '" after:\n' + failure.message + failure.stack,
+      );
     });
   }
   appendAll(test.retriedFailures, test.failures);
@@ -80,7 +84,12 @@ function runTest(test: Test, postponed: List<Test>, next: Next): void {
   });
 }
 
-function runHooks(block: Block, type: HookType, onFailure: (failure: Thrown) => void, done: Next): void {
+function runHooks(
+  block: Block,
+  type: HookType,
+  onFailure: (failure: Thrown) => void,
+  done: Next,
+): void {
   const hooks = type === 'afterAll' ? closingOrder(block.hooks[type]) : block.hooks[type];
   const run = (hook: Body, next: Next): void => {
     const owner = block.parent === undefined ? 'the file' : '"' + nameOf(block) + '"';
@@ -122,7 +131,8 @@ function runBlock(block: Block, done: Next): void {
     if (test.status === undefined) append(waiting, test);
   });
   if (waiting.length === 0 || isStopping()) return runChildren(block, done);
-  const failWaiting = (failure: Thrown): void => each(waiting, (test) => append(test.failures, failure));
+  const failWaiting = (failure: Thrown): void =>
+    each(waiting, (test) => append(test.failures, failure));
   const failFile = (failure: Thrown): void => fail(undefined, failure);
   runHooks(block, 'beforeAll', failWaiting, () => {
     runChildren(block, () => runHooks(block, 'afterAll', failFile, done));

@@ -3,7 +3,9 @@
 export function separateMessageFromStack(text: unknown): { message: string; stack: string } {
   const whole = typeof text === 'string' ? text : '';
   const start = whole.search(/\n\s+at /);
-  return start < 0 ? { message: whole, stack: '' } : { message: whole.slice(0, start), stack: whole.slice(start) };
+  return start < 0
+    ? { message: whole, stack: '' }
+    : { message: whole.slice(0, start), stack: whole.slice(start) };
 }
 
 export function formatStackTrace(stack: string): string {
@@ -11,6 +13,8 @@ export function formatStackTrace(stack: string): string {
 }
 
 export function formatExecError(error: Error & { errors?: unknown[] }): string {
-  const parts = (error.errors ?? []).map((part) => `\n\nIncludes: ${(part as Error | undefined)?.stack ?? String(part)}`);
+  const parts = (error.errors ?? []).map(
+    (part) => `\n\nIncludes: ${(part as Error | undefined)?.stack ?? String(part)}`,
+  );
   return separateMessageFromStack(error.stack).stack + parts.join('');
 }

@@ -1,0 +1,97 @@
+//! Each file of `fixtures/runaway` ends, and its result names the test that ran away.
+
+use std::time::Duration;
+
+use argus_core::{
+    options::{Limits, RunOptions},
+    result::{Outcome, TestStatus},
+};
+use argus_e2e::{Project, TestVm, vms};
+
+use crate::program::{Program, ROOMY, assert_says};
+
+const RUNNING: &str = r#"while running the test "runs away""#;
+const SMALL: Limits = Limits { memory_bytes: 96 << 20, ..ROOMY };
+
+fn link(vm: &TestVm, cases: &[&str]) -> Program {
+    let files: Vec<_> = cases.iter().map(|case| format!("{case}.test.js")).collect();
+    let files: Vec<_> = files.iter().map(String::as_str).collect();
+    Program::link(Project::fixture("runaway"), vm, &files)
+}
+
+fn run(program: &Program, case: &str, limits: Limits) -> argus_core::result::FileResult {
+    program.run_with(&format!("{case}.test.js"), &RunOptions::default(), limits)
+}
+
+#[test]
+fn what_never_yields_is_killed_at_the_time_limit() {
+    let cases = ["endless-loop", "endless-microtasks", "backtracking"];
+    let limits = Limits { wall_clock: Duration::from_millis(1500), ..ROOMY };
+    for vm in vms() {
+        let program = link(vm, &cases);
+        for case in cases {
+            let result = run(&program, case, limits);
+
+            assert_eq!(result.outcome, Outcome::Timeout, "{case} on {}", vm.engine);
+            assert_says(&result, RUNNING);
+        }
+    }
+}
+
+#[test]
+fn what_only_grows_is_stopped_at_its_limit() {
+    let cases = [("heap", "96 MiB"), ("strings", "96 MiB"), ("log-flood", "output limit")];
+    for vm in vms() {
+        let program = link(vm, &cases.map(|(case, _)| case));
+        for (case, limit) in cases {
+            let result = run(&program, case, SMALL);
+
+            assert_eq!(result.outcome, Outcome::InfrastructureFailure, "{case} on {}", vm.engine);
+            assert_says(&result, RUNNING);
+            assert_says(&result, limit);
+            assert!(result.logs.iter().map(|log| log.text.len()).sum::<usize>() < 5 << 20);
+        }
+    }
+}
+
+#[test]
+fn what_the_runner_can_catch_fails_only_its_own_test() {
+    let cases = [
+        ("recursion", "Maximum call stack size exceeded"),
+        ("typed-arrays", "RangeError"),
+        ("quit", "'quit' doesn't exist"),
+        ("process-exit", "process.exit(0)"),
+        ("unhandled-rejection", "nobody listens"),
+        ("endless-timers", "Exceeded timeout of 5000 ms"),
+    ];
+    for vm in vms() {
+        let program = link(vm, &cases.map(|(case, _)| case));
+        for (case, message) in cases {
+            let result = run(&program, case, SMALL);
+
+            let statuses: Vec<_> = result.tests.iter().map(|test| test.status).collect();
+            let expected = [TestStatus::Passed, TestStatus::Failed, TestStatus::Passed];
+            assert_eq!(statuses, expected, "{case} on {}: {:?}", vm.engine, result.errors);
+            assert_says(&result, message);
+        }
+    }
+}
+
+#[test]
+fn a_leftover_timer_fails_nothing() {
+    for vm in vms() {
+        let program = link(vm, &["leftover-timer"]);
+        assert_eq!(run(&program, "leftover-timer", ROOMY).outcome, Outcome::Passed);
+    }
+}
+
+#[test]
+fn the_other_files_still_finish() {
+    let project = Project::fixture("runaway");
+    let files = ["heap.test.js", "leftover-timer.test.js", "quit.test.js"];
+
+    let run = project.argus(&[&files[..], &["--memory-limit", "96", "--json"]].concat());
+
+    run.exits(2).says("ran out of memory");
+    assert_eq!(run.json()["numPassedTests"], 3);
+}
