@@ -3,6 +3,7 @@
 mod contract;
 mod coverage;
 mod incremental;
+mod react_native_app;
 mod remote;
 mod snapshots;
 mod verdicts;
@@ -37,13 +38,16 @@ fn daily_work_on_the_oldest_bazel() {
     daily_work(Bazel::oldest());
 }
 
+/// Lets the repository rule that runs Cargo find everything already built.
+fn warm_target() -> String {
+    let tool = binary("argus-test");
+    format!("--repo_env=CARGO_TARGET_DIR={}", tool.ancestors().nth(2).unwrap().display())
+}
+
 #[test]
 fn our_own_root_passes_with_tools_built_by_cargo() {
-    let tool = binary("argus-test");
-    let warm_target =
-        format!("--repo_env=CARGO_TARGET_DIR={}", tool.ancestors().nth(2).unwrap().display());
     let server = Server::start(Bazel::newest(), repository());
-    let run = server.test(&[&warm_target, "//..."]);
+    let run = server.test(&[&warm_target(), "//..."]);
     run.exits(0);
     assert!(!run.executed("TestRunner").is_empty());
 }

@@ -65,7 +65,14 @@ pub(crate) struct CompareArgs {
 }
 
 #[derive(Args)]
-pub(crate) struct InitArgs {}
+pub(crate) struct InitArgs {
+    /// Write the files that run the tests under Bazel
+    #[arg(long)]
+    pub(crate) bazel: bool,
+    /// The checkout of Argus that holds the rules [default: the one this binary was built from]
+    #[arg(long, value_name = "DIR", requires = "bazel")]
+    pub(crate) rules: Option<PathBuf>,
+}
 
 #[derive(Args)]
 pub(crate) struct DoctorArgs {

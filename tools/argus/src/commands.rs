@@ -10,7 +10,7 @@ use crate::{
     args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
     compare,
     error::Error,
-    init, output,
+    init, init_bazel, output,
     selection::{self, TestFile},
     setup::Setup,
     signals,
@@ -28,8 +28,13 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         None => return run_tests(&cli),
         Some(Command::Compare(args)) => return compare::compare(&args),
         Some(Command::Provision(args)) => return Ok(args.run()),
-        Some(Command::Init(_)) => {
-            init::init(&Setup::load(&ProjectArgs::default(), &[])?.workspace)?
+        Some(Command::Init(args)) => {
+            let workspace = Setup::load(&ProjectArgs::default(), &[])?.workspace;
+            if args.bazel {
+                init_bazel::init(&workspace, args.rules.as_deref())?;
+            } else {
+                init::init(&workspace)?;
+            }
         }
         Some(Command::Doctor(args)) => doctor(&args)?,
         Some(Command::Completions { shell }) => {

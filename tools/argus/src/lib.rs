@@ -7,6 +7,7 @@ mod error;
 mod execute;
 mod history;
 mod init;
+mod init_bazel;
 mod output;
 mod pool;
 mod result_cache;

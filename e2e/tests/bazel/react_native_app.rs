@@ -1,0 +1,38 @@
+//! A real app, with its packages from the lock file.
+
+use argus_e2e::{
+    Project,
+    bazel::{Bazel, Server},
+};
+
+use crate::{coverage::same_lcov, warm_target};
+
+const WITHOUT_CONFIG: &str = r#"
+argus_test(
+    name = "from_attributes",
+    srcs = ["src/components/ProductRow.test.tsx", "src/App.test.tsx"],
+    aliases = {"@": "./src"},
+    preset = "@react-native/jest-preset",
+    setup_files_after_env = ["jest.setup.ts"],
+    deps = [":hermes_sources"],
+)
+"#;
+
+#[test]
+fn init_is_followed_by_a_green_run_with_no_edits() {
+    let project = Project::fixture("react-native-app").with_packages();
+    let files = project.argus(&["--listTests"]).exits(0).stdout.lines().count();
+    project.argus(&["init", "--bazel"]).exits(0);
+    project.argus(&["init", "--bazel"]).exits(2).says("MODULE.bazel already exists");
+
+    let (server, tools) = (Server::start(Bazel::newest(), project.root()), warm_target());
+    let run = server.test(&[&tools, "//..."]);
+    run.exits(0);
+    assert_eq!(run.executed("TestRunner").len(), files);
+
+    project.write("BUILD.bazel", project.read("BUILD.bazel") + WITHOUT_CONFIG);
+    server.test(&[&tools, "//:from_attributes"]).exits(0).says("2 tests pass");
+
+    let lcov = same_lcov(&server, &project, &[&tools, "//:hermes_tests"], "src/");
+    assert!(lcov.contains("SF:src/checkout/receipt.ts"), "the untested file is missing:\n{lcov}");
+}
