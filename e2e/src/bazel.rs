@@ -21,14 +21,13 @@ use crate::{Project, Run, binary, repository, tool_cache};
 /// Each server is a JVM that uses every core.
 static ONE_SERVER: Mutex<()> = Mutex::new(());
 
-const STARTUP_OPTIONS: [&str; 6] = [
+const STARTUP_OPTIONS: [&str; 5] = [
     "--nohome_rc",
     "--max_idle_secs=120",
     "--host_jvm_args=-Xmx1500m",
     // These servers live for a minute, too short for an optimising compiler to pay.
     "--host_jvm_args=-XX:TieredStopAtLevel=1",
     "--host_jvm_args=-XX:ParallelGCThreads=1",
-    "--noautodetect_server_javabase",
 ];
 
 /// A Bazel server for one folder, with an output base of its own. Dropping it stops the server.

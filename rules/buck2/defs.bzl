@@ -6,7 +6,7 @@ argus_test(name = "tests", srcs = glob(["*.test.ts"]), deps = [":cart"])
 ```
 """
 
-def _join(*parts: str) -> str:
+def _join(*parts) -> str:
     return "/".join([part for part in parts if part])
 
 def _tree_path(ctx: AnalysisContext, file: Artifact) -> str:

@@ -1,6 +1,6 @@
 test('exhausts the heap', () => {
-  const hoard: number[][] = [];
+  const hoard: string[] = [];
   for (;;) {
-    hoard.push(Array<number>(100_000).fill(hoard.length));
+    hoard.push(String(hoard.length).repeat(4_000_000));
   }
 });

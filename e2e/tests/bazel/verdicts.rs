@@ -20,9 +20,11 @@ fn assert_undeclared_imports_failed(server: &Server) {
 }
 
 pub(crate) fn failures_and_crashes_are_told_apart(server: &Server) {
-    let limits = ["--test_timeout=6", "--test_arg=--memory-limit=128"];
-    let run = server.test(&[limits[0], limits[1], "//failing:tests"]);
-    run.exits(3).says("5 fail locally").says("tax/tax.ts:5:").says("failing/red.test.ts:8:");
+    let endless = "//failing:tests/endless.test.ts";
+    server.test(&["--test_timeout=4", endless]).exits(3).says("`size` or `timeout`");
+    let memory = "--test_arg=--memory-limit=128";
+    let run = server.test(&[memory, "--", "//failing:tests", &format!("-{endless}")]);
+    run.exits(3).says("4 fail locally").says("tax/tax.ts:5:").says("failing/red.test.ts:8:");
 
     let red = junit(server, "red");
     assert_eq!(red.matches("<testcase").count(), 2, "{red}");

@@ -56,8 +56,8 @@ pub(crate) fn init(workspace: &Workspace, rules: Option<&Path>) -> Result<(), Er
     for tool in workspace.projects.iter().flat_map(|project| &project.tools) {
         warn(format!("`{tool}` needs Node, so it does not run under Bazel"));
     }
-    for (name, text) in files {
-        write_atomic(&root.join(&name), text)?;
+    for (name, text) in &files {
+        write_atomic(&root.join(name), text)?;
         say(format!("Wrote {name}"));
     }
     say("\nRun the tests with `bazel test //...`, and add `/bazel-*` to .gitignore.");

@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 
 use crate::BundleError;
 
-pub(crate) struct Assets<'a>(Vec<(PathPatterns, &'a AssetExports)>);
+pub(crate) struct Assets<'a> {
+    rules: Vec<(PathPatterns, &'a AssetExports)>,
+    root_dir: &'a str,
+}
 
 impl<'a> Assets<'a> {
     pub(crate) fn new(config: &'a ProjectConfig) -> Result<Self, BundleError> {
@@ -17,15 +20,15 @@ impl<'a> Assets<'a> {
             let pattern = std::slice::from_ref(&rule.pattern);
             Ok((PathPatterns::new(pattern, &config.root_dir)?, &rule.exports))
         });
-        rules.collect::<Result<_, _>>().map(Self)
+        Ok(Self { rules: rules.collect::<Result<_, BundleError>>()?, root_dir: &config.root_dir })
     }
 
     /// What importing the file gives, if it is an asset.
     pub(crate) fn exports_of(&self, name: &str) -> Option<Value> {
-        let (_, exports) = self.0.iter().find(|(pattern, _)| pattern.is_match(name))?;
+        let (_, exports) = self.rules.iter().find(|(pattern, _)| pattern.is_match(name))?;
         Some(match exports {
             AssetExports::TestUriFrom(folder) => {
-                json!({ "testUri": names::relative(folder, name) })
+                json!({ "testUri": names::relative(&names::join(self.root_dir, folder), name) })
             }
             AssetExports::Value(value) => value.clone(),
         })

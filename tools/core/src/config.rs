@@ -140,6 +140,7 @@ pub struct AssetRule {
 #[serde(rename_all = "camelCase")]
 pub enum AssetExports {
     /// `{ testUri }`, the path to the asset from this folder, as React Native's preset gives.
+    /// The folder is relative to `root_dir`.
     TestUriFrom(String),
     /// The same JSON value for every asset.
     Value(Value),

@@ -40,6 +40,12 @@ pub(crate) fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
         result.errors.push(Failure::from_message("The run was interrupted by a signal."));
     }
 
+    if let (Outcome::Timeout, Some(error)) = (result.outcome, result.errors.first_mut())
+        && args.deadline.is_some()
+    {
+        error.hint.get_or_insert_with(|| "The target's `size` or `timeout` sets the limit.".into());
+    }
+
     let exit = report(args, result)?;
     if let Some(path) = &outputs.premature_exit_file {
         fs::remove_file(path).map_err(|source| FileError::Write { path: path.clone(), source })?;

@@ -34,7 +34,7 @@ pub(crate) struct Args {
 
     /// The build system's limit. The VM is stopped just before it
     #[arg(long, value_name = "SECONDS", env = "TEST_TIMEOUT")]
-    deadline: Option<u32>,
+    pub deadline: Option<u32>,
 
     /// Skip the rest of the file after its first failure
     #[arg(long, env = "TESTBRIDGE_TEST_RUNNER_FAIL_FAST", value_parser = FalseyValueParser::new())]

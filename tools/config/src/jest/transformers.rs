@@ -70,7 +70,7 @@ pub(super) fn take(
                 "module": portable.for_node(module),
                 "options": settings,
             });
-            match asset_exports(reader, &shown, &question, &pattern, &files)? {
+            match asset_exports(reader, folder, &shown, &question, &pattern, &files)? {
                 Some(exports) => {
                     let pattern = plan.unclaimed(pattern);
                     config.transform.assets.push(AssetRule { pattern, exports });
@@ -94,6 +94,7 @@ fn is_module(request: &str, name: &str) -> bool {
 
 fn asset_exports(
     reader: &mut Reader,
+    folder: &Path,
     name: &str,
     transformer: &Value,
     pattern: &str,
@@ -107,7 +108,7 @@ fn asset_exports(
     let exports = reader.ask(&format!("the transformer {name}"), &question)?;
     Ok(match exports {
         Some(AssetExports::TestUriFrom(from)) => {
-            Some(AssetExports::TestUriFrom(paths::name(&reader.root, Path::new(&from))))
+            Some(AssetExports::TestUriFrom(paths::name(folder, Path::new(&from))))
         }
         other => other,
     })
