@@ -5,7 +5,7 @@ use swc_core::{
     common::{DUMMY_SP, util::take::Take},
     ecma::{
         ast::{
-            CatchClause, ClassExpr, Decl, Expr, Function, Ident, Lit, Module, ModuleDecl,
+            ArrowExpr, ArrowFunctionBody, ReturnStmt, CatchClause, ClassExpr, Decl, Expr, Function, Ident, Lit, Module, ModuleDecl,
             ModuleItem, Program, Stmt, ThrowStmt, VarDeclKind,
         },
         transforms::{
@@ -22,7 +22,7 @@ use crate::{
     Options, RequestKind,
     build::{Scopes, declare, string},
     names::NameClasses,
-    requests::Requests,
+    object_super::ObjectSuper, requests::Requests,
     survey::{Feature, Survey, is_modern},
 };
 
@@ -41,7 +41,8 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         lowered.regexp_modifiers = true;
         program.mutate(regexp_pass(lowered));
     }
-    if survey.has(Feature::ClassState)
+    if survey.has(Feature::ObjectSuper) { program.visit_mut_with(&mut ObjectSuper::new(scopes)); }
+if survey.has(Feature::ClassState)
         || survey.has(Feature::ClassField) && (is_legacy || assigns_fields)
     {
         let fields = es2022::class_properties::Config {
@@ -61,9 +62,7 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
     if is_legacy && survey.has(Feature::Class) {
         program.mutate(es2015::classes(es2015::classes::Config::default()));
     }
-    if is_legacy && survey.has(Feature::ObjectSuper) {
-        program.mutate(es2015::object_super());
-    }
+    
     let scoped = survey.has(Feature::BlockScope) || survey.has(Feature::Async);
     if scoped || survey.has(Feature::With) || survey.has(Feature::ModernRegex) {
         program.visit_mut_with(&mut Leftovers { scopes, loops: 0 });
@@ -94,6 +93,15 @@ pub(crate) fn require_helpers(requests: &mut Requests, scopes: Scopes) -> Vec<St
 struct Leftovers {
     scopes: Scopes,
     loops: usize,
+}
+
+fn calls_async_helper(expr: &Expr) -> bool {
+    match expr {
+        Expr::Call(call) => call.callee.as_expr().is_some_and(|callee| calls_async_helper(callee)),
+        Expr::Member(member) => calls_async_helper(&member.obj),
+        Expr::Ident(name) => name.sym == "_async_to_generator" && name.span.is_dummy(),
+        _ => false,
+    }
 }
 
 impl VisitMut for Leftovers {
@@ -132,6 +140,18 @@ impl VisitMut for Leftovers {
                 *stmt = declare(VarDeclKind::Let, decl.ident.clone(), class.into());
             }
             _ => {}
+        }
+    }
+
+    /// swc forgets to return the promise of an async arrow that uses `super`.
+    fn visit_mut_arrow_expr(&mut self, arrow: &mut ArrowExpr) {
+        arrow.visit_mut_children_with(self);
+        if let ArrowFunctionBody::FunctionBody(body) = &mut *arrow.body
+            && let Some(last) = body.stmts.last_mut()
+            && let Stmt::Expr(start) = last
+            && calls_async_helper(&start.expr)
+        {
+            *last = ReturnStmt { span: DUMMY_SP, arg: Some(start.expr.take()) }.into();
         }
     }
 
