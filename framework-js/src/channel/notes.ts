@@ -6,6 +6,7 @@ import { jsonString } from './serialize';
 // The newline ends any line that a test left unfinished.
 const PREFIX = '\n__ARGUS_NOTE__:';
 
+/** Adds to the file's logs. `kind` is a `console` method, `stdout` or `stderr`. */
 export function noteLog(kind: string, text: string): void {
   printLine(PREFIX + '{"log":{"kind":' + jsonString(kind) + ',"text":' + jsonString(text) + '}}');
 }

@@ -13,7 +13,7 @@ import {
 } from '../channel/primordials';
 import { now } from '../loop/clock';
 import { formatLazily, inspectLazily } from './lazy-format';
-import { writeLog } from './log';
+import { noteLog } from '../channel/notes';
 
 type Method = (...args: unknown[]) => void;
 
@@ -23,7 +23,7 @@ const startTimes = dictionary<number>();
 let indentation = '';
 
 function write(kind: string, text: string): void {
-  writeLog(kind, indentation + text);
+  noteLog(kind, indentation + text);
 }
 
 function logger(kind: string): Method {

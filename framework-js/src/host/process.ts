@@ -1,7 +1,7 @@
 // The part of Node's `process` that test tools use. It names no Node version, so that libraries
 // take the branch that they take on a device.
 
-import { writeLog } from '../console/log';
+import { noteLog } from '../channel/notes';
 import { performanceNow } from '../loop/clock';
 import { nextTick } from '../loop/loop';
 import { filenameOf } from '../modules/paths';
@@ -13,7 +13,7 @@ function createStream(kind: 'stdout' | 'stderr'): object {
   return {
     isTTY: false,
     write(chunk: unknown, ...rest: unknown[]): boolean {
-      writeLog(kind, String(chunk));
+      noteLog(kind, String(chunk));
       const callback = rest[rest.length - 1];
       if (typeof callback === 'function') nextTick(callback as () => void);
       return true;
@@ -77,7 +77,7 @@ export function createProcess({ config, env, path }: Settings): object {
     stdout: createStream('stdout'),
     stderr: createStream('stderr'),
     cwd: () => filenameOf(''),
-    emitWarning: (warning: unknown) => writeLog('stderr', `${String(warning)}\n`),
+    emitWarning: (warning: unknown) => noteLog('stderr', `${String(warning)}\n`),
     exit,
     hrtime,
     nextTick,

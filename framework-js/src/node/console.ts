@@ -1,10 +1,10 @@
 // Testing Library logs through this module to get past a mocked global `console`.
 
 import { format } from '../console/format';
-import { writeLog } from '../console/log';
+import { noteLog } from '../channel/notes';
 
 function printer(kind: 'stdout' | 'stderr'): (...args: unknown[]) => void {
-  return (...args) => writeLog(kind, `${format(...args)}\n`);
+  return (...args) => noteLog(kind, `${format(...args)}\n`);
 }
 
 export const log = printer('stdout');
