@@ -47,7 +47,7 @@ fn jest_29_writes_the_same_bytes() {
 
 #[test]
 fn jest_30_writes_the_same_bytes() {
-    agrees_with("jest", "30.2.0", &["-i", "-u"], &["-i", "--ci"]);
+    agrees_with("jest", "30.5.2", &["-i", "-u"], &["-i", "--ci"]);
 }
 
 #[test]

@@ -119,8 +119,8 @@ export function createMatchers(settings: Settings, ledger: Ledger, serializers: 
       return { pass: false, message: () => propertyMismatch(call, entry.key, received) };
     }
 
-    const text = serialize(properties === undefined ? received : overlay(received, properties));
     const stored = call.inline === undefined ? ledger.stored(entry.key) : call.inline.snapshot;
+    const text = serialize(properties === undefined ? received : overlay(received, properties), stored);
     if (stored !== undefined && agree(stored, padded(text))) {
       if (!context.testFailing) entry.verdict = 'matched';
       return PASSED;

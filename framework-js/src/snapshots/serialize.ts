@@ -33,6 +33,8 @@ const mockFunction: NewPlugin = {
   },
 };
 
+const isBeforeReact19 = (value?: Element): boolean => value?.$$typeof === Symbol.for('react.element');
+
 const EMPTY_CHILD = {};
 
 function keepEmpty(child: unknown): unknown {
@@ -43,7 +45,7 @@ function keepEmpty(child: unknown): unknown {
 const JEST_29: NewPlugin[] = [
   // It takes an element of React 19 for a plain object, and prints a line for an empty child.
   {
-    test: (value?: Element) => value?.$$typeof === Symbol.for('react.element'),
+    test: isBeforeReact19,
     serialize(element: Element, ...rest) {
       const props = { ...element.props, children: keepEmpty(element.props.children) };
       return plugins.ReactElement.serialize({ ...element, props }, ...rest);
@@ -57,21 +59,30 @@ const JEST_29: NewPlugin[] = [
   },
 ];
 
-export type Serializer = (value: unknown) => string;
+/** Early releases of Jest 30 also take an element of React 19 for a plain object. */
+const OLDER_ELEMENTS: NewPlugin = { test: isBeforeReact19, serialize: plugins.ReactElement.serialize };
+
+function versionedPlugins(dialect: RuntimeConfig['dialect'], stored: string | undefined): NewPlugin[] {
+  if (dialect === 'jest29') return JEST_29;
+  const isFromEarly30 = stored?.includes('"$$typeof": Symbol(react.transitional.element)') === true;
+  return [isFromEarly30 ? OLDER_ELEMENTS : plugins.ReactElement];
+}
+
+/** `stored` is the snapshot that the value will be compared with. */
+export type Serializer = (value: unknown, stored: string | undefined) => string;
 
 /** `added` may grow later. Its last plugin is asked first. */
 export function createSerializer(config: RuntimeConfig, added: List<unknown>): Serializer {
-  const builtIn = [
-    plugins.ReactTestComponent,
-    ...(config.dialect === 'jest29' ? JEST_29 : [plugins.ReactElement]),
-    plugins.DOMElement,
-    plugins.DOMCollection,
-    plugins.Immutable,
-    mockFunction,
-    plugins.AsymmetricMatcher,
-  ];
-  return (value) => {
-    const all: Plugin[] = builtIn.slice();
+  return (value, stored) => {
+    const all: Plugin[] = [
+      plugins.ReactTestComponent,
+      ...versionedPlugins(config.dialect, stored),
+      plugins.DOMElement,
+      plugins.DOMCollection,
+      plugins.Immutable,
+      mockFunction,
+      plugins.AsymmetricMatcher,
+    ];
     for (let i = 0; i < added.length; i++) all.unshift(added[i] as Plugin);
     const text = format(value, {
       escapeRegex: true,

@@ -148,7 +148,8 @@ mod tests {
         #[test]
         fn nothing_can_act(text in hostile_text()) {
             prop_assert!(!one_line(&text).contains(char::is_control));
-            prop_assert!(!markup(&text).contains(['<', '>', '"', '\0', '\u{ffff}']));
+            let forbidden = ['<', '>', '"', '\0', '\u{ffff}'];
+            prop_assert!(!markup(&text).contains(forbidden));
             let shown = without_ci_commands(&plain(&text));
             prop_assert!(shown.chars().all(|c| !c.is_control() || c == '\n' || c == '\t'));
             prop_assert!(!shown.lines().any(|line| line.trim_start().starts_with("::")));

@@ -50,7 +50,11 @@ pub(crate) fn compact(failure: &Failure) -> String {
 
 /// Every part, each followed by an empty line.
 pub(crate) fn full(failure: &Failure, palette: Palette) -> String {
-    let mut out = text::block(failure.message.trim_end(), palette.colour) + "\n\n";
+    let message = failure.message.trim_end();
+    // A matcher's message explains itself.
+    let of_matcher =
+        message.strip_prefix("Error: ").filter(|rest| text::plain(rest).starts_with("expect"));
+    let mut out = text::block(of_matcher.unwrap_or(message), palette.colour) + "\n\n";
     if let Some(excerpt) = &failure.excerpt {
         out += &code_frame(excerpt, palette);
         out.push('\n');
