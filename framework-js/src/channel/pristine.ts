@@ -65,6 +65,8 @@ function undoTampering(): List<Property> {
   each(ownKeys(objectPrototype), (key) => {
     if (objectPrototypeKeys[key] !== true) hide(objectPrototype, key);
   });
+  // Every array in a message would be shown as whatever this returns.
+  if (hasOwn(arrayPrototype, 'toJSON')) hide(arrayPrototype, 'toJSON');
   if (arrayPrototype.length > 0) {
     each(ownKeys(arrayPrototype), (key) => {
       if (typeof key === 'string' && +key >= 0) hide(arrayPrototype, key);
