@@ -1,6 +1,6 @@
 """The shell scripts that start `argus-test`. Every word in them is quoted."""
 
-load(":paths.bzl", "runfiles_path")
+load(":paths.bzl", "plain_name", "runfiles_path")
 
 visibility("//rules/...")
 
@@ -54,7 +54,9 @@ def write_launcher(ctx, suite, commands, words):
     Returns:
         A `DefaultInfo`.
     """
-    launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
+
+    # Bazel's own test wrapper cannot start an executable whose path has a space.
+    launcher = ctx.actions.declare_file(plain_name(ctx.label.name) + ".sh")
     ctx.actions.expand_template(
         template = ctx.file._launcher,
         output = launcher,

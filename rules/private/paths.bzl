@@ -2,11 +2,18 @@
 
 visibility("//rules/...")
 
+_PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-"
+
 def join(*parts):
     return "/".join([part for part in parts if part and part != "."])
 
 def parent(path):
     return path.rpartition("/")[0]
+
+def plain_name(text, identity = ""):
+    """A file or repository name that shows `text`, and that differs when `text` or `identity` does."""
+    shown = "".join([char if char in _PLAIN else "_" for char in text.elems()])
+    return "%s_%x" % (shown[-100:], hash(text + identity) & 0xffffffff)
 
 def tree_path(file):
     """Where imports see a file. No output root shows, so bundles are the same in every configuration."""

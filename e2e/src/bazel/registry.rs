@@ -10,6 +10,9 @@ use serde_json::json;
 
 use crate::{Run, repository};
 
+/// What Bazel 7's built-in `local_config_platform` asks for.
+const LOCAL_CONFIG_PLATFORMS: &str = "0.0.7";
+
 const PLATFORMS_MODULE: &str = r#"
 host_platform = use_extension("//host:extension.bzl", "host_platform")
 use_repo(host_platform, "host_platform")
@@ -52,7 +55,7 @@ pub(super) fn write(registry: &Path, install_base: &Path) {
     let body =
         format!("bazel_dep(name = \"rules_license\", version = {license:?}){PLATFORMS_MODULE}");
     let ours = dependencies(&repository().join("MODULE.bazel"));
-    for version in [&needed["platforms"], &ours["platforms"]] {
+    for version in [&needed["platforms"], &ours["platforms"], LOCAL_CONFIG_PLATFORMS] {
         let source = sources.join(format!("platforms-{version}"));
         let original = install_base.join("platforms/.");
         Run::of(Command::new("cp").arg("-R").arg(original).arg(&source)).exits(0);

@@ -1,7 +1,7 @@
 """Turns a `package-lock.json` into targets."""
 
 load("//rules/private:generated_repository.bzl", "generated_repository")
-load("//rules/private:paths.bzl", "join", "package_path", "parent")
+load("//rules/private:paths.bzl", "join", "package_path", "parent", "plain_name")
 load("//rules/private:read_json.bzl", "read_json")
 load(":lockfile.bzl", "closure", "is_installed", "read_lockfile")
 load(":npm_tarball.bzl", "npm_tarball")
@@ -24,8 +24,7 @@ def _tarball(tarballs, lockfile, location, entry):
         return str(lockfile.same_package_label(join(parent(lockfile.name), resolved.removeprefix("file:"))))
     package = entry.get("name") or ("/" + location).rpartition("/node_modules/")[2]
     version, integrity = entry.get("version", ""), entry.get("integrity", "")
-    readable = "".join([char if char.isalnum() or char in ".-" else "_" for char in (package + "_" + version).elems()])
-    name = "pkg_{}_{}".format(readable, "%x" % (hash(package + integrity) & 0xffffffff))
+    name = "pkg_" + plain_name(package + "_" + version, integrity)
     if name not in tarballs:
         tarballs[name] = None
         npm_tarball(
