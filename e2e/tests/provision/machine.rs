@@ -30,7 +30,7 @@ impl Machine {
     pub(crate) fn with_pin() -> Self {
         let machine = Self::without_pin();
         let write = |name, text: &str| {
-            machine.project.write(&format!("node_modules/react-native/{name}"), text)
+            machine.project.write(&format!("node_modules/react-native/{name}"), text);
         };
         write("package.json", r#"{"version": "0.86.3"}"#);
         write("sdks/.hermesversion", "hermes-v0.17.0");

@@ -53,8 +53,8 @@ impl Cache<'_> {
         expected: Option<&(EngineKind, Release)>,
         make: impl FnOnce(&Path) -> error::Result<()>,
     ) -> error::Result<Vm> {
-        let shelf = self.shelf(key)?;
-        shelf.ensure(|folder| {
+        let entry = self.shelf(key)?;
+        entry.ensure(|folder| {
             let binary = folder.join(BINARY);
             make(&binary)?;
             fs::set_permissions(&binary, fs::Permissions::from_mode(0o755))
@@ -72,7 +72,7 @@ impl Cache<'_> {
             };
             Ok(write_format(&folder.join(LABEL), &Label { release, info })?)
         })?;
-        load(&shelf.folder)
+        load(&entry.folder)
     }
 
     fn folder(&self) -> error::Result<PathBuf> {
@@ -113,10 +113,10 @@ impl HermesProvisioner for Cache<'_> {
     }
 
     fn obtain(&self, offer: &Offer) -> Result<Vm, String> {
-        let shelf = self.shelf(&offer.key).map_err(|error| error.to_string())?;
-        if !shelf.is_sound() {
-            return Err(format!("{} is damaged", shelf.folder.display()));
+        let entry = self.shelf(&offer.key).map_err(|error| error.to_string())?;
+        if !entry.is_sound() {
+            return Err(format!("{} is damaged", entry.folder.display()));
         }
-        load(&shelf.folder).map_err(|error| error.to_string())
+        load(&entry.folder).map_err(|error| error.to_string())
     }
 }
