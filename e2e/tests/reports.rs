@@ -193,3 +193,10 @@ fn coverage_reaches_every_format_and_its_threshold_decides_the_exit() {
     project.edit("package.json", "50", "61");
     project.argus(&["--coverage"]).exits(1).says("60% of lines are covered, and 61% must be");
 }
+
+#[test]
+fn coverage_of_no_file_meets_no_threshold() {
+    let project = Project::with_files(&[("a.test.js", PASSING)]);
+    let run = project.argus(&["--coverage", "--coverageThreshold", r#"{"global":{"lines":1}}"#]);
+    run.exits(1).says("no file was measured").never_says("All files");
+}

@@ -162,6 +162,21 @@ fn an_inline_snapshot_goes_to_the_call_of_a_custom_matcher() {
 }
 
 #[test]
+fn the_format_comes_from_the_config_and_file_snapshots_are_refused() {
+    let config =
+        r#"{"jest": {"snapshotFormat": {"printBasicPrototype": true, "escapeString": true}}}"#;
+    let source = r#"test('t', () => expect(['"']).toMatchSnapshot());"#;
+    let project = Project::with_files(&[("package.json", config), (TEST, source)]);
+    project.argus(&[]).exits(0);
+    assert_eq!(project.read(SNAPSHOT), snapshot_file(&[("t 1", "\nArray [\n  \"\\\\\"\",\n]\n")]));
+
+    let source = "test('t', () => expect(1).toMatchFileSnapshot('one.txt'));";
+    let config = "export default { test: { globals: true } };";
+    let project = Project::with_files(&[("vitest.config.mjs", config), (TEST, source)]);
+    project.argus(&[]).exits(1).says("toMatchFileSnapshot needs a file system");
+}
+
+#[test]
 fn one_inline_call_cannot_hold_two_values() {
     let source = "test.each([1, 2])('%d', (n) => expect(n).toMatchInlineSnapshot());";
     let project = Project::with_files(&[(TEST, source)]);

@@ -19,6 +19,12 @@ const MATCHERS = [
 /** What `jest-snapshot` exports here, for custom matchers and serializers. */
 export const snapshotPackage: Record<string, unknown> = {};
 
+function toMatchFileSnapshot(): never {
+  throw new Error(
+    'toMatchFileSnapshot needs a file system, and Hermes has none. Use toMatchSnapshot.',
+  );
+}
+
 export function installSnapshots(program: Program, load: (slot: Slot) => unknown): void {
   const settings = program.settings;
   // The last one is asked first.
@@ -37,7 +43,11 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
     (ledger ??= (require('./ledger') as typeof LedgerModule).createLedger(settings));
   const theMatchers = (): MatchersModule.SnapshotMatchers =>
     (matchers ??= withPristineBuiltins(() =>
-      (require('./matchers') as typeof MatchersModule).createMatchers(settings, theLedger(), serializers),
+      (require('./matchers') as typeof MatchersModule).createMatchers(
+        settings,
+        theLedger(),
+        serializers,
+      ),
     ));
 
   const added: Record<string, unknown> = {};
@@ -51,6 +61,7 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
   put(snapshotPackage, 'addSerializer', addSerializer);
   onExpectLoaded((expect) => {
     expect.extend(added);
+    if (settings.config.dialect === 'vitest') expect.extend({ toMatchFileSnapshot });
     expect['addSnapshotSerializer'] = addSerializer;
   });
   onTestRetry((test) => ledger?.forget(test));
@@ -58,6 +69,7 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
     if (status === 'failed' || status === 'skipped' || test.failing) append(unfinished, test);
   });
   onFileEnd(() => {
-    if (ledger !== undefined || objectKeys(settings.snapshots).length > 0) theLedger().close(unfinished);
+    if (ledger !== undefined || objectKeys(settings.snapshots).length > 0)
+      theLedger().close(unfinished);
   });
 }

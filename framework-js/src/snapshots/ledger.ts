@@ -27,7 +27,11 @@ export interface Ledger {
   close(unfinished: List<TestInfo>): void;
 }
 
-function obsoleteKeys(settings: Settings, entries: List<Entry>, unfinished: List<TestInfo>): List<string> {
+function obsoleteKeys(
+  settings: Settings,
+  entries: List<Entry>,
+  unfinished: List<TestInfo>,
+): List<string> {
   const obsolete = list<string>();
   // A run of some tests cannot tell what the others need.
   if (settings.options.testNamePattern !== null || settings.options.shard !== null) return obsolete;
@@ -41,7 +45,8 @@ function obsoleteKeys(settings: Settings, entries: List<Entry>, unfinished: List
   if (spared.length > 0) append(spared, '');
   each(objectKeys(settings.snapshots), (key) => {
     let isNeeded = asked[key] === true;
-    for (let i = 0; i < spared.length && !isNeeded; i++) isNeeded = belongsTo(key, spared[i] as string);
+    for (let i = 0; i < spared.length && !isNeeded; i++)
+      isNeeded = belongsTo(key, spared[i] as string);
     if (!isNeeded) append(obsolete, key);
   });
   return obsolete;

@@ -2,7 +2,12 @@
 
 import { getObjectSubset } from '@jest/expect-utils';
 import { diffLinesUnified, diffLinesUnified2 } from 'jest-diff';
-import { EXPECTED_COLOR, RECEIVED_COLOR, matcherHint, printDiffOrStringify } from 'jest-matcher-utils';
+import {
+  EXPECTED_COLOR,
+  RECEIVED_COLOR,
+  matcherHint,
+  printDiffOrStringify,
+} from 'jest-matcher-utils';
 
 export interface Call {
   readonly matcher: string;
@@ -43,12 +48,22 @@ export function mismatch(call: Call, key: string, expected: string, actual: stri
   const before = expected.split('\n');
   const after = actual.split('\n');
   if (before.length === 1 && after.length === 1) {
-    return about(call, key, `Snapshot: ${EXPECTED_COLOR(expected)}\nReceived: ${RECEIVED_COLOR(actual)}`);
+    return about(
+      call,
+      key,
+      `Snapshot: ${EXPECTED_COLOR(expected)}\nReceived: ${RECEIVED_COLOR(actual)}`,
+    );
   }
-  const options = { aAnnotation: 'Snapshot', bAnnotation: 'Received', expand: false, includeChangeCounts: true };
+  const options = {
+    aAnnotation: 'Snapshot',
+    bAnnotation: 'Received',
+    expand: false,
+    includeChangeCounts: true,
+  };
   // A new wrapper indents all that it holds, which would bury the change. In a string, though,
   // indentation is content.
-  const isIndentationContent = actual.startsWith('"') || unindented(before).join() === unindented(after).join();
+  const isIndentationContent =
+    actual.startsWith('"') || unindented(before).join() === unindented(after).join();
   const diff = isIndentationContent
     ? diffLinesUnified(before, after, options)
     : diffLinesUnified2(before, after, unindented(before), unindented(after), options);
@@ -57,5 +72,9 @@ export function mismatch(call: Call, key: string, expected: string, actual: stri
 
 export function propertyMismatch(call: Call, key: string, received: unknown): string {
   const relevant: unknown = getObjectSubset(received, call.properties);
-  return about(call, key, printDiffOrStringify(call.properties, relevant, 'Expected properties', 'Received value', false));
+  return about(
+    call,
+    key,
+    printDiffOrStringify(call.properties, relevant, 'Expected properties', 'Received value', false),
+  );
 }

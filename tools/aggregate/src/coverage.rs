@@ -67,6 +67,10 @@ impl Coverage {
         Ok(Self { files })
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     fn summary(&self) -> Summary {
         self.files.values().map(FileCoverage::summary).sum()
     }

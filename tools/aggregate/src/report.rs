@@ -171,7 +171,12 @@ impl Report {
         for warning in warnings {
             self.warn(&warning);
         }
-        self.screen.print(&reporters.text(coverage, self.screen.palette));
+        // Nothing out of nothing would read as 100%.
+        if coverage.is_empty() {
+            self.warn("no file was measured for coverage; check collectCoverageFrom");
+        } else {
+            self.screen.print(&reporters.text(coverage, self.screen.palette));
+        }
         let default = self.plan.root.join("coverage");
         let folder = self.args.coverage_directory.as_ref().unwrap_or(&default);
         reporters.write(coverage, &self.plan.root, folder)

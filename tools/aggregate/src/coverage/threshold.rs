@@ -72,7 +72,7 @@ impl Thresholds {
             let rest: Vec<_> = rest.map(|(_, file)| file.summary()).collect();
             let summary = if rest.is_empty() { coverage.summary() } else { rest.into_iter().sum() };
             misses.extend(check(GLOBAL, &summary, limits));
-            if coverage.files.is_empty() && limits.iter().any(|(_, limit)| *limit > 0.0) {
+            if coverage.is_empty() && limits.iter().any(|(_, limit)| *limit > 0.0) {
                 misses.push(format!("Coverage threshold for \"{GLOBAL}\" matches no file"));
             }
         }
