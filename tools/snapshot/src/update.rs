@@ -80,7 +80,7 @@ impl<'a> Updater<'a> {
         }
         let name = snapshot_name(test);
         let path = self.root.join(&name);
-        let (old, mut file) = load(&path)?;
+        let (before, mut file) = load(&path)?;
         for key in report.obsolete.iter().filter(|_| removes) {
             file.entries.remove(key);
         }
@@ -90,10 +90,10 @@ impl<'a> Updater<'a> {
         } else {
             let header = file.header.as_deref().unwrap_or(print::header(dialect));
             let mut text = print::print(header, &file.entries);
-            if old.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+            if before.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
                 text = text.replace('\n', "\r\n");
             }
-            write_atomic(&path, [split_mark(&old).0, &text].concat())?;
+            write_atomic(&path, [split_mark(&before).0, &text].concat())?;
         }
         if removes {
             report.removed = std::mem::take(&mut report.obsolete);

@@ -83,7 +83,7 @@ impl Reporters {
                 Reporter::LcovOnly => write("lcov.info", coverage.lcov())?,
                 Reporter::Html => html::write(coverage, root, folder)?,
                 Reporter::Json => {
-                    write("coverage-final.json", coverage.istanbul(root).to_string())?
+                    write("coverage-final.json", coverage.istanbul(root).to_string())?;
                 }
                 Reporter::JsonSummary => {
                     write("coverage-summary.json", coverage.istanbul_summary(root).to_string())?;
