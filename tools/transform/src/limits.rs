@@ -7,9 +7,8 @@ pub const STACK_BYTES: usize = 64 << 20;
 
 const MAX_SOURCE_BYTES: usize = 32 << 20;
 
-/// Statements, expressions, patterns and types inside one another. Hermes refuses to compile
-/// much more, and one such module would take the whole prelude with it.
-pub(crate) const MAX_NESTING: usize = 400;
+/// Statements, expressions, patterns and types inside one another. No Hermes compiles more.
+pub(crate) const MAX_NESTING: usize = 1000;
 
 /// The operands of one run of `+` and `-`, which Hermes compiles without recursion.
 pub(crate) const MAX_SUM_OPERANDS: usize = 10_000;
@@ -17,7 +16,7 @@ pub(crate) const MAX_SUM_OPERANDS: usize = 10_000;
 /// The most stack that swc takes for one open bracket, and for any other token.
 const BRACKET_BYTES: usize = 48 << 10;
 const TOKEN_BYTES: usize = 8 << 10;
-const BASE_BYTES: usize = 1 << 20;
+const BASE_BYTES: usize = 4 << 20;
 const MAX_STACK_BYTES: usize = 1 << 30;
 
 pub(crate) fn check_size(text: &str) -> Result<(), TransformError> {
@@ -49,7 +48,7 @@ pub(crate) fn stack_needed(source: &Source) -> Result<usize, TransformError> {
     let mut most = 0;
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
-        let rest = &source.text.as_bytes()[at..];
+        let rest = &bytes[at..];
         let mut length = 1;
         match byte {
             b'(' | b'[' | b'{' => {
@@ -65,7 +64,7 @@ pub(crate) fn stack_needed(source: &Source) -> Result<usize, TransformError> {
             }
             b',' => operand = 0,
             // Type arguments nest across commas.
-            b'<' => statement += TOKEN_BYTES,
+            b'<' => statement += 2 * TOKEN_BYTES,
             b'/' | b'"' | b'\'' => {
                 length = opaque_length(rest);
                 operand += usize::from(length == 1) * TOKEN_BYTES;

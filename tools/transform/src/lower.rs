@@ -5,8 +5,8 @@ use swc_core::{
     common::{DUMMY_SP, util::take::Take},
     ecma::{
         ast::{
-            ArrowExpr, ArrowFunctionBody, ReturnStmt, CatchClause, ClassExpr, Decl, Expr, Function, Ident, Lit, Module, ModuleDecl,
-            ModuleItem, Program, Stmt, ThrowStmt, VarDeclKind,
+            ArrowExpr, ArrowFunctionBody, CatchClause, ClassExpr, Decl, Expr, Function, Ident, Lit,
+            Module, ModuleDecl, ModuleItem, Program, ReturnStmt, Stmt, ThrowStmt, VarDeclKind,
         },
         transforms::{
             base::helpers::inject_helpers,
@@ -22,7 +22,8 @@ use crate::{
     Options, RequestKind,
     build::{Scopes, declare, string},
     names::NameClasses,
-    object_super::ObjectSuper, requests::Requests,
+    object_super::ObjectSuper,
+    requests::Requests,
     survey::{Feature, Survey, is_modern},
 };
 
@@ -41,8 +42,10 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         lowered.regexp_modifiers = true;
         program.mutate(regexp_pass(lowered));
     }
-    if survey.has(Feature::ObjectSuper) { program.visit_mut_with(&mut ObjectSuper::new(scopes)); }
-if survey.has(Feature::ClassState)
+    if survey.has(Feature::ObjectSuper) {
+        program.visit_mut_with(&mut ObjectSuper::new(scopes));
+    }
+    if survey.has(Feature::ClassState)
         || survey.has(Feature::ClassField) && (is_legacy || assigns_fields)
     {
         let fields = es2022::class_properties::Config {
@@ -62,7 +65,7 @@ if survey.has(Feature::ClassState)
     if is_legacy && survey.has(Feature::Class) {
         program.mutate(es2015::classes(es2015::classes::Config::default()));
     }
-    
+
     let scoped = survey.has(Feature::BlockScope) || survey.has(Feature::Async);
     if scoped || survey.has(Feature::With) || survey.has(Feature::ModernRegex) {
         program.visit_mut_with(&mut Leftovers { scopes, loops: 0 });

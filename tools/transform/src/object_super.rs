@@ -5,8 +5,8 @@ use swc_core::{
     common::{DUMMY_SP, errors::HANDLER, util::take::Take},
     ecma::{
         ast::{
-            ArrowExpr, ArrowFunctionBody, AssignOp, CallExpr, Class, Expr, FunctionBody, Ident, MemberExpr, Prop, SimpleAssignTarget,
-            SuperProp, SuperPropExpr, ThisExpr,
+            ArrowExpr, ArrowFunctionBody, AssignOp, CallExpr, Class, Expr, FunctionBody, Ident,
+            MemberExpr, Prop, SimpleAssignTarget, SuperProp, SuperPropExpr, ThisExpr,
         },
         utils::ExprFactory,
         visit::{VisitMut, VisitMutWith, noop_visit_mut_type},
@@ -25,8 +25,8 @@ pub(crate) struct ObjectSuper {
     scopes: Scopes,
     /// The object whose method is being visited.
     home: Option<Home>,
-/// The `await` and `yield` expressions so far in the function being visited.
-pauses: usize,
+    /// The `await` and `yield` expressions so far in the function being visited.
+    pauses: usize,
 }
 
 struct Home {
@@ -53,7 +53,7 @@ impl ObjectSuper {
         let Expr::Object(object) = expr else { return };
         let variable = Ident::new_private("_home".into(), DUMMY_SP);
         let pauses = self.pauses;
-let mut home = Some(Home { variable, is_used: false });
+        let mut home = Some(Home { variable, is_used: false });
         for entry in &mut object.props {
             let (key, function) = match entry.as_mut_prop().map(|prop| &mut **prop) {
                 Some(Prop::Method(method)) => (&mut method.key, &mut method.function),
@@ -71,14 +71,18 @@ let mut home = Some(Home { variable, is_used: false });
         }
         // A parameter gives each evaluation of the literal a variable of its own.
         if let Some(Home { variable, is_used: true }) = home {
- if self.pauses > pauses {
-   let message = "Argus cannot compile an object that has both `super` in a method and \
+            if self.pauses > pauses {
+                let message = "Argus cannot compile an object that has both `super` in a method and \
                   `await` or `yield` in a value. Compute the value before the object.";
-   return HANDLER.with(|handler| handler.span_err(object.span, message));
- }
+                return HANDLER.with(|handler| handler.span_err(object.span, message));
+            }
             let body = expr.take().make_assign_to(AssignOp::Assign, variable.clone().into());
- let bind = ArrowExpr { params: vec![variable.into()], body: ArrowFunctionBody::Expr(body.into()).into(), ..ArrowExpr::default() };
- *expr = self.scopes.expr("$0()", &[bind.into()]);
+            let bind = ArrowExpr {
+                params: vec![variable.into()],
+                body: ArrowFunctionBody::Expr(body.into()).into(),
+                ..ArrowExpr::default()
+            };
+            *expr = self.scopes.expr("$0()", &[bind.into()]);
         }
     }
 }
@@ -91,7 +95,7 @@ impl VisitMut for ObjectSuper {
             return self.object(expr);
         }
         self.pauses += usize::from(matches!(expr, Expr::Await(_) | Expr::Yield(_)));
-expr.visit_mut_children_with(self);
+        expr.visit_mut_children_with(self);
         if let Expr::SuperProp(property) = expr
             && let Some(reference) = self.reference(property)
         {
@@ -109,7 +113,8 @@ expr.visit_mut_children_with(self);
     }
 
     fn visit_mut_call_expr(&mut self, call: &mut CallExpr) {
-        let is_ours = self.home.is_some() && call.callee.as_expr().is_some_and(|it| it.is_super_prop());
+        let is_ours =
+            self.home.is_some() && call.callee.as_expr().is_some_and(|it| it.is_super_prop());
         call.visit_mut_children_with(self);
         if is_ours && let Some(method) = call.callee.as_mut_expr() {
             **method = self.scopes.expr("$0.call", &[*method.take()]);
@@ -118,18 +123,18 @@ expr.visit_mut_children_with(self);
     }
 
     fn visit_mut_function_body(&mut self, body: &mut FunctionBody) {
- let outer = self.pauses;
- body.visit_mut_children_with(self);
- self.pauses = outer;
-}
+        let outer = self.pauses;
+        body.visit_mut_children_with(self);
+        self.pauses = outer;
+    }
 
-fn visit_mut_arrow_function_body(&mut self, body: &mut ArrowFunctionBody) {
- let outer = self.pauses;
- body.visit_mut_children_with(self);
- self.pauses = outer;
-}
+    fn visit_mut_arrow_function_body(&mut self, body: &mut ArrowFunctionBody) {
+        let outer = self.pauses;
+        body.visit_mut_children_with(self);
+        self.pauses = outer;
+    }
 
-fn visit_mut_class(&mut self, class: &mut Class) {
+    fn visit_mut_class(&mut self, class: &mut Class) {
         class.super_class.visit_mut_with(self);
         let outer = self.home.take();
         class.body.visit_mut_with(self);

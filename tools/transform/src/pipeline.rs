@@ -36,7 +36,8 @@ use crate::{
 /// The extension of `name` chooses between TypeScript and JavaScript with Flow. Coverage is
 /// counted under `name`.
 pub fn transform(name: &str, source: &str, options: &Options) -> Result<Module, TransformError> {
-    guarded(name, source, |source| run(source, options))
+    // This moves no token to another line or column, and swc keeps CRLF in JSX attributes.
+    guarded(name, &source.replace("\r\n", "\n"), |source| run(source, options))
 }
 
 fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {

@@ -151,7 +151,7 @@ impl Visit for Survey {
                 self.operands += 1;
                 self.visit_expr(&sum.left);
                 self.operands -= 1;
-                return self.visit_expr(&sum.right);
+                return self.descend(&sum.right);
             }
             Expr::Assign(_) | Expr::Update(_) => self.assigned.extend(written_by(expr)),
             Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
