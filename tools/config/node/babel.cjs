@@ -193,6 +193,12 @@ async function runBabel({ plugins, file, source, ...project }) {
     const scope = Object.entries(Object.assign({}, ...item.scopes)).filter(([, test]) => test);
     return { ...Object.fromEntries(scope), plugins: [plugin] };
   });
+  // Babel's parser has fallen behind Flow. React Native brings the one that has not.
+  const reactNative = resolveFirst(project.rootDir, ['react-native/package.json']);
+  if (reactNative !== undefined && source.includes('@flow')) {
+    const parser = resolveFirst(path.dirname(reactNative), ['babel-plugin-syntax-hermes-parser']);
+    if (parser !== undefined) overrides.push({ plugins: [parser] });
+  }
   const types = /\.[cm]?tsx?$/.test(file) ? 'typescript' : 'flow';
   const output = require('@babel/core').transformSync(source, {
     cwd: project.rootDir,

@@ -62,10 +62,11 @@ impl Trigger {
         match self {
             Self::Texts(texts) => names::is_first_party(name) && holds_one(texts),
             Self::Pattern(pattern) => pattern.is_match(source),
-            // The packages that bring the plugin also run without it, as they do on the web.
+            // React Native and the packages that bring the plugin run without it, as on the web.
             Self::Worklets => {
                 let is_inside = |package: &&str| name.contains(&format!("node_modules/{package}/"));
-                !WORKLET_PACKAGES.iter().any(is_inside) && holds_one(&WORKLET_TEXTS)
+                !WORKLET_PACKAGES.iter().chain(&["react-native"]).any(is_inside)
+                    && holds_one(&WORKLET_TEXTS)
             }
             Self::OwnFiles => names::is_first_party(name),
         }

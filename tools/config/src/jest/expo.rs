@@ -41,7 +41,7 @@ pub(super) fn adapt(
     Ok(())
 }
 
-/// The `mocks` folders of the project's own Expo modules and of those that it depends on.
+/// The `mocks` folders of the project, of its own Expo modules and of those that it depends on.
 fn native_mocks(
     reader: &mut Reader,
     folder: &Path,
@@ -50,12 +50,11 @@ fn native_mocks(
     let mut pending: Vec<PathBuf> = own_modules.chain([folder.into()]).collect();
     let (mut seen, mut mocks) = (BTreeSet::new(), BTreeMap::new());
     while let Some(package) = pending.pop() {
-        if is_expo_module(&package) {
-            for file in entries(&package.join("mocks")) {
-                let name = file.file_stem().unwrap_or_default().to_string_lossy();
-                if !name.contains('.') && file.is_file() {
-                    mocks.entry(format!("mocks/{name}")).or_insert(file.clone());
-                }
+        for file in entries(&package.join("mocks")) {
+            // Native modules are named in upper camel case, which tells them from other mocks.
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
+            if name.starts_with(char::is_uppercase) && !name.contains('.') && file.is_file() {
+                mocks.entry(format!("mocks/{name}")).or_insert(file.clone());
             }
         }
         let manifest = reader.manifest(&package)?;

@@ -1,0 +1,98 @@
+//! Configs that take the project's own tools: Node, TypeScript and Babel.
+
+use argus_e2e::{Project, Run, binary, repository, vms};
+
+/// A project with the packages of the parity fixture, and none of its files.
+fn with_tools(files: &[(&str, &str)]) -> Project {
+    let project = Project::with_files(files);
+    for name in ["package.json", "package-lock.json"] {
+        project.write(name, std::fs::read(repository().join("fixtures/jest-parity").join(name)).unwrap());
+    }
+    let project = project.with_packages();
+    project.write("package.json", "{}");
+    project
+}
+
+fn without_node(project: &Project, arguments: &[&str]) -> Run {
+    let mut command = project.command(binary("argus"));
+    Run::of(command.env("PATH", "").arg("--hermes").arg(&vms()[0].path).args(arguments))
+}
+
+#[test]
+fn only_a_config_in_javascript_needs_node() {
+    let project = Project::with_files(&[
+        ("jest.config.js", "module.exports = { globals: { ANSWER: 42 } }"),
+        ("a.test.js", "test('global', () => expect(ANSWER).toBe(42))"),
+    ]);
+    without_node(&project, &[]).exits(2).says("reading jest.config.js needs Node");
+    without_node(&project, &["-c", r#"{"globals": {"ANSWER": 41}}"#]).exits(1);
+
+    project.write("portable.json", &project.argus(&["--showConfig"]).exits(0).stdout);
+    without_node(&project, &["-c", "portable.json"]).exits(0);
+}
+
+#[test]
+fn a_config_follows_the_variables_that_it_reads() {
+    let config = "require('fs').appendFileSync('runs', 'x');
+        process.env.GREETING = 'hello';
+        module.exports = { globals: { ANSWER: process.env.ANSWER } }";
+    let test = "test('reads', () => expect([ANSWER, process.env.GREETING]).toEqual(['42', 'hello']))";
+    let project = Project::with_files(&[("jest.config.js", config), ("a.test.js", test)]);
+    let run = |answer, other| {
+        Run::of(project.command(binary("argus")).envs([("ANSWER", answer), ("OTHER", other)]))
+    };
+    run("42", "a").exits(0);
+    run("41", "a").exits(1);
+    let runs = project.read("runs");
+    run("41", "b").exits(1);
+    assert_eq!(project.read("runs"), runs);
+}
+
+#[test]
+fn a_config_in_typescript_may_import_another() {
+    let config = "import type { Config } from 'jest';
+        import { Answer } from './answer';
+        export default { globals: { ANSWER: Answer.Right } } satisfies Config;";
+    let project = with_tools(&[
+        ("jest.config.ts", config),
+        ("answer.ts", "export enum Answer { Right = 42 }"),
+        ("a.test.js", "test('global', () => expect(ANSWER).toBe(42))"),
+    ]);
+    project.argus(&[]).exits(0);
+    project.edit("answer.ts", "42", "41");
+    project.argus(&[]).exits(1);
+}
+
+#[test]
+fn plugins_and_macros_run_in_babel_and_never_go_stale() {
+    let plugin = "module.exports = ({ types }) => ({ visitor: { Identifier(path) {
+        if (path.node.name === '__BUILD__') path.replaceWith(types.stringLiteral('one'));
+    } } })";
+    let macro_source = "module.exports = require('babel-plugin-macros').createMacro(({ references, babel }) => {
+        const text = require('fs').readFileSync(__dirname + '/motto.txt', 'utf8');
+        for (const use of references.default) use.replaceWith(babel.types.stringLiteral(text));
+    })";
+    let test = "import motto from './motto.macro';\n\n\n\
+        const same = <T,>(value: T): T => value;\n\
+        test('macro', () => expect(same(motto)).toBe('fresh'));\n\
+        test('plugin', () => expect(__BUILD__).toBe('one'));\n";
+    let project = with_tools(&[
+        ("babel.config.js", "module.exports = { presets: ['@babel/typescript'], plugins: ['macros', './build'] }"),
+        ("build.js", plugin),
+        ("motto.macro.js", macro_source),
+        ("motto.txt", "fresh"),
+        ("a.test.ts", test),
+    ]);
+    project.argus(&[]).exits(0);
+    without_node(&project, &["--rerun"]).exits(0);
+    project.argus(&["--showConfig"]).exits(0).says("`babel-plugin-macros` runs in Node");
+
+    project.write("motto.txt", "stale");
+    project.argus(&[]).exits(1).says("a.test.ts:5");
+    project.write("motto.txt", "fresh");
+    project.argus(&[]).exits(0);
+    project.edit("build.js", "'one'", "'two'");
+    project.argus(&[]).exits(1).says("a.test.ts:6");
+    project.edit("build.js", "path.replaceWith", "path.absent");
+    project.argus(&[]).exits(2).says("path.absent is not a function");
+}
