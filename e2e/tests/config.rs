@@ -6,7 +6,10 @@ use argus_e2e::{Project, Run, binary, repository, vms};
 fn with_tools(files: &[(&str, &str)]) -> Project {
     let project = Project::with_files(files);
     for name in ["package.json", "package-lock.json"] {
-        project.write(name, std::fs::read(repository().join("fixtures/jest-parity").join(name)).unwrap());
+        project.write(
+            name,
+            std::fs::read(repository().join("fixtures/jest-parity").join(name)).unwrap(),
+        );
     }
     let project = project.with_packages();
     project.write("package.json", "{}");
@@ -36,7 +39,8 @@ fn a_config_follows_the_variables_that_it_reads() {
     let config = "require('fs').appendFileSync('runs', 'x');
         process.env.GREETING = 'hello';
         module.exports = { globals: { ANSWER: process.env.ANSWER } }";
-    let test = "test('reads', () => expect([ANSWER, process.env.GREETING]).toEqual(['42', 'hello']))";
+    let test =
+        "test('reads', () => expect([ANSWER, process.env.GREETING]).toEqual(['42', 'hello']))";
     let project = Project::with_files(&[("jest.config.js", config), ("a.test.js", test)]);
     let run = |answer, other| {
         Run::of(project.command(binary("argus")).envs([("ANSWER", answer), ("OTHER", other)]))
@@ -68,7 +72,8 @@ fn plugins_and_macros_run_in_babel_and_never_go_stale() {
     let plugin = "module.exports = ({ types }) => ({ visitor: { Identifier(path) {
         if (path.node.name === '__BUILD__') path.replaceWith(types.stringLiteral('one'));
     } } })";
-    let macro_source = "module.exports = require('babel-plugin-macros').createMacro(({ references, babel }) => {
+    let macro_source =
+        "module.exports = require('babel-plugin-macros').createMacro(({ references, babel }) => {
         const text = require('fs').readFileSync(__dirname + '/motto.txt', 'utf8');
         for (const use of references.default) use.replaceWith(babel.types.stringLiteral(text));
     })";
@@ -77,7 +82,10 @@ fn plugins_and_macros_run_in_babel_and_never_go_stale() {
         test('macro', () => expect(same(motto)).toBe('fresh'));\n\
         test('plugin', () => expect(__BUILD__).toBe('one'));\n";
     let project = with_tools(&[
-        ("babel.config.js", "module.exports = { presets: ['@babel/typescript'], plugins: ['macros', './build'] }"),
+        (
+            "babel.config.js",
+            "module.exports = { presets: ['@babel/typescript'], plugins: ['macros', './build'] }",
+        ),
         ("build.js", plugin),
         ("motto.macro.js", macro_source),
         ("motto.txt", "fresh"),

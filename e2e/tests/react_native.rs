@@ -12,7 +12,9 @@ fn lines_run(lcov: &str) -> BTreeMap<&str, BTreeMap<u32, bool>> {
     for line in lcov.lines() {
         if let Some(name) = line.strip_prefix("SF:") {
             file = name;
-        } else if let Some((number, hits)) = line.strip_prefix("DA:").and_then(|it| it.split_once(',')) {
+        } else if let Some((number, hits)) =
+            line.strip_prefix("DA:").and_then(|it| it.split_once(','))
+        {
             files.entry(file).or_default().insert(number.parse().unwrap(), hits != "0");
         }
     }
@@ -34,14 +36,22 @@ fn the_app_has_the_verdicts_and_the_coverage_that_jest_gives_it() {
 
         project.write("coverage/lcov.info", "");
         project.argus_on(vm, &coverage).exits(0);
-        assert_eq!(lines_run(&project.read("coverage/lcov.info")), expected_lines, "on {}", vm.engine);
+        assert_eq!(
+            lines_run(&project.read("coverage/lcov.info")),
+            expected_lines,
+            "on {}",
+            vm.engine
+        );
     }
 }
 
 #[test]
 fn a_broken_component_fails_the_apps_tests_and_android_has_its_own_files() {
     let project = Project::fixture("react-native-app").with_packages();
-    project.argus(&["--ci", "--platform", "android", "ProductScreen"]).exits(1).says(r#""elevation": 2"#);
+    project
+        .argus(&["--ci", "--platform", "android", "ProductScreen"])
+        .exits(1)
+        .says(r#""elevation": 2"#);
 
     project.edit("src/checkout/AddressForm.tsx", "length === 0", "length >= 0");
     let run = project.argus(&["--ci", "AddressForm"]);
@@ -82,6 +92,7 @@ fn an_expo_app_passes_and_needs_its_worklets() {
         assert_eq!(run.exits(0).never_says("is ignored").json()["numPassedTests"], 6);
     }
 
-    project.write("babel.config.js", "module.exports = { presets: [['expo', { worklets: false }]] }");
+    project
+        .write("babel.config.js", "module.exports = { presets: [['expo', { worklets: false }]] }");
     project.argus(&["--ci", "Progress"]).exits(1);
 }
