@@ -53,6 +53,25 @@ fn a_config_follows_the_variables_that_it_reads() {
 }
 
 #[test]
+fn a_transformer_of_the_projects_own_serves_text_and_binary_files() {
+    let transformer = "exports.process = (text, file) => ({
+        code: `module.exports = ${JSON.stringify([require('path').basename(file), text])}`,
+    })";
+    let test = "test('text', () => expect(require('./a.txt')).toEqual(['a.txt', 'it\\'s']));
+        test('binary', () => expect(require('./b.png')[0]).toBe('b.png'));";
+    let project = Project::with_files(&[
+        ("jest.config.json", r#"{"transform": {"\\.(txt|png)$": "<rootDir>/files.js"}}"#),
+        ("files.js", transformer),
+        ("a.txt", "it's"),
+        ("a.test.js", test),
+    ]);
+    project.write("b.png", b"\x89PNG");
+    project.argus(&[]).exits(0);
+    project.write("a.txt", "other");
+    project.argus(&[]).exits(1);
+}
+
+#[test]
 fn a_config_in_typescript_may_import_another() {
     let config = "import type { Config } from 'jest';
         import { Answer } from './answer';

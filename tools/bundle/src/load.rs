@@ -141,6 +141,14 @@ impl<'a> Loader<'a> {
             return Ok(plain(format!("module.exports={exports};")));
         }
         let Ok(text) = String::from_utf8(bytes) else {
+            // A transformer of images goes by their names.
+            let is_code = CODE_EXTENSIONS.contains(&extension(name));
+            let preprocessor = self.suite.preprocessor.filter(|_| !is_code);
+            if let Some(done) = preprocessor.and_then(|it| it.preprocess(name, "")).transpose()? {
+                let module = self.transform(name, &done.code, &SyntaxConfig::default(), None);
+                let module = module.unwrap_or_else(|error| syntax_error_module(name, &error));
+                return Ok(Code { module, source: None });
+            }
             let message = format!("{name} is not UTF-8 text. Save it as UTF-8.{}", advice(name));
             return Ok(plain(throw("Error", &message)));
         };

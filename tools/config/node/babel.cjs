@@ -168,12 +168,34 @@ async function listItems(project) {
 
 /** @param {Project} project */
 async function babelItems(project) {
-  return (await listItems(project)).map(({ kind, name, options, file, value }) => ({
-    isPreset: kind === 'preset',
+  return (await listItems(project)).map(({ name, options, file, value }) => ({
     isInstalled: (file ?? value) !== undefined,
     name,
     options,
   }));
+}
+
+/**
+ * The syntax that the presets would have turned on.
+ * @param {string} file
+ * @param {boolean} hasOwnDecorators
+ */
+function parserPlugins(file, hasOwnDecorators) {
+  return [
+    /\.[cm]?tsx?$/.test(file) ? 'typescript' : 'flow',
+    'exportDefaultFrom',
+    ...(hasOwnDecorators ? [] : ['decorators-legacy']),
+    ...(/\.[cm]?ts$/.test(file) ? [] : ['jsx']),
+  ];
+}
+
+/**
+ * Babel's parser has fallen behind Flow. React Native brings one that has not.
+ * @param {string} rootDir
+ */
+function flowParser(rootDir) {
+  const manifest = resolveFirst(rootDir, ['react-native/package.json']);
+  return manifest && resolveFirst(path.dirname(manifest), ['babel-plugin-syntax-hermes-parser']);
 }
 
 /** @type {Promise<Item[]> | undefined} */
@@ -185,33 +207,30 @@ let projectItems;
  */
 async function runBabel({ plugins, file, source, ...project }) {
   const items = await (projectItems ??= listItems(project));
-  const require = requireFrom(project.rootDir);
-  const overrides = plugins.map((choice) => {
-    if (typeof choice === 'string') return { plugins: [require.resolve(choice)] };
-    const item = /** @type {Item} */ (items[choice]);
-    const plugin = [item.value ?? item.file, item.options, `${choice}`];
-    const scope = Object.entries(Object.assign({}, ...item.scopes)).filter(([, test]) => test);
-    return { ...Object.fromEntries(scope), plugins: [plugin] };
+  const { rootDir } = project;
+  const chosen = plugins.map((choice) =>
+    typeof choice === 'string'
+      ? toItem('plugin', choice, rootDir, [])
+      : /** @type {Item} */ (items[choice]),
+  );
+  /** @type {object[]} */
+  const overrides = chosen.map((item, index) => {
+    const scope = item.scopes.flatMap(Object.entries).filter(([, test]) => test);
+    const plugin = [item.value ?? item.file, item.options, `${plugins[index]}`];
+    return Object.fromEntries([...scope, ['plugins', [plugin]]]);
   });
-  // Babel's parser has fallen behind Flow. React Native brings the one that has not.
-  const reactNative = resolveFirst(project.rootDir, ['react-native/package.json']);
-  if (reactNative !== undefined && source.includes('@flow')) {
-    const parser = resolveFirst(path.dirname(reactNative), ['babel-plugin-syntax-hermes-parser']);
-    if (parser !== undefined) overrides.push({ plugins: [parser] });
-  }
-  const types = /\.[cm]?tsx?$/.test(file) ? 'typescript' : 'flow';
-  const output = require('@babel/core').transformSync(source, {
-    cwd: project.rootDir,
+  const parser = source.includes('@flow') && flowParser(rootDir);
+  if (parser) overrides.push({ plugins: [parser] });
+  const hasOwnDecorators = chosen.some(({ name }) => name.includes('proposal-decorators'));
+  const output = requireFrom(rootDir)('@babel/core').transformSync(source, {
+    cwd: rootDir,
     filename: file,
     configFile: false,
     babelrc: false,
     browserslistConfigFile: false,
     caller: { name: 'babel-jest', ...project.options.caller },
     sourceType: 'unambiguous',
-    parserOpts: {
-      allowReturnOutsideFunction: true,
-      plugins: [types, 'decorators-legacy', 'exportDefaultFrom', ...(/\.[cm]?ts$/.test(file) ? [] : ['jsx'])],
-    },
+    parserOpts: { allowReturnOutsideFunction: true, plugins: parserPlugins(file, hasOwnDecorators) },
     overrides,
     compact: false,
     highlightCode: false,

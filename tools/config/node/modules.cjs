@@ -40,7 +40,7 @@ function requireTypeScript(file) {
   if (resolveFirst(path.dirname(file), ['typescript']) === undefined) {
     throw new Error('a config in TypeScript needs the package `typescript`, or Node 22.18 or later');
   }
-  const compiler = require('typescript');
+  const compiler = createRequire(file)('typescript');
   const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true };
   for (const extension of ['.ts', '.cts', '.mts']) {
     require.extensions[extension] = (/** @type {any} */ script, name) => {

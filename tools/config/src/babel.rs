@@ -26,7 +26,6 @@ const EXTENSIONS: [&str; 8] = ["", ".js", ".cjs", ".mjs", ".json", ".cts", ".ts"
 #[serde(rename_all = "camelCase")]
 struct Item {
     name: String,
-    is_preset: bool,
     is_installed: bool,
     options: Value,
 }
@@ -55,42 +54,46 @@ pub(crate) fn configure(
         }
         other => other?,
     };
-    let mut plugins = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        let name = Portable(folder).specifier(&item.name);
-        let role = chosen_role(reader, &name)?.unwrap_or_else(|| catalog::role(&item.name));
+    let (mut plugins, mut jsx) = (Vec::new(), None);
+    for (index, Item { name, options, is_installed }) in items.iter().enumerate() {
+        let role = chosen_role(reader, name)?.unwrap_or_else(|| catalog::role(name, options));
+        let name = Portable(folder).specifier(name);
         let syntax = &mut config.transform.syntax;
+        // The first transform to meet a JSX element decides what it becomes.
+        let mut claim_jsx = |is_classic: bool, import_source: &Value| {
+            jsx.get_or_insert((is_classic, import_source.as_str().map(String::from)));
+        };
         match role {
             Role::Native => {}
             Role::ReactNative | Role::Expo => {
-                syntax.assign_class_fields = true;
-                syntax.sloppy_modules = true;
+                (syntax.assign_class_fields, syntax.sloppy_modules) = (true, true);
+                if options["useTransformReactJSXExperimental"] != true {
+                    claim_jsx(options["jsxRuntime"] == "classic", &options["jsxImportSource"]);
+                }
                 if matches!(role, Role::Expo) {
-                    let source = item.options["jsxImportSource"].as_str().map(String::from);
-                    syntax.jsx_import_source = source.or(syntax.jsx_import_source.take());
-                    syntax.classic_jsx = item.options["jsxRuntime"] == "classic";
-                    plugins.extend(worklets_of_expo(folder, &item.options));
+                    plugins.extend(worklets_of_expo(folder, options));
                 }
             }
             Role::Jsx => {
-                let source = item.options["importSource"].as_str().map(String::from);
-                syntax.jsx_import_source = source.or(syntax.jsx_import_source.take());
-                syntax.classic_jsx = item.options["runtime"] != "automatic";
-                if item.options["pragma"].is_string() {
+                claim_jsx(options["runtime"] != "automatic", &options["importSource"]);
+                if options["pragma"].is_string() {
                     reader.warn(format!("the `pragma` of `{name}` is ignored: use a @jsx comment"));
                 }
             }
-            Role::ClassFields => syntax.assign_class_fields |= item.options["loose"] == true,
-            Role::Aliases => aliases::apply(reader, folder, &item.options, &mut config.resolve),
+            Role::AssignedFields => syntax.assign_class_fields = true,
+            Role::Aliases => aliases::apply(reader, folder, options, &mut config.resolve),
             Role::Ignored(reason) => {
                 reader.warn(format!("the Babel plugin `{name}` is ignored: {reason}"));
             }
-            Role::Babel(_) if item.is_preset || !item.is_installed => {
-                reader
-                    .warn(format!("`{name}` in the Babel config is ignored: it is not installed"));
+            Role::Babel(_) if !is_installed => {
+                reader.warn(format!("`{name}` in the Babel config is ignored: it is not installed"));
             }
             Role::Babel(trigger) => plugins.push(Plugin { name, choice: index.into(), trigger }),
         }
+    }
+    if let Some(choice) = jsx {
+        let syntax = &mut config.transform.syntax;
+        (syntax.classic_jsx, syntax.jsx_import_source) = choice;
     }
     Ok((!plugins.is_empty()).then_some(Babel { project, plugins }))
 }
@@ -103,10 +106,11 @@ fn has_config(reader: &mut Reader, folder: &Path) -> Result<bool, ConfigError> {
 
 /// What the `babelPlugins` setting says of a plugin.
 fn chosen_role(reader: &Reader, name: &str) -> Result<Option<Role>, ConfigError> {
-    let mut choices = reader.argus.babel_plugins.iter();
-    let choice = choices.find(|(key, _)| {
-        catalog::short_name(&Portable(&reader.root).specifier(key)) == catalog::short_name(name)
-    });
+    let key = |name: &str| {
+        let name = Portable(&reader.root).specifier(name.trim_start_matches("module:"));
+        catalog::short_name(&name).to_owned()
+    };
+    let choice = reader.argus.babel_plugins.iter().find(|(written, _)| key(written) == key(name));
     Ok(match choice {
         None => None,
         Some((_, PluginChoice::Runs(false))) => Some(Role::Native),

@@ -1,6 +1,7 @@
 //! What Argus does with each preset and plugin that it knows.
 
 use argus_core::{names, pattern::Pattern};
+use serde_json::Value;
 
 pub(crate) enum Role {
     /// swc does its work, or it has none in a test.
@@ -8,7 +9,8 @@ pub(crate) enum Role {
     ReactNative,
     Expo,
     Jsx,
-    ClassFields,
+    /// Class fields are assigned, and those without a value are dropped.
+    AssignedFields,
     Aliases,
     Ignored(&'static str),
     /// Only Babel can run it.
@@ -101,7 +103,7 @@ pub(crate) fn short_name(name: &str) -> &str {
     }
 }
 
-pub(crate) fn role(name: &str) -> Role {
+pub(crate) fn role(name: &str, options: &Value) -> Role {
     let texts = |texts| Role::Babel(Trigger::Texts(texts));
     match short_name(name) {
         "@react-native/babel-preset" | "metro-react-native-babel-preset" => Role::ReactNative,
@@ -109,7 +111,14 @@ pub(crate) fn role(name: &str) -> Role {
         "@babel/preset-react" | "@babel/plugin-transform-react-jsx" => Role::Jsx,
         "@babel/preset-env"
         | "@babel/plugin-transform-class-properties"
-        | "@babel/plugin-proposal-class-properties" => Role::ClassFields,
+        | "@babel/plugin-proposal-class-properties" if options["loose"] == true => Role::AssignedFields,
+        "@babel/preset-typescript" if options["allowDeclareFields"] != true => Role::AssignedFields,
+        "@babel/plugin-proposal-decorators"
+            if options["legacy"] != true && options["version"] != "legacy" => texts(&["class "]),
+        "@babel/plugin-proposal-pipeline-operator" => texts(&["|>"]),
+        "@babel/plugin-proposal-function-bind" => texts(&["::"]),
+        "@babel/plugin-proposal-do-expressions" => texts(&["do {"]),
+        "@babel/plugin-proposal-throw-expressions" => texts(&["throw "]),
         "module-resolver" => Role::Aliases,
         "react-native-worklets" | "react-native-reanimated" | "react-native-worklets-core" => {
             Role::Babel(Trigger::Worklets)
@@ -125,11 +134,14 @@ pub(crate) fn role(name: &str) -> Role {
         "react-native-unistyles" => texts(&["react-native"]),
         "transform-remove-console" => texts(&["console."]),
         "transform-inline-environment-variables" => texts(&["process.env"]),
+        "react-native-dotenv" if options["moduleName"].as_str().is_none_or(|name| name == "@env") => {
+            texts(&["@env", "process.env"])
+        }
         "transform-typescript-metadata" | "parameter-decorator" => texts(&["class "]),
         "react-compiler" => Role::Ignored("components run without its memoization"),
         "istanbul" => Role::Ignored("use --coverage"),
         // These change how much is bundled, and not what it does.
-        "react-native-paper" | "lodash" | "date-fns" | "transform-imports" | "react-refresh" => {
+        "react-native-paper" | "react-native-builder-bob" | "lodash" | "date-fns" | "transform-imports" | "react-refresh" => {
             Role::Native
         }
         "babel-preset-jest"
