@@ -4,6 +4,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
+const vm = require('node:vm');
 const { loadDefault, requireFrom, resolveFirst } = require('./modules.cjs');
 
 /**
@@ -27,13 +28,19 @@ function findIn(folder, names) {
 /** @param {Project} project */
 function configFiles({ rootDir, options }) {
   let folder = path.resolve(rootDir, options.root ?? '.');
-  while (options.rootMode?.startsWith('upward') && folder !== '/' && !findIn(folder, ROOT_CONFIGS)) {
+  while (
+    options.rootMode?.startsWith('upward') &&
+    folder !== '/' &&
+    !findIn(folder, ROOT_CONFIGS)
+  ) {
     folder = path.dirname(folder);
   }
   const { configFile = true, babelrc = true } = options;
   const root = typeof configFile === 'string' ? path.resolve(rootDir, configFile) : undefined;
   const relative = findIn(rootDir, RELATIVE_CONFIGS) ?? findIn(rootDir, ['package.json']);
-  return [root ?? (configFile && findIn(folder, ROOT_CONFIGS)), babelrc && relative].filter(Boolean);
+  return [root ?? (configFile && findIn(folder, ROOT_CONFIGS)), babelrc && relative].filter(
+    Boolean,
+  );
 }
 
 /** @param {Project} project */
@@ -67,7 +74,7 @@ function configApi({ rootDir, options }) {
 async function readConfig(file, api) {
   if (/(?:\.json|\.babelrc)$/.test(file)) {
     // Babel reads these as JSON5, which JavaScript contains.
-    const value = new Function(`return (${fs.readFileSync(file, 'utf8')}\n)`)();
+    const value = vm.runInThisContext(`(${fs.readFileSync(file, 'utf8')}\n)`, { filename: file });
     return path.basename(file) === 'package.json' ? (value.babel ?? {}) : value;
   }
   const exported = await loadDefault(file);
@@ -144,7 +151,8 @@ async function listItems(project) {
   async function expand(listed) {
     // A later entry replaces an earlier one for the same module, and `false` turns it off.
     /** @param {Item} item */
-    const identity = (item) => (item.scopes.length > 0 ? item : (item.file ?? item.value ?? item.name));
+    const identity = (item) =>
+      item.scopes.length > 0 ? item : (item.file ?? item.value ?? item.name);
     const merged = [...new Map(listed.map((item) => [identity(item), item])).values()];
     const enabled = merged.filter((item) => item.options !== false);
     const items = enabled.filter((item) => item.kind === 'plugin');
@@ -230,7 +238,10 @@ async function runBabel({ plugins, file, source, ...project }) {
     browserslistConfigFile: false,
     caller: { name: 'babel-jest', ...project.options.caller },
     sourceType: 'unambiguous',
-    parserOpts: { allowReturnOutsideFunction: true, plugins: parserPlugins(file, hasOwnDecorators) },
+    parserOpts: {
+      allowReturnOutsideFunction: true,
+      plugins: parserPlugins(file, hasOwnDecorators),
+    },
     overrides,
     compact: false,
     highlightCode: false,

@@ -89,7 +89,9 @@ function trackPackages() {
     };
     const notePackage = () => {
       if (name === undefined || Module.isBuiltin(request)) return;
-      for (const folder of options?.paths?.flatMap(Module._nodeModulePaths) ?? parent?.paths ?? []) {
+      for (const folder of options?.paths?.flatMap(Module._nodeModulePaths) ??
+        parent?.paths ??
+        []) {
         notePath('file', path.join(folder, name));
         notePath('file', path.join(folder, name, 'package.json'));
       }
@@ -151,7 +153,7 @@ function track() {
 
 let tracksImports = false;
 
-/** Call it before `import()`. It is apart from `track` because older Nodes start a thread for it. */
+/** Call it before `import()`. It is not part of `track` as older Nodes start a thread for it. */
 function trackImports() {
   if (tracksImports) return;
   tracksImports = true;

@@ -163,16 +163,25 @@ async function resolver({ rootDir, module }) {
   const scripts = Object.keys(cache).filter((file) => !loadedBefore.has(file));
   const source = scripts.map((file) => fs.readFileSync(file, 'utf8')).join('');
   const manifest = path.join(rootDir, 'package.json');
-  const { dependencies, devDependencies } = fs.existsSync(manifest) ? await loadDefault(manifest) : {};
+  const { dependencies, devDependencies } = fs.existsSync(manifest)
+    ? await loadDefault(manifest)
+    : {};
   const names = Object.keys({ 'react-native': '', ...dependencies, ...devDependencies });
   let hasOwnRules = false;
 
-  /** @type {(name: string, request: string, basedir: string) => { exports: boolean, platforms: boolean }} */
+  /**
+   * @param {string} name
+   * @param {string} request
+   * @param {string} basedir
+   */
   function probe(name, request, basedir) {
     const kept = { exports: true, platforms: true };
     /** @type {(asked: string, options: any) => string} */
     const defaultResolver = (asked, options) => {
-      const filtered = options.packageFilter?.({ name, main: 'a', module: 'b', exports: {} }, basedir);
+      const filtered = options.packageFilter?.(
+        { name, main: 'a', module: 'b', exports: {} },
+        basedir,
+      );
       kept.exports = filtered === undefined || filtered.exports !== undefined;
       kept.platforms = options.extensions.includes('.native.js');
       hasOwnRules ||= (filtered?.main ?? 'a') !== 'a' || options.conditions.length !== 1;
@@ -202,7 +211,9 @@ async function resolver({ rootDir, module }) {
         const [, top = '', rest] = /^(?:([^/]+)\/)?(.*)$/.exec(inner) ?? [];
         return !probe(name, `./${rest}`, path.join(folder, top)).platforms;
       };
-      return platformModules(folder).filter(isPlain).map((inner) => `${name}/${inner}`);
+      return platformModules(folder)
+        .filter(isPlain)
+        .map((inner) => `${name}/${inner}`);
     });
   return { ignoresExportsOf, plainModules, hasOwnRules };
 }

@@ -38,7 +38,9 @@ function importFile(file) {
 function requireTypeScript(file) {
   const require = createRequire(file);
   if (resolveFirst(path.dirname(file), ['typescript']) === undefined) {
-    throw new Error('a config in TypeScript needs the package `typescript`, or Node 22.18 or later');
+    throw new Error(
+      'a config in TypeScript needs the package `typescript`, or Node 22.18 or later',
+    );
   }
   const compiler = createRequire(file)('typescript');
   const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true };

@@ -16,6 +16,7 @@ const handlers = {
  * @param {unknown} value
  */
 function portable(_key, value) {
+  if (value === Infinity) return 2 ** 31 - 1;
   if (value instanceof RegExp) return value.source;
   if (typeof value === 'function') return `[function ${value.name}]`;
   return typeof value === 'string' ? inputs.wellFormed(value) : value;

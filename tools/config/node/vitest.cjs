@@ -32,7 +32,11 @@ function listAliases(aliases = []) {
   const list = Array.isArray(aliases)
     ? aliases
     : Object.entries(aliases).map(([find, replacement]) => ({ find, replacement }));
-  return list.map(({ find, replacement }) => ({ find, replacement, isPattern: find instanceof RegExp }));
+  return list.map(({ find, replacement }) => ({
+    find,
+    replacement,
+    isPattern: find instanceof RegExp,
+  }));
 }
 
 /** @param {{ file: string }} question */

@@ -86,7 +86,8 @@ pub(crate) fn configure(
                 reader.warn(format!("the Babel plugin `{name}` is ignored: {reason}"));
             }
             Role::Babel(_) if !is_installed => {
-                reader.warn(format!("`{name}` in the Babel config is ignored: it is not installed"));
+                reader
+                    .warn(format!("`{name}` in the Babel config is ignored: it is not installed"));
             }
             Role::Babel(trigger) => plugins.push(Plugin { name, choice: index.into(), trigger }),
         }

@@ -28,8 +28,18 @@ impl Options {
         &mut self,
         option: &str,
     ) -> Result<Option<T>, ConfigError> {
-        let value = self.values.shift_remove(option).unwrap_or_default();
-        serde_json::from_value(value).map_err(|error| self.invalid(option, &error))
+        let mut value = self.values.shift_remove(option).unwrap_or_default();
+        // In JavaScript, 7000.0 is 7000.
+        if let Some(whole) =
+            value.as_f64().and_then(|number| number.to_string().parse::<u64>().ok())
+        {
+            value = whole.into();
+        }
+        serde_json::from_value(value).map_err(|error| {
+            let plain = |reason: String, name| reason.replace(name, "expected a whole number");
+            let names = ["expected u32", "expected u64", "expected usize"];
+            self.invalid(option, &names.into_iter().fold(error.to_string(), plain))
+        })
     }
 
     /// Sets `target` when the option is present.

@@ -111,10 +111,17 @@ pub(crate) fn role(name: &str, options: &Value) -> Role {
         "@babel/preset-react" | "@babel/plugin-transform-react-jsx" => Role::Jsx,
         "@babel/preset-env"
         | "@babel/plugin-transform-class-properties"
-        | "@babel/plugin-proposal-class-properties" if options["loose"] == true => Role::AssignedFields,
+        | "@babel/plugin-proposal-class-properties"
+            if options["loose"] == true =>
+        {
+            Role::AssignedFields
+        }
         "@babel/preset-typescript" if options["allowDeclareFields"] != true => Role::AssignedFields,
         "@babel/plugin-proposal-decorators"
-            if options["legacy"] != true && options["version"] != "legacy" => texts(&["class "]),
+            if options["legacy"] != true && options["version"] != "legacy" =>
+        {
+            texts(&["class "])
+        }
         "@babel/plugin-proposal-pipeline-operator" => texts(&["|>"]),
         "@babel/plugin-proposal-function-bind" => texts(&["::"]),
         "@babel/plugin-proposal-do-expressions" => texts(&["do {"]),
@@ -134,16 +141,21 @@ pub(crate) fn role(name: &str, options: &Value) -> Role {
         "react-native-unistyles" => texts(&["react-native"]),
         "transform-remove-console" => texts(&["console."]),
         "transform-inline-environment-variables" => texts(&["process.env"]),
-        "react-native-dotenv" if options["moduleName"].as_str().is_none_or(|name| name == "@env") => {
+        "react-native-dotenv"
+            if options["moduleName"].as_str().is_none_or(|name| name == "@env") =>
+        {
             texts(&["@env", "process.env"])
         }
         "transform-typescript-metadata" | "parameter-decorator" => texts(&["class "]),
         "react-compiler" => Role::Ignored("components run without its memoization"),
         "istanbul" => Role::Ignored("use --coverage"),
         // These change how much is bundled, and not what it does.
-        "react-native-paper" | "react-native-builder-bob" | "lodash" | "date-fns" | "transform-imports" | "react-refresh" => {
-            Role::Native
-        }
+        "react-native-paper"
+        | "react-native-builder-bob"
+        | "lodash"
+        | "date-fns"
+        | "transform-imports"
+        | "react-refresh" => Role::Native,
         "babel-preset-jest"
         | "babel-preset-current-node-syntax"
         | "jest-hoist"

@@ -7,7 +7,7 @@ use crate::{Folder, assert_warns};
 fn reads_every_kind_of_file() {
     for (name, text) in [
         ("package.json", r#"{"jest": {"testTimeout": 7}}"#),
-        ("jest.config.json", "\u{feff}{\r\n// slow\r\n\"testTimeout\": 7,\r\n}"),
+        ("jest.config.json", "\u{feff}{\r\n// slow\r\n\"testTimeout\": 7.0,\r\n}"),
         (
             "jest.config.js",
             "#!/usr/bin/env node\nconsole.log('hi'); module.exports = { testTimeout: 7 }",
@@ -42,6 +42,7 @@ fn a_bad_config_names_the_file_and_the_cause() {
         ("jest.config.js", "module.exports = 3", "expected an object"),
         ("jest.config.js", "console.error('bye'); process.exit(0)", "bye"),
         ("jest.config.js", "module.exports = () => new Promise(() => {})", "Node stopped"),
+        (".babelrc", "{\n plugins: [,, }", ".babelrc:2"),
         ("argus.config.json", r#"{"engine": "v2"}"#, "expected `legacy` or `v1`"),
     ] {
         let error = Folder::with(&[(name, text)]).error();
