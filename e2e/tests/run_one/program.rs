@@ -64,6 +64,7 @@ impl Program {
         let inputs = InputArgs {
             hermes: Some(self.hermes.clone()),
             vm: None,
+            pinned_release: None,
             prelude: self.project.path("prelude.hbc"),
             prelude_map: self.project.path("prelude.map"),
             bundle: self.project.path(&format!("{test}.bundle")),

@@ -54,6 +54,18 @@ function set(property: Property): void {
   else define(property.target, property.key, property.descriptor);
 }
 
+function isIntact(original: Property): boolean {
+  const wanted = original.descriptor as PropertyDescriptor;
+  try {
+    // A plain read is several times faster than a descriptor, and this runs for each property.
+    return wanted.get === undefined
+      ? (original.target as Record<PropertyKey, unknown>)[original.key] === wanted.value
+      : propertyOf(original.target, original.key).descriptor?.get === wanted.get;
+  } catch {
+    return false;
+  }
+}
+
 /** What was made non-configurable cannot be undone, and stays. */
 function undoTampering(): List<Property> {
   const tampered = list<Property>();
@@ -61,7 +73,6 @@ function undoTampering(): List<Property> {
     append(tampered, propertyOf(target, key));
     deleteProperty(target, key);
   };
-  // First, since the descriptors that are compared below inherit from it.
   each(ownKeys(objectPrototype), (key) => {
     if (objectPrototypeKeys[key] !== true) hide(objectPrototype, key);
   });
@@ -74,10 +85,7 @@ function undoTampering(): List<Property> {
   }
   for (let i = 0; i < originals.length; i++) {
     const original = originals[i] as Property;
-    const wanted = original.descriptor as PropertyDescriptor;
-    const found = describeProperty(original.target, original.key);
-    const field = 'value' in wanted ? 'value' : 'get';
-    if (found !== undefined && hasOwn(found, field) && found[field] === wanted[field]) continue;
+    if (isIntact(original)) continue;
     append(tampered, propertyOf(original.target, original.key));
     set(original);
   }
