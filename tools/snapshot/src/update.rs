@@ -71,14 +71,14 @@ impl<'a> Updater<'a> {
     fn write_entries(
         &self,
         dialect: Dialect,
-        test: &str,
+        test_file: &str,
         report: &mut SnapshotReport,
     ) -> Result<(), SnapshotError> {
         let removes = self.mode == UpdateMode::All && !report.obsolete.is_empty();
         if report.writes.is_empty() && !removes {
             return Ok(());
         }
-        let name = snapshot_name(test);
+        let name = snapshot_name(test_file);
         let path = self.root.join(&name);
         let (before, mut file) = load(&path)?;
         for key in report.obsolete.iter().filter(|_| removes) {
