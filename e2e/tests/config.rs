@@ -72,6 +72,21 @@ fn a_transformer_of_the_projects_own_serves_text_and_binary_files() {
 }
 
 #[test]
+fn a_test_behind_a_link_runs_once_and_imports_from_where_it_really_is() {
+    let test = "test('imports', () => expect(require('../value')).toBe(1))";
+    let project = Project::with_files(&[
+        ("../shared [é]/tests/a.test.js", test),
+        ("../shared [é]/value.js", "module.exports = 1"),
+    ]);
+    for (target, link) in [("../shared [é]/tests", "linked"), ("linked", "twice"), (".", "loop")] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    assert_eq!(project.argus(&["--json"]).exits(0).json()["numPassedTests"], 1);
+    project.write("../shared [é]/value.js", "module.exports = 2");
+    project.argus(&[]).exits(1);
+}
+
+#[test]
 fn a_config_in_typescript_may_import_another() {
     let config = "import type { Config } from 'jest';
         import { Answer } from './answer';

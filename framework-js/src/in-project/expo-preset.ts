@@ -33,9 +33,11 @@ const assetRegistry = unlessMissing(() =>
 
 jest.doMock('fs', () => ({ existsSync: (path: string) => path === assetRegistry }));
 jest.doMock('argus-expo/stacktrace-js', () => ({ getSync: () => [] }));
+unlessMissing(() => jest.doMock('argus-expo/find-up', () => ({})));
 require('argus-expo/setup');
 jest.dontMock('fs');
 jest.dontMock('argus-expo/stacktrace-js');
+unlessMissing(() => jest.dontMock('argus-expo/find-up'));
 
 // With no stack to search, the preset asks Expo's own table of native modules.
 if (globals.expo !== undefined) {

@@ -1,10 +1,6 @@
 //! Finds a project's test files, and the files whose coverage it asks for.
 
-use std::{
-    collections::{BTreeSet, VecDeque},
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, fs, io, path::Path};
 
 use argus_core::{
     config::ProjectConfig,
@@ -14,7 +10,7 @@ use argus_core::{
 };
 use argus_files::FileError;
 
-use crate::{ConfigError, load::real_folder};
+use crate::{ConfigError, load::real_folder, paths};
 
 const NEVER_ENTERED: [&str; 5] = ["node_modules", ".git", ".hg", ".sl", "buck-out"];
 
@@ -74,8 +70,8 @@ fn name_of(config: &ProjectConfig, path: &str) -> String {
     }
 }
 
-/// Links are followed last, so a file that has several names gets the one without a link, and
-/// each target is entered once, which ends every loop.
+/// A file is matched by the path that leads to it, and named by its real path, as the bundler names
+/// it. Each link's target is entered once, which ends every loop.
 fn find(
     root: &Path,
     config: &ProjectConfig,
@@ -96,14 +92,13 @@ fn find(
             && !ignored.is_match(name)
     };
 
-    let mut pending: VecDeque<(String, PathBuf)> = VecDeque::new();
+    let mut pending = Vec::new();
     for folder in &config.discovery.roots {
         let name = name_of(config, folder);
-        pending.push_back((name.clone(), real_folder(&root.join(name), "roots")?));
+        pending.push((name.clone(), real_folder(&root.join(name), "roots")?));
     }
-    let (mut followed, mut seen, mut found) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    let mut linked_files = Vec::new();
-    while let Some((folder, real)) = pending.pop_front() {
+    let (mut followed, mut found) = (BTreeSet::new(), BTreeSet::new());
+    while let Some((folder, real)) = pending.pop() {
         let entries = list(&real)?;
         for (file_name, kind) in &entries {
             let name = if folder.is_empty() {
@@ -112,31 +107,29 @@ fn find(
                 [&folder, "/", file_name].concat()
             };
             if kind.is_file() {
-                if is_selected(&name) && seen.insert(real.join(file_name)) {
-                    found.push(name);
+                if is_selected(&name) {
+                    found.insert(paths::name(root, &real.join(file_name)));
                 }
-            } else if is_output(file_name, *kind, &entries)
+                continue;
+            }
+            if is_output(file_name, *kind, &entries)
                 || ignored_folders.is_match(&format!("{name}/"))
             {
-            } else if kind.is_dir() {
-                pending.push_front((name, real.join(file_name)));
+                continue;
+            }
+            if kind.is_dir() {
+                pending.push((name, real.join(file_name)));
             } else if let Ok(target) = fs::canonicalize(real.join(file_name)) {
+                let leads_up = real.starts_with(&target) || root.starts_with(&target);
                 if target.is_file() && is_selected(&name) {
-                    linked_files.push((name, target));
-                } else if target.is_dir()
-                    && !real.starts_with(&target)
-                    && followed.insert(target.clone())
-                {
-                    pending.push_back((name, target));
+                    found.insert(paths::name(root, &target));
+                } else if target.is_dir() && !leads_up && followed.insert(target.clone()) {
+                    pending.push((name, target));
                 }
             }
         }
     }
-    found.extend(
-        linked_files.into_iter().filter_map(|(name, file)| seen.insert(file).then_some(name)),
-    );
-    found.sort();
-    Ok(found)
+    Ok(found.into_iter().collect())
 }
 
 /// A folder that has vanished or is closed to this user holds no tests.

@@ -57,7 +57,7 @@ pub(super) fn take_environment(
             environment.changes.join(" and ")
         ));
     }
-    for (option, _) in settings.remaining() {
+    for (option, _) in settings.remaining().filter(|(option, _)| *option != "globalsCleanup") {
         reader.warn(format!("`testEnvironmentOptions.{option}` is ignored: tests run on Hermes"));
     }
     let others = environment.conditions.into_iter().filter(|condition| condition != "require");

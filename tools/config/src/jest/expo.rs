@@ -31,7 +31,10 @@ pub(super) fn adapt(
     };
     let setup = paths::absolute(folder, &std::mem::replace(entry, ADAPTER.into()));
     let mut files = native_mocks(reader, folder)?;
-    files.extend(Reader::package(&setup, "stacktrace-js").map(|at| ("stacktrace-js".into(), at)));
+    // The packages that it searches with, which the project itself may be unable to import.
+    for name in ["stacktrace-js", "find-up"] {
+        files.extend(Reader::package(&setup, name).map(|package| (name.into(), package)));
+    }
     files.insert("setup".into(), setup);
     let mappings = files.into_iter().map(|(name, file)| NameMapping {
         pattern: format!("^argus-expo/{}$", pattern::escape(&name)),

@@ -5,19 +5,15 @@ use serde_json::Value;
 use crate::{options::Options, reader::Reader};
 
 /// They tune how Jest itself works, and Argus gives what they ask for, or has no use for it.
-const MOOT: [&str; 15] = [
+const MOOT: [&str; 11] = [
     "$schema",
     "cache",
-    "coverageProvider",
-    "detectOpenHandles",
     "errorOnDeprecated",
     "extensionsToTreatAsEsm",
     "forceExit",
     "id",
     "openHandlesTimeout",
-    "prettierPath",
     "sandboxInjectedGlobals",
-    "slowTestThreshold",
     "watchman",
     "workerIdleMemoryLimit",
     "workerThreads",
@@ -37,7 +33,11 @@ const REFUSED_FOR_RUN: [(&str, &str); 10] = [
     ("filter", "select tests with patterns or --findRelatedTests"),
 ];
 
-const REFUSED_FOR_PROJECT: [(&str, &str); 9] = [
+const REFUSED_FOR_PROJECT: [(&str, &str); 13] = [
+    ("coverageProvider", "coverage is counted as Istanbul counts it"),
+    ("detectOpenHandles", "nothing outlives a file's VM"),
+    ("prettierPath", "inline snapshots are written without Prettier"),
+    ("slowTestThreshold", "use --slowest"),
     ("runner", "Argus runs the files itself"),
     ("testRunner", "tests run with the semantics of jest-circus"),
     ("runtime", "Argus has a module registry of its own"),
@@ -114,6 +114,7 @@ pub(super) fn warn_of_haste_options(reader: &mut Reader, haste: &Options) {
 fn is_default(option: &str, value: &Value) -> bool {
     match option {
         "reporters" => *value == serde_json::json!(["default"]),
+        "coverageProvider" => value == "babel",
         "runner" => value == "jest-runner",
         "testRunner" => value.as_str().is_some_and(|runner| runner.contains("jest-circus")),
         _ => false,

@@ -60,7 +60,7 @@ fn follows_links_and_finds_each_file_once() {
     ] {
         symlink(target, folder.root.join(link)).unwrap();
     }
-    assert_eq!(folder.tests(), ["linked/b.test.js", "src/a.test.js"]);
+    assert_eq!(folder.tests(), ["../outside/b.test.js", "src/a.test.js"]);
 }
 
 #[test]
