@@ -1,6 +1,6 @@
 //! Generated module graphs must do under Argus what they do as native ES modules on Node.
 //!
-//! `SEMANTICS_SEEDS=first..last` runs other seeds. `SEMANTICS_KEEP=dir` keeps a copy of the project.
+//! `SEMANTICS_SEEDS=first..last` runs other seeds. `SEMANTICS_KEEP=dir` keeps the project there.
 
 mod generator;
 mod templates;

@@ -13,6 +13,7 @@ mod lower;
 mod mappings;
 mod module;
 mod names;
+mod nesting;
 mod object_super;
 mod parse;
 mod pipeline;

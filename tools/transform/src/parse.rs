@@ -11,6 +11,7 @@ use swc_ecma_parser::{
 
 use crate::{
     TransformError,
+    nesting::check_nesting,
     source::{Source, narrow},
 };
 
@@ -38,14 +39,16 @@ pub(crate) fn parse(source: &Source, keep_comments: bool) -> Result<Parsed, Tran
         _ if source.text.contains("@flow") => (Flow, JavaScript),
         _ => (JavaScript, Flow),
     };
-    parse_as(source, likely, keep_comments).or_else(|first| {
+    let parsed = parse_as(source, likely, keep_comments).or_else(|first| {
         parse_as(source, fallback, keep_comments).map_err(|second| {
             // The grammar that got further is the one that the author meant.
             let flow_got_further = fallback == Flow && second.span().lo > first.span().lo;
             let error = if flow_got_further { second } else { first };
             source.error(error.span(), error.kind().msg().into_owned())
         })
-    })
+    })?;
+    check_nesting(&parsed.program, source)?;
+    Ok(parsed)
 }
 
 pub(crate) fn parser<'a>(

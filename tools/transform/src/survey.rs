@@ -3,24 +3,20 @@
 use std::collections::HashSet;
 
 use swc_core::{
-    common::{Span, Spanned},
+    common::Span,
     ecma::{
         ast::{
-            ArrowExpr, AssignTarget, AutoAccessor, AwaitExpr, BinaryOp, Callee, Class, ClassMember,
-            Decl, Decorator, Expr, ForHead, ForOfStmt, Function, Id, JSXElement, JSXFragment,
-            MetaPropKind, Pat, Program, Regex, Stmt, Super, TsParamProp, TsType, UsingDecl,
-            VarDecl, VarDeclKind,
+            ArrowExpr, AssignTarget, AutoAccessor, AwaitExpr, Callee, Class, ClassMember, Decl,
+            Decorator, Expr, ForHead, ForOfStmt, Function, Id, JSXElement, JSXFragment,
+            MetaPropKind, Program, Regex, Stmt, Super, TsParamProp, UsingDecl, VarDecl,
+            VarDeclKind,
         },
         utils::find_pat_ids,
-        visit::{Visit, VisitWith},
+        visit::{Visit, VisitWith, noop_visit_type},
     },
 };
 
-use crate::{
-    TransformError,
-    limits::{MAX_NESTING, MAX_SUM_OPERANDS, too_deep},
-    source::Source,
-};
+use crate::{TransformError, source::Source};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Feature {
@@ -52,8 +48,6 @@ pub(crate) struct Survey {
     pub assigned: HashSet<Id>,
     lexical: HashSet<Id>,
     problem: Option<(Span, String)>,
-    depth: usize,
-    operands: usize,
     functions: usize,
     loops: usize,
     objects: usize,
@@ -85,15 +79,6 @@ impl Survey {
 
     fn refuse(&mut self, span: Span, message: impl FnOnce() -> String) {
         self.problem.get_or_insert_with(|| (span, message()));
-    }
-
-    fn descend(&mut self, node: &(impl VisitWith<Self> + Spanned)) {
-        if self.depth == MAX_NESTING {
-            return self.refuse(node.span(), too_deep);
-        }
-        self.depth += 1;
-        node.visit_children_with(self);
-        self.depth -= 1;
     }
 
     /// Lowering to `var` would hide this error.
@@ -142,17 +127,10 @@ pub(crate) fn is_modern(regex: &Regex) -> bool {
 }
 
 impl Visit for Survey {
+    noop_visit_type!();
+
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
-            Expr::Bin(sum) if matches!(sum.op, BinaryOp::Add | BinaryOp::Sub) => {
-                if self.operands == MAX_SUM_OPERANDS {
-                    return self.refuse(sum.span, too_deep);
-                }
-                self.operands += 1;
-                self.visit_expr(&sum.left);
-                self.operands -= 1;
-                return self.descend(&sum.right);
-            }
             Expr::Assign(_) | Expr::Update(_) => self.assigned.extend(written_by(expr)),
             Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
                 self.add(Feature::ImportExpression);
@@ -164,7 +142,7 @@ impl Visit for Survey {
         }
         let is_object = usize::from(expr.is_object());
         self.objects += is_object;
-        self.descend(expr);
+        expr.visit_children_with(self);
         self.objects -= is_object;
     }
 
@@ -189,26 +167,18 @@ impl Visit for Survey {
             Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::While(_) | Stmt::DoWhile(_)
         ));
         self.loops += is_loop;
-        self.descend(stmt);
+        stmt.visit_children_with(self);
         self.loops -= is_loop;
-    }
-
-    fn visit_pat(&mut self, pattern: &Pat) {
-        self.descend(pattern);
-    }
-
-    fn visit_ts_type(&mut self, node: &TsType) {
-        self.descend(node);
     }
 
     fn visit_jsx_element(&mut self, element: &JSXElement) {
         self.add(Feature::Jsx);
-        self.descend(element);
+        element.visit_children_with(self);
     }
 
     fn visit_jsx_fragment(&mut self, fragment: &JSXFragment) {
         self.add(Feature::Jsx);
-        self.descend(fragment);
+        fragment.visit_children_with(self);
     }
 
     fn visit_decl(&mut self, decl: &Decl) {
