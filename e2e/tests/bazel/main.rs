@@ -2,6 +2,7 @@
 
 mod contract;
 mod coverage;
+mod fetching;
 mod incremental;
 mod react_native_app;
 mod remote;
@@ -13,7 +14,8 @@ use argus_e2e::{
     binary, repository,
 };
 
-fn daily_work(bazel: Bazel) {
+/// `letter` goes in a file name.
+fn daily_work(bazel: Bazel, letter: char) {
     let project = consumer();
     let server = Server::start(bazel, project.root());
     incremental::everything_passes_and_then_nothing_runs(&server);
@@ -22,20 +24,23 @@ fn daily_work(bazel: Bazel) {
     verdicts::failures_and_crashes_are_told_apart(&server);
     verdicts::all_logs_merge_into_one_report(&server, &project);
     verdicts::an_undeclared_import_fails_without_a_sandbox(&server);
-    verdicts::odd_names_stay_text(&server, &project);
+    verdicts::odd_names_stay_text(&server, &project, letter);
     contract::filters_and_shards_select_tests(&server);
     snapshots::only_the_update_target_writes(&server, &project);
     coverage::lcov_is_the_standalone_one(&server, &project);
+    fetching::a_vm_comes_from_a_manifest_or_an_archive(&server, &project);
+    fetching::packages_come_from_the_users_registry_and_are_checked(&server, &project);
 }
 
 #[test]
 fn daily_work_on_the_newest_bazel() {
-    daily_work(Bazel::newest());
+    daily_work(Bazel::newest(), 'é');
 }
 
 #[test]
 fn daily_work_on_the_oldest_bazel() {
-    daily_work(Bazel::oldest());
+    // Bazel 7 does not start a test whose name is not ASCII.
+    daily_work(Bazel::oldest(), 'e');
 }
 
 /// Lets the repository rule that runs Cargo find everything already built.

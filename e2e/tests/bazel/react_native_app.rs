@@ -5,7 +5,10 @@ use argus_e2e::{
     bazel::{Bazel, Server},
 };
 
-use crate::{coverage::same_lcov, warm_target};
+use crate::{
+    coverage::{both_reports, without_line_counts},
+    warm_target,
+};
 
 const WITHOUT_CONFIG: &str = r#"
 argus_test(
@@ -33,6 +36,7 @@ fn init_is_followed_by_a_green_run_with_no_edits() {
     project.write("BUILD.bazel", project.read("BUILD.bazel") + WITHOUT_CONFIG);
     server.test(&[&tools, "//:from_attributes"]).exits(0).says("2 tests pass");
 
-    let lcov = same_lcov(&server, &project, &[&tools, "//:hermes_tests"], "src/");
-    assert!(lcov.contains("SF:src/checkout/receipt.ts"), "the untested file is missing:\n{lcov}");
+    let [bazel, standalone] = both_reports(&server, &project, &[&tools, "//:hermes_tests"], "src/");
+    assert_eq!(without_line_counts(&bazel), without_line_counts(&standalone));
+    assert!(bazel.contains("SF:src/checkout/receipt.ts"), "the untested file is missing:\n{bazel}");
 }

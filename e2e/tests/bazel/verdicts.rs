@@ -66,8 +66,8 @@ pub(crate) fn an_undeclared_import_fails_without_a_sandbox(server: &Server) {
     assert_undeclared_imports_failed(server);
 }
 
-pub(crate) fn odd_names_stay_text(server: &Server, project: &Project) {
-    let names = ["@[id] é", "-it's \"$(exit 7)\" `exit 7` %{commands}"];
+pub(crate) fn odd_names_stay_text(server: &Server, project: &Project, letter: char) {
+    let names = [&format!("(tabs)/@[id] {letter}"), "-it's \"$(exit 7)\" `exit 7` %{commands}"];
     for name in names {
         project
             .write(&format!("odd/{name}.test.js"), "test('t', () => expect(1).toMatchSnapshot());");
@@ -75,11 +75,13 @@ pub(crate) fn odd_names_stay_text(server: &Server, project: &Project) {
     project.write(
         "odd/BUILD.bazel",
         "load('@rules_argus//rules:defs.bzl', 'argus_test')\n\
-         argus_test(name = 'tests', srcs = glob(['*.test.js']))",
+         argus_test(name = 'tests', srcs = glob(['**/*.test.js']))",
     );
     server.run("run", &["//odd:tests_update_snapshots"]).exits(0);
     for name in names {
-        assert!(project.read(&format!("odd/__snapshots__/{name}.test.js.snap")).contains("`1`"));
+        let (folder, file) = name.split_once('/').unwrap_or((".", name));
+        let snapshot = project.read(&format!("odd/{folder}/__snapshots__/{file}.test.js.snap"));
+        assert!(snapshot.contains("`1`"));
     }
     server.test(&["//odd:tests"]).exits(0).says("2 tests pass");
 }

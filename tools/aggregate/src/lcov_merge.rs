@@ -110,6 +110,11 @@ fn add_records(records: &mut BTreeMap<String, Record>, text: &str) {
             "FNDA" => (rest, first),
             "DA" => (first, rest.split(',').next().unwrap_or_default()),
             "BRDA" => value.rsplit_once(',').unwrap_or_default(),
+            // This keeps a file with nothing to count. Bazel's empty baselines have no such total.
+            "BRF" => {
+                records.entry(source.to_owned()).or_default();
+                continue;
+            }
             _ => continue,
         };
         let record = records.entry(source.to_owned()).or_default();
@@ -171,7 +176,9 @@ mod tests {
     }
 
     #[test]
-    fn an_empty_baseline_adds_nothing() {
+    fn an_empty_baseline_is_dropped_and_a_file_of_types_is_kept() {
         assert_eq!(merged(&["SF:untested.ts LF:0 LH:0 end_of_record"]), "");
+        let types_only = "TN: SF:types.ts FNF:0 FNH:0 LF:0 LH:0 BRF:0 BRH:0 end_of_record ";
+        assert_eq!(merged(&[types_only]), types_only);
     }
 }
