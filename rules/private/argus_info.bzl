@@ -5,10 +5,10 @@ visibility("//rules/...")
 ArgusInfo = provider(
     doc = "The files, packages and links that a target and its dependencies let a test import.",
     fields = {
-        "archives": "depset of struct(name, file): npm tarballs, each seen unpacked at the path `name`.",
         "files": "depset of File: files, directories and symlinks, each seen at its path in the workspace.",
-        "inputs": "depset of File: `files`, and the file of each of `archives`.",
+        "inputs": "depset of File: `files`, and the file of each of `placed`.",
         "links": "depset of struct(name, target): symlinks between two paths of the workspace.",
+        "placed": "depset of struct(name, file, is_archive): files seen at the path `name`; npm tarballs, unpacked.",
     },
 )
 
@@ -20,14 +20,14 @@ def _info_of(target):
     default = target[DefaultInfo]
     runfiles = [default.default_runfiles.files] if default.default_runfiles else []
     files = depset(transitive = [default.files] + runfiles)
-    return ArgusInfo(archives = depset(), files = files, inputs = files, links = depset())
+    return ArgusInfo(files = files, inputs = files, links = depset(), placed = depset())
 
-def argus_info(*, files = [], archives = [], links = [], deps = []):
+def argus_info(*, files = [], placed = [], links = [], deps = []):
     """Merges a target's own contents with those of its dependencies.
 
     Args:
         files: list of File.
-        archives: list of struct(name, file).
+        placed: list of struct(name, file, is_archive).
         links: list of struct(name, target).
         deps: list of Target, of any rule.
 
@@ -36,11 +36,11 @@ def argus_info(*, files = [], archives = [], links = [], deps = []):
     """
     infos = [_info_of(dep) for dep in deps]
     return ArgusInfo(
-        archives = depset(archives, transitive = [info.archives for info in infos]),
         files = depset(files, transitive = [info.files for info in infos]),
         inputs = depset(
-            files + [archive.file for archive in archives],
+            files + [each.file for each in placed],
             transitive = [info.inputs for info in infos],
         ),
         links = depset(links, transitive = [info.links for info in infos]),
+        placed = depset(placed, transitive = [info.placed for info in infos]),
     )

@@ -7,8 +7,8 @@ visibility("//rules/...")
 def _file_line(file):
     return "\t".join(["source" if file.is_source else "generated", tree_path(file), file.path])
 
-def _archive_line(archive):
-    return "\t".join(["archive", archive.name, archive.file.path])
+def _placed_line(placed):
+    return "\t".join(["archive" if placed.is_archive else "source", placed.name, placed.file.path])
 
 def _link_line(link):
     return "\t".join(["link", link.name, link.target])
@@ -27,7 +27,7 @@ def write_inputs_manifest(ctx, name, info):
     lines = ctx.actions.args().set_param_file_format("multiline")
     lines.add("argus-inputs 1")
     lines.add_all(info.files, map_each = _file_line, expand_directories = False)
-    lines.add_all(info.archives, map_each = _archive_line)
+    lines.add_all(info.placed, map_each = _placed_line)
     lines.add_all(info.links, map_each = _link_line)
     manifest = ctx.actions.declare_file(name)
     ctx.actions.write(manifest, lines)

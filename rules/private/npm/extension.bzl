@@ -5,6 +5,7 @@ load("//rules/private:paths.bzl", "join", "package_path", "parent", "plain_name"
 load("//rules/private:read_json.bzl", "read_json")
 load(":lockfile.bzl", "closure", "is_installed", "read_lockfile")
 load(":npm_tarball.bzl", "npm_tarball")
+load(":patches.bzl", "patched_files", "read_patches")
 load(":registry.bzl", "npm_registry")
 
 visibility("//rules/...")
@@ -51,6 +52,7 @@ def _hub_content(mctx, tag, tarballs):
         for location, entry in lock.entries.items()
         if is_installed(location) and not entry.get("inBundle") and not location.startswith("../")
     }
+    changes = read_patches(mctx, tag.patches, [each for each in placed if not placed[each].get("link")])
     content = [_HEADER, _library("node_modules", placed)]
     direct = {
         dependency: None
@@ -63,6 +65,9 @@ def _hub_content(mctx, tag, tarballs):
             source = {"link": join(folder, entry["resolved"])}
         else:
             source = {"archive": _tarball(tarballs, tag.lockfile, location, entry)}
+        if location in changes:
+            name = "patched_" + plain_name(location, tag.name)
+            source["patched"] = patched_files(name, source["archive"], location, changes[location])
         content.append(_call("npm_package", name = "_/" + location, path = join(folder, location), **source))
         if location in direct or entry.get("link"):
             needed = [each for each in closure(lock.dependencies, location) if each in placed]
@@ -105,6 +110,7 @@ use_repo(npm, "npm")
             ),
             "lockfile": attr.label(doc = "A `package-lock.json` of version 2 or 3.", mandatory = True),
             "name": attr.string(doc = "The repository to make.", default = "npm"),
+            "patches": attr.label_list(doc = "Patches as `patch-package` writes them, in order."),
         }),
     },
 )

@@ -1,13 +1,18 @@
 """One entry of a lock file, at its place in the tree."""
 
 load("//rules/private:argus_info.bzl", "ArgusInfo", "argus_info")
+load("//rules/private:paths.bzl", "join")
 
 # Generated repositories load this file.
 visibility("public")
 
 def _npm_package_impl(ctx):
     if ctx.file.archive:
-        info = argus_info(archives = [struct(name = ctx.attr.path, file = ctx.file.archive)])
+        patched = [
+            struct(name = join(ctx.attr.path, name), file = file, is_archive = False)
+            for file, name in zip(ctx.files.patched, ctx.attr.patched.values())
+        ]
+        info = argus_info(placed = [struct(name = ctx.attr.path, file = ctx.file.archive, is_archive = True)] + patched)
     else:
         info = argus_info(links = [struct(name = ctx.attr.path, target = ctx.attr.link)])
     return [DefaultInfo(files = info.inputs), info]
@@ -22,6 +27,10 @@ its files are called.
     attrs = {
         "archive": attr.label(doc = "The package's tarball.", allow_single_file = True),
         "link": attr.string(doc = "For an npm workspace, the path of its folder."),
+        "patched": attr.label_keyed_string_dict(
+            doc = "Files to lay over the tarball's, each with its path in the package.",
+            allow_files = True,
+        ),
         "path": attr.string(doc = "Where imports see the package.", mandatory = True),
     },
     provides = [ArgusInfo],

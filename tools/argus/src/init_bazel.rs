@@ -2,13 +2,13 @@
 
 mod build_file;
 
-use std::path::Path;
+use std::{collections::BTreeSet, fs, path::Path};
 
 use argus_config::Workspace;
 use argus_core::{format, names};
-use argus_files::write_atomic;
+use argus_files::{read_text, write_atomic};
 
-use self::build_file::{Suite, build_file, string};
+use self::build_file::{Suite, build_file, call, lines, string};
 use crate::{
     error::Error,
     output::{say, warn},
@@ -105,9 +105,24 @@ fn module_file(root: &Path, rules: Option<&Path>, has_packages: bool) -> Result<
         string(&path.to_string_lossy()),
     );
     if has_packages {
-        text += "\nnpm = use_extension(\"@rules_argus//rules:extensions.bzl\", \"npm\")\n\
-                 npm.lock(lockfile = \"//:package-lock.json\")\n\
-                 use_repo(npm, \"npm\")\n";
+        text += "\nnpm = use_extension(\"@rules_argus//rules:extensions.bzl\", \"npm\")\n";
+        let mut attributes = vec![("lockfile", string(&format!("//:{LOCK_FILE}")))];
+        let patches = patches(root);
+        if !patches.is_empty() {
+            attributes.push(("patches", format!("[{}]", lines(patches.into_iter(), 1))));
+        }
+        text += &call("npm.lock", &attributes);
+        text += "use_repo(npm, \"npm\")\n";
     }
     Ok(text)
+}
+
+/// The labels of what `patch-package` would apply, in its order.
+fn patches(root: &Path) -> BTreeSet<String> {
+    let entries = fs::read_dir(root.join("patches")).into_iter().flatten().flatten();
+    let is_for_npm = |entry: &fs::DirEntry| {
+        read_text(&entry.path()).is_ok_and(|text| text.contains("\n+++ b/node_modules/"))
+    };
+    let label = |entry: fs::DirEntry| format!("//:patches/{}", entry.file_name().display());
+    entries.filter(is_for_npm).map(|entry| string(&label(entry))).collect()
 }

@@ -105,7 +105,7 @@ pub(super) fn string(text: &str) -> String {
 }
 
 /// One item a line, inside brackets that stand `depth` levels in.
-fn lines(items: impl Iterator<Item = String>, depth: usize) -> String {
+pub(super) fn lines(items: impl Iterator<Item = String>, depth: usize) -> String {
     let margin = "    ".repeat(depth);
     let items: Vec<_> = items.map(|item| format!("{margin}    {item},\n")).collect();
     format!("\n{}{margin}", items.concat())
@@ -121,7 +121,7 @@ fn glob(include: &BTreeSet<String>, exclude: &BTreeSet<String>) -> String {
     format!("glob({})", lines(arguments.into_iter(), 1))
 }
 
-fn call(rule: &str, attributes: &[(&str, String)]) -> String {
+pub(super) fn call(rule: &str, attributes: &[(&str, String)]) -> String {
     let attributes = attributes.iter().map(|(name, value)| format!("{name} = {value}"));
     format!("{rule}({})\n", lines(attributes, 0))
 }
