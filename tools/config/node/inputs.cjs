@@ -41,6 +41,14 @@ function wellFormed(text) {
   return Buffer.from(text).toString();
 }
 
+/**
+ * Drops the note of a file that was only read. A later read notes it again.
+ * @param {string} file
+ */
+function forget(file) {
+  if (Module._cache[file] === undefined) pending.delete(JSON.stringify({ file }));
+}
+
 function flush() {
   process.stdout.write([...pending].map((line) => `\n${MARK}${line}`).join(''));
   for (const line of pending) reported.add(line);
@@ -183,4 +191,4 @@ function trackImports() {
   isPaused = false;
 }
 
-module.exports = { MARK, flush, notePath, track, trackImports, wellFormed };
+module.exports = { MARK, flush, forget, notePath, track, trackImports, wellFormed };

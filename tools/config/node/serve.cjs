@@ -48,7 +48,10 @@ async function serve() {
   for await (const line of createInterface({ input: process.stdin })) {
     // A config that awaits a promise which never settles must not leave Argus waiting.
     /** @type {any} */ (process.stdin).unref();
-    const reply = await answer(JSON.parse(line));
+    const question = JSON.parse(line);
+    const reply = await answer(question);
+    // The bundler knows when the file that it sent changes.
+    if (question.source !== undefined) inputs.forget(question.file);
     /** @type {any} */ (process.stdin).ref();
     inputs.flush();
     process.stdout.write(`\n${inputs.MARK}${reply}\n`);
@@ -58,4 +61,6 @@ async function serve() {
 
 process.env.NODE_ENV ??= 'test';
 inputs.track();
+// Node reads its `type` in a way that cannot be seen.
+inputs.notePath('file', 'package.json');
 void serve();

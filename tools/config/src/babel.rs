@@ -34,7 +34,7 @@ struct Item {
 pub(crate) fn configure(
     reader: &mut Reader,
     folder: &Path,
-    options: Value,
+    options: &Value,
     config: &mut ProjectConfig,
 ) -> Result<Option<Babel>, ConfigError> {
     let has_options = options.as_object().is_some_and(|options| !options.is_empty());

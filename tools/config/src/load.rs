@@ -57,14 +57,19 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
     let mut reader = Reader::new(request.store, folder, &topic);
 
     let own_folder = locate::project_folder(folder).unwrap_or(folder);
-    let mut overrides = locate::options_in(&mut reader, own_folder, "argus")?.unwrap_or_default();
+    let named_file = named.as_ref().filter(|path| path.is_file());
+    let own_file = named_file.filter(|file| locate::is_config_of(file, "argus."));
+    let mut overrides = match own_file {
+        Some(file) => Options::new(&reader.display(file), reader.config(file)?)?,
+        None => locate::options_in(&mut reader, own_folder, "argus")?.unwrap_or_default(),
+    };
     reader.argus = ArgusSettings::take(&mut overrides, own_folder)?;
     reader.argus.platform = request.platform.or(reader.argus.platform);
     overrides.values.extend(request.overrides.clone());
 
-    let source = match (inline, named.as_ref().filter(|path| path.is_file())) {
+    let source = match (inline, named_file.filter(|_| own_file.is_none())) {
         (Some(text), _) => source_of("--config", parse_json("--config", text.into())?)?,
-        (_, Some(file)) if locate::is_vitest_config(file) => Source::Vitest(Some(file.clone())),
+        (_, Some(file)) if locate::is_config_of(file, "vite") => Source::Vitest(Some(file.clone())),
         (_, Some(file)) => source_of(&reader.display(file), locate::value_of(&mut reader, file)?)?,
         (None, None) => source_in(&mut reader, folder)?,
     };

@@ -67,8 +67,8 @@ pub(crate) fn value_of(reader: &mut Reader, file: &Path) -> Result<Value, Config
     Ok(value.get("jest").cloned().unwrap_or_else(|| serde_json::Map::new().into()))
 }
 
-pub(crate) fn is_vitest_config(file: &Path) -> bool {
-    file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("vite"))
+pub(crate) fn is_config_of(file: &Path, prefix: &str) -> bool {
+    file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix))
 }
 
 /// The major version of a runner: the installed one, or else the one that `package.json` asks for.

@@ -6,4 +6,4 @@ mod process;
 
 pub(crate) use evaluator::Evaluator;
 pub(crate) use inputs::Inputs;
-pub(crate) use process::{Node, NodeError, Note, scripts_digest};
+pub(crate) use process::{Node, NodeError, scripts_digest};

@@ -20,7 +20,7 @@ use serde_json::Value;
 use crate::{
     Project,
     babel::Trigger,
-    node::{Inputs, Node, Note, scripts_digest},
+    node::{Inputs, Node, scripts_digest},
     paths,
     reader::Reader,
 };
@@ -160,7 +160,7 @@ impl ProjectTools {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run(&self, question: &Value, file: &Path) -> Result<Value, String> {
+    fn run(&self, question: &Value) -> Result<Value, String> {
         let mut state = self.state();
         let State { generation, node } = &mut *state;
         if node.as_mut().is_none_or(|(node, _)| !node.is_running()) {
@@ -170,8 +170,6 @@ impl ProjectTools {
         let (node, started) = node.as_mut().expect("it was just started");
         let mut notes = Vec::new();
         let answer = node.ask(question, &mut notes);
-        // The bundler knows when the file itself changes.
-        notes.retain(|note| !matches!(note, Note::File(path) if path == file));
         if let Some(generation) = generation.as_mut().filter(|_| !notes.is_empty()) {
             // Another run may have learnt more of the same generation meanwhile.
             let stored = self.store.get::<Generation>(self.key);
@@ -207,7 +205,7 @@ impl Preprocessor for ProjectTools {
         let file = paths::absolute(&self.root, name);
         question["file"] = file.to_str().into();
         question["source"] = source.into();
-        Some(self.run(&question, &file).and_then(|answer| {
+        Some(self.run(&question).and_then(|answer| {
             let Output { code, map } = serde_json::from_value(answer).map_err(|e| e.to_string())?;
             Ok(Preprocessed { code, map })
         }))

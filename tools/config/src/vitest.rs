@@ -67,10 +67,12 @@ pub(crate) fn load(
     let origin = file.map(|file| reader.display(file)).unwrap_or_default();
     let mut config: Config = match file {
         Some(file) => {
-            reader.ask(&origin, &json!({ "ask": "vitestConfig", "file": file.to_str() }))?
+            reader.ask_config(&origin, &json!({ "ask": "vitestConfig", "file": file.to_str() }))?
         }
         None => Config::default(),
     };
+    // Argus set it, for the config to see.
+    reader.env.remove("VITEST");
     let written_root = reader.root.join(config.root.as_deref().unwrap_or_default());
     let root = root_dir.map_or_else(|| real_folder(&written_root, "root"), Ok)?;
     reader.root.clone_from(&root);

@@ -155,8 +155,9 @@ pub(crate) fn role(name: &str, options: &Value) -> Role {
         | "lodash"
         | "date-fns"
         | "transform-imports"
-        | "react-refresh" => Role::Native,
-        "babel-preset-jest"
+        | "react-refresh"
+        // swc has these built in.
+        | "babel-preset-jest"
         | "babel-preset-current-node-syntax"
         | "jest-hoist"
         | "dynamic-import-node"

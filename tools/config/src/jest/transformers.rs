@@ -76,13 +76,13 @@ pub(super) fn take(
                     config.transform.assets.push(AssetRule { pattern, exports });
                 }
                 None => {
-                    plan.transformers.push(Transformer { name: shown, pattern, files, question })
+                    plan.transformers.push(Transformer { name: shown, pattern, files, question });
                 }
             }
         }
     }
     if let Some(options) = babel_options {
-        plan.babel = babel::configure(reader, folder, options, config)?;
+        plan.babel = babel::configure(reader, folder, &options, config)?;
     }
     Ok(plan)
 }

@@ -52,6 +52,33 @@ fn an_answer_lasts_until_an_input_changes() {
 }
 
 #[test]
+fn a_transformers_identity_changes_with_what_it_read_for_other_files() {
+    let transformer = "exports.process = (text, file) => {
+        const read = (name) => require('fs').readFileSync(name, 'utf8');
+        return { code: `module.exports = '${read(file)}${read('common.txt')}'` };
+    }";
+    let folder = Folder::with(&[
+        ("jest.config.json", r#"{"transform": {"\\.txt$": "./include.js"}}"#),
+        ("include.js", transformer),
+        ("a.txt", "a"),
+        ("common.txt", "common"),
+    ]);
+    folder.settle();
+    let preprocessor = || folder.load().projects.remove(0).preprocessor.unwrap();
+    let first = preprocessor();
+    let identity = first.identity();
+    for name in ["common.txt", "a.txt"] {
+        first.preprocess(name, "").unwrap().unwrap();
+    }
+
+    folder.write("a.txt", "edited");
+    assert_eq!(preprocessor().identity(), identity);
+    folder.write("common.txt", "edited");
+    assert_ne!(preprocessor().identity(), identity);
+    assert_ne!(first.identity(), identity);
+}
+
+#[test]
 fn a_config_that_runs_a_program_is_evaluated_every_time() {
     let config = format!("{COUNT_RUN} require('child_process').execSync('true')");
     let folder = Folder::with(&[("jest.config.js", &config)]);

@@ -127,6 +127,17 @@ fn the_argus_key_has_its_own_settings_and_overrides_jests() {
 }
 
 #[test]
+fn a_named_config_of_argus_leaves_jests_in_force() {
+    let folder = Folder::with(&[
+        ("jest.config.json", r#"{"bail": 2}"#),
+        ("argus.config.json", r#"{"timeout": 1}"#),
+        ("argus.ci.json", r#"{"timeout": 9}"#),
+    ]);
+    let settings = folder.load_with(Some("argus.ci.json"), None).unwrap().settings;
+    assert_eq!((settings.bail, settings.argus.timeout), (2, Some(9)));
+}
+
+#[test]
 fn the_dialect_is_that_of_the_installed_runner() {
     let folder = Folder::with(&[]);
     assert_eq!(folder.config().runtime.dialect, Dialect::Jest30);
