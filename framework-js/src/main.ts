@@ -19,7 +19,7 @@ import { defer, startLoop, stopLoop } from './loop/loop';
 import { createRegistry, installVitestGlobals } from './modules/index';
 import type { Registry } from './modules/registry';
 import type { Program, Slot } from './program';
-import { testApi } from './runner/api';
+import { collectDeferredBlocks, testApi } from './runner/api';
 import { inSequence } from './runner/attempt';
 import type { Next } from './runner/attempt';
 import { notLoaded, runFile } from './runner/file';
@@ -72,6 +72,7 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
   });
   each(program.entries.setupFilesAfterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
   addFile(program.entries.test, false);
+  append(stages, collectDeferredBlocks);
   return stages;
 }
 

@@ -6,6 +6,7 @@ import {
   apply,
   each,
   isObject,
+  list,
   objectKeys,
   toText,
 } from '../channel/primordials';
@@ -15,7 +16,7 @@ import { failureAt } from '../channel/thrown';
 import { inspectLazily } from '../console/lazy-format';
 import { fail, root, state } from './state';
 import { createBlock, createTest, testsOf } from './tree';
-import type { Body, HookType, Mode, TestOptions } from './tree';
+import type { Block, Body, HookType, Mode, TestOptions } from './tree';
 
 /** `site` is how `jest-each` passes on the place of its table. */
 export type Define = (title: unknown, fn?: unknown, timeout?: unknown, site?: Error) => void;
@@ -92,26 +93,38 @@ function rejectIdleHooks(): void {
   });
 }
 
+function collect(block: Block, body: Callable): void {
+  const outer = openBlock;
+  openBlock = block;
+  try {
+    const returned = body();
+    rejectIdleHooks();
+    if (returned === undefined || state.dialect === 'vitest') return;
+    throw new RealError(
+      isObject(returned) && typeof returned['then'] === 'function'
+        ? 'Returning a Promise from "describe" is not supported. Tests must be defined synchronously.'
+        : 'A "describe" callback must not return a value.',
+    );
+  } finally {
+    openBlock = outer;
+  }
+}
+
+const deferred = list<() => void>();
+
+/** Vitest calls a `describe` callback only after the code around it has run to its end. */
+export function collectDeferredBlocks(): void {
+  for (let i = 0; i < deferred.length; i++) (deferred[i] as () => void)();
+}
+
 function describeWith(mode: Mode): Tabular {
   return withTable((title, fn) => {
     const body = callbackOf(fn, '');
     const block = createBlock(openBlock, titleOf(title), mode);
     if (state.hasStarted && isTooLate('Blocks', new RealError())) return;
-    const parent = openBlock;
-    append(parent.children, block);
-    openBlock = block;
-    try {
-      const returned = body();
-      rejectIdleHooks();
-      if (returned === undefined || state.dialect === 'vitest') return;
-      throw new RealError(
-        isObject(returned) && typeof returned['then'] === 'function'
-          ? 'Returning a Promise from "describe" is not supported. Tests must be defined synchronously.'
-          : 'A "describe" callback must not return a value.',
-      );
-    } finally {
-      openBlock = parent;
-    }
+    append(openBlock.children, block);
+    if (state.dialect === 'vitest') append(deferred, () => collect(block, body));
+    else collect(block, body);
   }, false);
 }
 

@@ -85,7 +85,7 @@ function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread:
   return (name, second, third) => {
     const [body, given] = typeof second === 'object' ? [third, second] : [second, third];
     const options: Options = { ...flags, ...(typeof given === 'number' ? { timeout: given } : (given as object)) };
-    const title = typeof name === 'function' ? name.name : String(name);
+    const title = typeof name === 'function' ? name.name || '<anonymous>' : String(name);
     if (kind === 'test' && (options.todo === true || body === undefined) && options.skip !== true) {
       return ((runner['test'] as Declare)['todo'] as Body)(title);
     }

@@ -62,6 +62,10 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         let config = es2017::async_to_generator::Config::default();
         program.mutate(es2017::async_to_generator(config, scopes.unresolved));
     }
+    // Hermes 0.12 ignores a function's `Symbol.hasInstance`. Legacy has honoured it since 2024.
+    if is_legacy {
+        program.mutate(es2015::instance_of());
+    }
     if is_legacy && survey.has(Feature::Class) {
         program.mutate(es2015::classes(es2015::classes::Config::default()));
     }
