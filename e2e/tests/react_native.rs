@@ -94,5 +94,8 @@ fn an_expo_app_passes_and_needs_its_worklets() {
 
     project
         .write("babel.config.js", "module.exports = { presets: [['expo', { worklets: false }]] }");
-    project.argus(&["--ci", "Progress"]).exits(1);
+    project
+        .argus(&["--ci", "Progress"])
+        .exits(1)
+        .says("without a dependency array or Babel plugin");
 }
