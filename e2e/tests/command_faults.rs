@@ -86,15 +86,20 @@ fn a_killed_vm_fails_only_its_own_file() {
 #[test]
 fn a_full_disk_is_an_error_that_names_what_was_lost() {
     let project = mixed();
+    let without_room =
+        |flags: &str| shell(&project, &format!(r#"trap '' XFSZ; ulimit -f 0; exec "$0" {flags}"#));
+    project.argus(&["good"]).exits(0);
+    project.write("report.txt", "the last report");
     for flag in ["--junit", "--outputFile"] {
-        project.argus(&["good", "--json", flag, "/dev/full"]).exits(2).says("/dev/full");
+        without_room(&format!("good --json {flag} report.txt")).exits(2).says("report.txt");
+        assert_eq!(project.read("report.txt"), "the last report");
     }
     shell(&project, r#""$0" good --json > /dev/full"#).exits(2);
     shell(&project, r#""$0" --listTests > /dev/full"#).exits(2).says("stdout");
 
     // With no room for any file, no program can be sealed. Nothing half-written may remain.
     project.argus(&["--clearCache"]).exits(0);
-    shell(&project, r#"trap '' XFSZ; ulimit -f 1; exec "$0""#).exits(2).says("error");
+    without_room("").exits(2).says("error");
     has_the_true_verdicts(&project.argus(&[]));
 }
 

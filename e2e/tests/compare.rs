@@ -33,6 +33,9 @@ fn agreement_exits_0_and_a_saved_report_stands_in_for_jest() {
     project.write("same.test.js", "test('new', () => expect(1).toMatchSnapshot());");
     project.argus(&["compare", "same"]).exits(0).says("0 different, 1 the same");
     assert!(!project.path("__snapshots__").exists());
+    project.write("flag.js", "test('global', () => expect(FLAG).toBe(1));");
+    let options = ["compare", "--globals", r#"{"FLAG": 1}"#, "--testMatch", "**/flag.js"];
+    project.argus(&options).exits(0).says("0 different, 1 the same");
 
     project.jest(&["--json", "--outputFile=jest.json"]).exits(1);
     std::fs::remove_file(project.path("node_modules/.bin/jest")).unwrap();

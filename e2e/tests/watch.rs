@@ -78,6 +78,7 @@ impl Terminal {
 }
 
 impl Drop for Terminal {
+    #[expect(clippy::print_stderr, reason = "it explains a failed test")]
     fn drop(&mut self) {
         self.argus.kill().ok();
         self.argus.wait().ok();
@@ -134,7 +135,7 @@ fn the_keys_of_jest_choose_what_runs() {
     terminal.shows(&["4 passed", "1 written"]);
 
     project.edit("snap.test.js", "(1)", "(2)");
-    terminal.shows(&["1 failed, 3 passed", "cached"]);
+    terminal.shows(&["1 failed, 3 passed", "cached", "press `u`"]);
     terminal.press("f");
     terminal.shows(&["failing files", "snap.test.js", "!sum.test.js"]);
     terminal.press("u");

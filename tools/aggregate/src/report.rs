@@ -36,6 +36,8 @@ pub struct Plan {
     pub seed: Option<i32>,
     /// What accepts changed snapshots, when that is not `argus -u`.
     pub update_command: Option<String>,
+    /// In a watch, a key does that.
+    pub is_watching: bool,
 }
 
 impl Plan {

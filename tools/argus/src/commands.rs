@@ -20,6 +20,10 @@ use crate::{
 };
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
+    if cli.report.colors || cli.report.no_color {
+        console::set_colors_enabled(cli.report.colors);
+        console::set_colors_enabled_stderr(cli.report.colors);
+    }
     match cli.command {
         None if cli.mode.show_config => show_config(&cli.suite)?,
         None if cli.mode.clear_cache => clear_cache(&cli.suite.project)?,
@@ -61,7 +65,7 @@ fn run_tests(cli: &Cli) -> Result<Exit, Error> {
         return no_tests(cli, &setup, discovered.len());
     }
     let cancel = signals::cancel_on_termination()?;
-    let run = TestRun { suite: &suite, args, report: &cli.report, started, update_command: None };
+    let run = TestRun { suite: &suite, args, report: &cli.report, started, is_watching: false };
     let exit = run.run(&files, &cancel)?.exit;
     // The process is about to end, and freeing a large graph piece by piece is slow.
     std::mem::forget(suite);

@@ -50,16 +50,16 @@ pub(crate) fn compare(
     let peer = peer::name(&setup);
     // Left to find the files by itself, the peer also shows any that Argus does not find.
     let only: Option<&[TestFile]> = (files.len() < discovered.len()).then_some(&files);
+    let cancel = signals::cancel_on_termination()?;
     let mut theirs = match jest_report {
         Some(path) => peer::read(&setup, path)?,
-        None => peer::run(&setup, args, only)?,
+        None => peer::run(&setup, args, only, &cancel)?,
     };
     theirs.retain(|file| only.is_none_or(|only| only.iter().any(|it| it.name == file.name)));
 
     let mut choices = setup.choices(args)?;
     choices.options.update_snapshots = UpdateMode::None;
     choices.bail = 0;
-    let cancel = signals::cancel_on_termination()?;
     let mut ours = Collector::default();
     Execution { suite: &suite, choices: &choices, cancel: &cancel }.run(&files, &mut ours)?;
     setup.trim_cache();
@@ -68,6 +68,9 @@ pub(crate) fn compare(
     }
 
     let comparison = Comparison::of(theirs, ours.0.iter().map(FileVerdicts::from).collect());
+    if comparison.same == 0 && comparison.differences.is_empty() {
+        return Err(Error::Peer("no test ran under either runner; run `argus` to see why".into()));
+    }
     let engine = format!("Hermes {}", suite.vm.info.release);
     output::deliver(if *json {
         format!("{:#}\n", serde_json::json!(comparison))

@@ -18,8 +18,7 @@ pub(crate) struct TestRun<'a> {
     pub(crate) args: &'a SuiteArgs,
     pub(crate) report: &'a ReportArgs,
     pub(crate) started: SystemTime,
-    /// How the report tells the user to update snapshots, when not with `argus -u`.
-    pub(crate) update_command: Option<&'a str>,
+    pub(crate) is_watching: bool,
 }
 
 pub(crate) struct Finished {
@@ -38,7 +37,8 @@ impl TestRun<'_> {
             files: files.len(),
             started: Some(self.started),
             seed: shows_seed.then_some(choices.options.seed),
-            update_command: self.update_command.map(str::to_owned),
+            is_watching: self.is_watching,
+            ..Plan::default()
         };
         let mut report = Report::new(&setup.report_args(self.report), plan)?;
         for warning in setup.workspace.warnings.iter().chain(&suite.warnings) {

@@ -52,8 +52,9 @@ pub(crate) fn slowest(files: &[FileResult], limit: usize, palette: Palette) -> S
 
 pub(crate) fn snapshots(totals: &Totals, plan: &Plan, ending: &Ending, palette: Palette) -> String {
     let command = text::one_line(plan.update_command.as_deref().unwrap_or("argus -u"));
-    let accept = format!(" If the change is intended, run `{command}`.");
-    let remove = format!(" To remove, run `{command}`.");
+    let update = if plan.is_watching { "press `u`".into() } else { format!("run `{command}`") };
+    let accept = format!(" If the change is intended, {update}.");
+    let remove = format!(" To remove, {update}.");
     let mut out = String::new();
     let totals = &totals.snapshots;
     for (spread, what, tone, advice) in [

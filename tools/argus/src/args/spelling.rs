@@ -97,7 +97,7 @@ impl Respelled {
         if flag.takes_value || truth(name, value, rest)? {
             match flag.treatment {
                 Treatment::Ignored(why) => {
-                    self.notes.push(format!("--{name} has no effect: {why}"))
+                    self.notes.push(format!("--{name} has no effect: {why}"));
                 }
                 Treatment::Refused(why) => {
                     return Err(Error::Usage(format!("--{name} is not supported: {why}")));

@@ -1,16 +1,22 @@
 //! The project's own runner: Jest, or Vitest, which writes the same report.
 
 use std::{
+    fs::File,
+    io,
     path::Path,
-    process::{Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
+    slice, thread,
+    time::Duration,
 };
 
-use argus_core::config::Dialect;
-use argus_files::read_text;
+use argus_core::{config::Dialect, ports::Cancel};
+use argus_files::{read_bytes, read_text};
 use serde::Deserialize;
 
 use super::differences::{FileVerdicts, Status, TestVerdict};
 use crate::{args::SuiteArgs, error::Error, output, selection::TestFile, setup::Setup};
+
+const CANCEL_CHECK: Duration = Duration::from_millis(20);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +54,7 @@ pub(super) fn run(
     setup: &Setup,
     args: &SuiteArgs,
     only: Option<&[TestFile]>,
+    cancel: &Cancel,
 ) -> Result<Vec<FileVerdicts>, Error> {
     let name = name(setup);
     let program = Path::new("node_modules/.bin").join(name.to_lowercase());
@@ -61,32 +68,63 @@ pub(super) fn run(
     })?;
     let folder = tempfile::tempdir().map_err(Error::system("make a temporary folder"))?;
     let report = folder.path().join("report.json");
+    let log_path = folder.path().join("log");
+    let log = || File::options().create(true).append(true).open(&log_path);
 
     let mut command = Command::new(program);
-    // Without `CI`, Vitest would write the snapshots that are missing.
-    if is_vitest(setup) {
-        command.args(["run", "--reporter=json", "--coverage.enabled=false"]).env("CI", "true");
-    } else {
-        command.args(["--json", "--ci", "--coverage=false", "--bail=0", "--forceExit"]);
-        command.args(only.map(|_| "--runTestsByPath"));
+    add_arguments(&mut command, setup, args, only);
+    command.arg(format!("--outputFile={}", report.display())).current_dir(setup.root());
+    output::note(format!("Running the tests under {name}, then on Hermes..."));
+    let status = log()
+        .and_then(|stdout| command.stdin(Stdio::null()).stdout(stdout).stderr(log()?).spawn())
+        .and_then(|child| wait(child, cancel))
+        .map_err(|error| Error::Peer(format!("{name} did not run: {error}")))?;
+    if !report.exists() {
+        let said = String::from_utf8_lossy(&read_bytes(&log_path)?).into_owned();
+        return Err(Error::Peer(format!("{name} wrote no report ({status})\n{said}")));
     }
-    command.arg(format!("--outputFile={}", report.display()));
+    read(setup, &report)
+}
+
+fn add_arguments(
+    command: &mut Command,
+    setup: &Setup,
+    args: &SuiteArgs,
+    only: Option<&[TestFile]>,
+) {
+    // Files come before the flags that take lists, which would swallow them.
+    let files = only.into_iter().flatten().map(|file| setup.root().join(&file.name));
+    if is_vitest(setup) {
+        // Without `CI`, Vitest would write the snapshots that are missing.
+        command.arg("run").args(files).env("CI", "true");
+        command.args(["--reporter=json", "--coverage.enabled=false"]);
+    } else {
+        command.args(files).args(only.map(|_| "--runTestsByPath"));
+        command.args(["--json", "--ci", "--coverage=false", "--bail=0", "--forceExit"]);
+        command.args(args.select.select_projects.iter().map(|it| format!("--selectProjects={it}")));
+        command.args(args.select.ignore_projects.iter().map(|it| format!("--ignoreProjects={it}")));
+        for (option, value) in &args.project.overrides.0 {
+            for item in value.as_array().map_or(slice::from_ref(value), Vec::as_slice) {
+                let text = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+                command.arg(format!("--{option}={text}"));
+            }
+        }
+    }
     command.args(args.select.name_pattern.iter().map(|it| format!("--testNamePattern={it}")));
     if let Some(config) = &args.project.config {
         let path = setup.cwd.join(config);
         command.arg("--config").arg(if path.exists() { path } else { config.into() });
     }
-    command.args(only.into_iter().flatten().map(|file| setup.root().join(&file.name)));
+}
 
-    output::note(format!("Running the tests under {name}, then on Hermes..."));
-    let finished = command.current_dir(setup.root()).stdin(Stdio::null()).output();
-    let finished =
-        finished.map_err(|error| Error::Peer(format!("{name} did not start: {error}")))?;
-    if !report.exists() {
-        let reason = String::from_utf8_lossy(&finished.stderr);
-        return Err(Error::Peer(format!("{name} wrote no report ({})\n{reason}", finished.status)));
+fn wait(mut child: Child, cancel: &Cancel) -> io::Result<ExitStatus> {
+    while child.try_wait()?.is_none() {
+        if cancel.is_cancelled() {
+            child.kill()?;
+        }
+        thread::sleep(CANCEL_CHECK);
     }
-    read(setup, &report)
+    child.wait()
 }
 
 pub(super) fn read(setup: &Setup, path: &Path) -> Result<Vec<FileVerdicts>, Error> {

@@ -127,8 +127,7 @@ impl Watch {
         let (mut args, report) = (self.args.clone(), self.report.clone());
         args.run.rerun |= trigger == Trigger::Again;
         args.run.update_snapshots |= trigger == Trigger::UpdateSnapshots;
-        let run =
-            TestRun { suite, args: &args, report: &report, started, update_command: Some("u") };
+        let run = TestRun { suite, args: &args, report: &report, started, is_watching: true };
         let cancel = Cancel::default();
         let notice = EndNotice(self.sender.clone());
         let (finished, next) = thread::scope(|scope| {
