@@ -8,6 +8,7 @@ visibility("//rules/...")
 
 _PREAMBLE = [
     'cd "${BUILD_WORKSPACE_DIRECTORY:?start this target with bazel run}" || exit 2',
+    "trap 'exit 2' INT TERM",
     "status=0",
 ]
 
