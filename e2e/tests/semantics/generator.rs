@@ -179,7 +179,7 @@ impl Generator {
                 "G" => body(self, function(false, true)),
                 "A" => body(self, function(true, false)),
                 "H" => body(self, function(true, true)),
-                _ => format!("${hole}"),
+                _ => ["$", hole].concat(),
             };
             text += rest;
         }

@@ -48,6 +48,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    #[expect(clippy::unnecessary_wraps, reason = "it ends the methods of `WriteJs`")]
     fn plain(&mut self, text: &str) -> Result<()> {
         self.code.push_str(text);
         Ok(())

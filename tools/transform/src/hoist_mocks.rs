@@ -29,19 +29,19 @@ pub(crate) fn hoist_mocks(
     survey: &mut Survey,
     scopes: Scopes,
 ) -> Vec<Stmt> {
-    let mut hoister = Hoister { api, survey, vitest: Vec::new(), async_mocker: None };
+    let mut pass = Hoister { api, survey, vitest: Vec::new(), async_mocker: None };
     for item in &mut *items {
         match item {
-            ModuleItem::Stmt(stmt) if hoister.is_vi_hoisted(stmt) => {
-                hoister.vitest.push(stmt.take());
+            ModuleItem::Stmt(stmt) if pass.is_vi_hoisted(stmt) => {
+                pass.vitest.push(stmt.take());
             }
-            _ => item.visit_mut_with(&mut hoister),
+            _ => item.visit_mut_with(&mut pass),
         }
     }
-    let mut hoisted = hoister.take_jest(items.iter_mut().filter_map(ModuleItem::as_mut_stmt));
-    hoisted.append(&mut hoister.vitest);
+    let mut hoisted = pass.take_jest(items.iter_mut().filter_map(ModuleItem::as_mut_stmt));
+    hoisted.append(&mut pass.vitest);
     // Imports are synchronous, so asynchronous factories must have finished before them.
-    if let Some(vi) = hoister.async_mocker {
+    if let Some(vi) = pass.async_mocker {
         let arg = scopes.expr("$0.settleMocks()", &[vi]).into();
         hoisted.push(statement(AwaitExpr { span: DUMMY_SP, arg }.into()));
         survey.add(Feature::Async);

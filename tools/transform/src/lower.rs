@@ -70,11 +70,11 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         program.mutate(es2015::classes(es2015::classes::Config::default()));
     }
 
-    let scoped = survey.has(Feature::BlockScope) || survey.has(Feature::Async);
-    if scoped || survey.has(Feature::With) || survey.has(Feature::ModernRegex) {
+    let has_blocks = survey.has(Feature::BlockScope) || survey.has(Feature::Async);
+    if has_blocks || survey.has(Feature::With) || survey.has(Feature::ModernRegex) {
         program.visit_mut_with(&mut Leftovers { scopes, loops: 0 });
     }
-    if scoped {
+    if has_blocks {
         program.mutate(es2015::block_scoped_functions());
         program.mutate(es2015::block_scoping(scopes.unresolved));
     }

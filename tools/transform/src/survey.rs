@@ -6,10 +6,10 @@ use swc_core::{
     common::Span,
     ecma::{
         ast::{
-            ArrowExpr, AssignTarget, AutoAccessor, AwaitExpr, Callee, Class, ClassMember, Decl,
-            Decorator, Expr, ForHead, ForOfStmt, Function, Id, JSXElement, JSXFragment,
-            MetaPropKind, Program, Regex, Stmt, Super, TsParamProp, UsingDecl, VarDecl,
-            VarDeclKind,
+            ArrowExpr, AssignTarget, AutoAccessor, AwaitExpr, BindingIdent, Callee, Class,
+            ClassMember, Decl, Decorator, Expr, ForHead, ForOfStmt, Function, Id, JSXElement,
+            JSXFragment, MetaPropKind, Program, Regex, Stmt, Super, TsParamProp, UsingDecl,
+            VarDecl, VarDeclKind,
         },
         utils::find_pat_ids,
         visit::{Visit, VisitWith, noop_visit_type},
@@ -108,7 +108,7 @@ pub(crate) fn written_by(expr: &Expr) -> Vec<Id> {
     match expr {
         Expr::Assign(assign) => match &assign.left {
             AssignTarget::Simple(target) => {
-                target.as_ident().map(|name| name.to_id()).into_iter().collect()
+                target.as_ident().map(BindingIdent::to_id).into_iter().collect()
             }
             AssignTarget::Pat(pattern) => find_pat_ids(pattern),
         },
