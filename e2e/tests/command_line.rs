@@ -98,6 +98,9 @@ fn changes_select_the_tests_that_they_affect() {
         Run::of(project.command("git").args(identity).args(line.split(' '))).exits(0);
     };
     assert_eq!(listed(&project, &["--findRelatedTests", "deep é.js"]), "a.test.js");
+    let measured =
+        project.argus(&["--findRelatedTests", "a.js", "--coverage", "--coverageReporters=text"]);
+    measured.exits(0).says(" a.js").never_says("deep");
     project.argus(&["--onlyChanged"]).exits(2).says("git");
     for line in ["init -q", "add .", "commit -qm first", "tag base"] {
         git(line);

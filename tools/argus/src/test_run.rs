@@ -1,8 +1,8 @@
 //! One run of some files, from the first line of its report to its exit code.
 
-use std::time::SystemTime;
+use std::{path::Path, time::SystemTime};
 
-use argus_aggregate::{Ending, Plan, Report, ReportArgs};
+use argus_aggregate::{CoverageMaps, Ending, Plan, Report, ReportArgs};
 use argus_core::{exit::Exit, ports::Cancel, snapshot::UpdateMode};
 
 use crate::{
@@ -49,7 +49,7 @@ impl TestRun<'_> {
 
         let mut ending = Ending { interrupted: cancel.is_cancelled(), ..Ending::default() };
         if !ending.interrupted {
-            ending.coverage = suite.has_coverage.then(|| suite.coverage_maps()).transpose()?;
+            ending.coverage = suite.has_coverage.then(|| self.coverage_maps()).transpose()?;
             let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
             let obsolete = argus_snapshot::obsolete_files(root, &names);
             if choices.options.update_snapshots == UpdateMode::All && args.select.is_everything() {
@@ -62,5 +62,17 @@ impl TestRun<'_> {
         let exit = report.finish(ending);
         setup.trim_cache();
         Ok(Finished { exit, verdicts })
+    }
+
+    /// As in Jest, `--findRelatedTests` measures only the files that it names.
+    fn coverage_maps(&self) -> Result<CoverageMaps, Error> {
+        let mut maps = self.suite.coverage_maps()?;
+        if self.args.select.related {
+            let paths = self.args.select.patterns.iter().map(Path::new);
+            let named: Vec<_> = paths.map(|path| self.suite.setup.name_of(path)).collect();
+            maps.loadable.retain(|name, _| named.contains(name));
+            maps.required.retain(|name, _| named.contains(name));
+        }
+        Ok(maps)
     }
 }
