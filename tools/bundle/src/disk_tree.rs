@@ -80,10 +80,14 @@ impl DiskTree {
         std::mem::take(&mut self.seen.lock().unwrap())
     }
 
-    fn record(&self, update: impl FnOnce(&mut Observations)) {
-        self.has_news.store(true, Ordering::Relaxed);
-        update(&mut self.seen.lock().unwrap());
+    /// `update` says whether it changed anything.
+    fn record(&self, update: impl FnOnce(&mut Observations) -> bool) {
+        self.has_news.fetch_or(update(&mut self.seen.lock().unwrap()), Ordering::Relaxed);
     }
+}
+
+fn insert_first<T>(seen: &mut BTreeMap<String, T>, path: &str, value: T) -> bool {
+    !seen.contains_key(path) && seen.insert(path.into(), value).is_none()
 }
 
 impl Observations {
@@ -105,7 +109,7 @@ impl SourceTree for DiskTree {
         let listing = read_listing(folder);
         let digest = Digest::of_json(&listing);
         // The first sight stands, so a change during the run is noticed by the next one.
-        self.record(|seen| _ = seen.listings.entry(folder.into()).or_insert((stamp, digest)));
+        self.record(|seen| insert_first(&mut seen.listings, folder, (stamp, digest)));
         self.listings.lock().unwrap().entry(folder.into()).or_insert(listing).clone()
     }
 
@@ -118,7 +122,7 @@ impl SourceTree for DiskTree {
             return entry.clone();
         }
         let entry = probe(&path);
-        self.record(|seen| _ = seen.probes.insert(path, entry.clone()));
+        self.record(|seen| insert_first(&mut seen.probes, &path, entry.clone()));
         entry
     }
 
@@ -126,8 +130,8 @@ impl SourceTree for DiskTree {
         let stamp = Stamp::of(Path::new(file));
         let bytes = fs::read(file)?;
         if let Some(stamp) = stamp {
-            let digest = Digest::of(&bytes);
-            self.record(|seen| _ = seen.files.insert(file.into(), (stamp, digest)));
+            let sight = (stamp, Digest::of(&bytes));
+            self.record(|seen| seen.files.insert(file.into(), sight) != Some(sight));
         }
         Ok(bytes)
     }
@@ -135,7 +139,7 @@ impl SourceTree for DiskTree {
     fn read_manifest(&self, file: &str) -> io::Result<Vec<u8>> {
         let bytes = self.read(file);
         let digest = bytes.as_ref().ok().map(Digest::of);
-        self.record(|seen| _ = seen.manifests.entry(file.into()).or_insert(digest));
+        self.record(|seen| insert_first(&mut seen.manifests, file, digest));
         bytes
     }
 
