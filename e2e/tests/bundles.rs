@@ -47,7 +47,10 @@ fn an_edit_overrides_the_module_in_the_prelude() {
             project.argus_on(vm, flags).exits(0);
 
             project.write("src/added.ts", "export function fail() {\n  throw new Error('new');\n}");
-            project.write("src/value.ts", "import { fail } from './added';\nexport const value = fail();");
+            project.write(
+                "src/value.ts",
+                "import { fail } from './added';\nexport const value = fail();",
+            );
             project.argus_on(vm, flags).exits(2).says("src/added.ts:2:").says("1 failed, 1 passed");
 
             project.write("src/value.ts", FILES[1].1);

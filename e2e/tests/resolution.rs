@@ -55,8 +55,14 @@ fn packages_resolve_by_exports_conditions_and_main() {
 fn a_pnpm_link_and_a_workspace_link_lead_to_one_real_module() {
     let store = "node_modules/.pnpm";
     let project = Project::with_files(&[
-        (&format!("{store}/outer@1/node_modules/outer/index.js"), "exports.where = require('inner').where;"),
-        ("b.test.js", "test('same', () => expect(require('@own/ui')).toBe(require('./packages/ui')));"),
+        (
+            &format!("{store}/outer@1/node_modules/outer/index.js"),
+            "exports.where = require('inner').where;",
+        ),
+        (
+            "b.test.js",
+            "test('same', () => expect(require('@own/ui')).toBe(require('./packages/ui')));",
+        ),
     ]);
     let inner = format!("{store}/inner@2/node_modules/inner/index.js");
     write_places(&project, &[&inner, "packages/ui/index.js", "node_modules/@own/other.js"]);
@@ -65,7 +71,8 @@ fn a_pnpm_link_and_a_workspace_link_lead_to_one_real_module() {
     link("../../inner@2/node_modules/inner", &format!("{store}/outer@1/node_modules/inner"));
     link("../../packages/ui", "node_modules/@own/ui");
     link("loop", "loop");
-    project.write("a.test.js", expecting(&[("outer", &inner), ("@own/ui", "packages/ui/index.js")]));
+    project
+        .write("a.test.js", expecting(&[("outer", &inner), ("@own/ui", "packages/ui/index.js")]));
     project.argus(&[]).exits(0).says("3 passed");
 
     project.write("a.test.js", expecting(&[("inner", &inner), ("./loop/x", "")]));
@@ -92,7 +99,10 @@ fn tsconfig_paths_hold_however_the_file_was_saved() {
 #[test]
 fn odd_paths_and_odd_bytes_give_the_same_result_as_clean_ones() {
     let project = Project::with_files(&[
-        ("app/[id]/(tabs)/café #1.ts", "\u{feff}#!/usr/bin/env node\r\nexport const n = 1;\r\n//# sourceURL=x.js"),
+        (
+            "app/[id]/(tabs)/café #1.ts",
+            "\u{feff}#!/usr/bin/env node\r\nexport const n = 1;\r\n//# sourceURL=x.js",
+        ),
         ("app/data.json", "\u{feff}{\"__proto__\": \"own\", \"text\": \"\u{2028}\"}\r\n"),
         (
             "app/[id]/ä b.test.ts",

@@ -125,8 +125,11 @@ impl ProjectResolver {
             if specifier.starts_with('.') || !names::is_first_party(importer) {
                 return Err(error);
             }
-            match self.with_tsconfig.resolve_file(path_of(&*self.tree, importer), &specifier) {
-                Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..)) => Err(error),
+            let importer = path_of(&*self.tree, importer);
+            match self.with_tsconfig.resolve_file(&importer, &specifier) {
+                Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..)) => {
+                    Err(self.tsconfig_fault(&importer).unwrap_or(error))
+                }
                 other => other,
             }
         });
@@ -142,6 +145,13 @@ impl ProjectResolver {
                 Err(Some(reason.replace(&format!("{}/", self.tree.root()), "")))
             }
         }
+    }
+
+    /// A `tsconfig.json` loads without a base that does not, and so without that base's `paths`.
+    fn tsconfig_fault(&self, importer: &str) -> Option<ResolveError> {
+        let tsconfig = self.with_tsconfig.find_tsconfig(importer).ok()??;
+        let mut faults = tsconfig.diagnostics().iter().map(|diagnostic| &diagnostic.error);
+        faults.find(|fault| matches!(fault, ResolveError::TsconfigLoadFailed { .. })).cloned()
     }
 
     /// Whether `path` is the platform's file of a module that goes without one.
