@@ -5,6 +5,9 @@ use std::{
     io::{self, BufRead, BufReader, PipeReader, Write},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
 };
 
 use argus_core::digest::Digest;
@@ -20,6 +23,8 @@ const SCRIPTS: [(&str, &str); 6] = [
     ("./serve.cjs", include_str!("../../node/serve.cjs")),
     ("./vitest.cjs", include_str!("../../node/vitest.cjs")),
 ];
+/// For one config, or for one file through Babel.
+const PATIENCE: Duration = Duration::from_mins(2);
 const MARK: &str = "\u{1e}argus ";
 
 pub(crate) fn scripts_digest() -> Digest {
@@ -82,7 +87,6 @@ impl Node {
         start().map_err(NodeError::Missing)
     }
 
-    /// What the project's code prints is shown only if Node stops before it answers.
     pub(crate) fn ask(
         &mut self,
         question: &Value,
@@ -91,19 +95,31 @@ impl Node {
         let input = self.child.stdin.as_mut().expect("the input is piped");
         // If Node is gone, reading says more about why than this error would.
         input.write_all(format!("{question}\n").as_bytes()).ok();
-        let mut printed = Vec::new();
-        for line in (&mut self.output).split(b'\n').map_while(Result::ok) {
-            let line = String::from_utf8_lossy(&line);
-            match line.strip_prefix(MARK).map(serde_json::from_str) {
-                Some(Ok(Line::Value(value))) => return Ok(value),
-                Some(Ok(Line::Error(reason))) => return Err(NodeError::Failed(reason)),
-                Some(Ok(Line::Note(note))) => notes.push(note),
-                Some(Err(error)) => return Err(NodeError::Failed(error.to_string())),
-                None => printed.push(line.into_owned()),
+        self.answer_within(PATIENCE, notes)
+    }
+
+    fn answer_within(
+        &mut self,
+        patience: Duration,
+        notes: &mut Vec<Note>,
+    ) -> Result<Value, NodeError> {
+        let (answered, answer_awaited) = mpsc::channel::<()>();
+        let child = &mut self.child;
+        thread::scope(|scope| {
+            let watchdog = scope.spawn(move || {
+                answer_awaited.recv_timeout(patience) == Err(RecvTimeoutError::Timeout)
+                    && child.kill().is_ok()
+            });
+            let answer = read_answer(&mut self.output, notes);
+            drop(answered);
+            if watchdog.join().expect("it only waits") {
+                return Err(NodeError::Failed(format!(
+                    "Node gave no answer in {} s; look for a loop or a promise that never ends",
+                    patience.as_secs()
+                )));
             }
-        }
-        let reason = format!("Node stopped before it answered\n{}", printed.join("\n").trim());
-        Err(NodeError::Failed(reason.trim_end().into()))
+            answer
+        })
     }
 
     pub(crate) fn is_running(&mut self) -> bool {
@@ -111,9 +127,39 @@ impl Node {
     }
 }
 
+/// What the project's code prints is shown only if Node stops before it answers.
+fn read_answer(output: &mut impl BufRead, notes: &mut Vec<Note>) -> Result<Value, NodeError> {
+    let mut printed = Vec::new();
+    for line in output.split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        match line.strip_prefix(MARK).map(serde_json::from_str) {
+            Some(Ok(Line::Value(value))) => return Ok(value),
+            Some(Ok(Line::Error(reason))) => return Err(NodeError::Failed(reason)),
+            Some(Ok(Line::Note(note))) => notes.push(note),
+            Some(Err(error)) => return Err(NodeError::Failed(error.to_string())),
+            None => printed.push(line.into_owned()),
+        }
+    }
+    let reason = format!("Node stopped before it answered\n{}", printed.join("\n").trim());
+    Err(NodeError::Failed(reason.trim_end().into()))
+}
+
 impl Drop for Node {
     fn drop(&mut self) {
         self.child.kill().ok();
         self.child.wait().ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_that_never_answers_is_stopped() {
+        let mut node = Node::start(Path::new(".")).unwrap();
+        let error = node.answer_within(Duration::from_millis(1), &mut Vec::new()).unwrap_err();
+        assert!(error.to_string().starts_with("Node gave no answer"), "{error}");
+        assert!(!node.child.wait().unwrap().success());
     }
 }
