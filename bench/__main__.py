@@ -5,12 +5,12 @@ import os
 import sys
 from pathlib import Path
 
-from . import peers, scale
+from . import bazel, peers, scale
 from .measure import BenchError
 from .session import REPOSITORY, Bench, header, output_of
 
 PEER_CASES = {"react-native": peers.react_native, "logic": peers.logic, "zod": peers.zod}
-SCALE_CASES = {"scale": scale.scale}
+SCALE_CASES = {"scale": scale.scale, "bazel": bazel.bazel}
 
 
 def build() -> Path:
