@@ -27,8 +27,8 @@ argus_test(name = "tests", srcs = glob(["f*/*.test.ts"]), engine = "{engine}", d
 """
 
 
-def bazel(bench: Bench, features: int = FEATURES) -> None:
-    project = workloads.features("bazel", features)
+def bazel(bench: Bench) -> None:
+    project = workloads.features("bazel", FEATURES)
     shutil.copy(bench.hermes, project / "hermes")
     vm = project / "vm.json"
     output_of(bench.binaries / "argus-provision", "--hermes", bench.hermes, "--output", vm)
@@ -43,7 +43,7 @@ def bazel(bench: Bench, features: int = FEATURES) -> None:
     edited = f"f1/m{workloads.MODULES_PER_FEATURE}.ts"
     costs = json.loads(output_of(examples / "bazel_costs", project, edited, str(bench.rounds)))
 
-    targets = features * workloads.TESTS_PER_FEATURE
+    targets = FEATURES * workloads.TESTS_PER_FEATURE
     cold, cached = costs["cold"], costs["cached"]
     if cold["tests"] != targets or cached["tests"] != targets or cached["cacheMisses"]:
         raise BenchError(f"expected {targets} tests, run once and then all cached: {costs}")
