@@ -221,3 +221,74 @@ fn killing_an_update_leaves_every_file_old_or_new() {
         }
     }
 }
+
+const RESOLVER: &str = "exports.resolveSnapshotPath = (test, extension) =>
+  test.replace('__tests__', '__tests__/__snapshots__') + extension + '.ios';";
+
+fn project_with_resolver(resolver: &str) -> Project {
+    let source = "test('t', () => expect(2).toMatchSnapshot());";
+    Project::with_files(&[
+        ("package.json", r#"{"jest": {"snapshotResolver": "./resolver.js"}}"#),
+        ("resolver.js", resolver),
+        ("__tests__/deep/a.test.js", source),
+        ("b.test.js", source),
+    ])
+}
+
+#[test]
+fn a_resolver_says_where_snapshots_are_read_and_written() {
+    let stored = "__tests__/__snapshots__/deep/a.test.js.snap.ios";
+    let project = project_with_resolver(RESOLVER);
+    project.write(stored, snapshot_file(&[("t 1", "1")]));
+    project.argus(&[]).exits(1).says("1 snapshot failed").says("1 snapshot written");
+    assert_eq!(project.read("b.test.js.snap.ios"), snapshot_file(&[("t 1", "2")]));
+
+    project.write("shown.json", &project.argus(&["--showConfig"]).stdout);
+    project.argus(&["-c", "shown.json"]).exits(1).says("1 snapshot failed");
+
+    project.argus(&["-u"]).exits(0).says("1 snapshot updated");
+    assert_eq!(project.read(stored), snapshot_file(&[("t 1", "2")]));
+    project.argus(&["--ci"]).exits(0);
+    assert!(!project.path("__snapshots__").exists());
+
+    project.edit("resolver.js", ".ios", ".android");
+    project.argus(&["--ci"]).exits(1).says("New snapshot was not written");
+}
+
+#[test]
+fn an_update_keeps_the_files_that_a_resolver_names_after_no_test() {
+    let project = project_with_resolver(
+        "exports.resolveSnapshotPath = (test) =>
+           test.replace(/(\\w+).test.js$/, '__snapshots__/$1.snap');",
+    );
+    project.argus(&["-u"]).exits(0);
+    assert_eq!(project.read("__snapshots__/b.snap"), snapshot_file(&[("t 1", "2")]));
+}
+
+#[test]
+fn a_resolver_that_cannot_be_honoured_stops_the_run() {
+    for (resolver, cause) in [
+        ("throw new Error('broken');", "broken"),
+        ("", "must export a `resolveSnapshotPath`"),
+        ("exports.resolveSnapshotPath = (test) => test;", "must give a path"),
+        ("exports.resolveSnapshotPath = () => 'all.snap';", "the same file"),
+    ] {
+        let project = project_with_resolver(resolver);
+        project.argus(&["-u"]).exits(2).says("`snapshotResolver`").says(cause);
+        assert!(!project.path("__snapshots__").exists());
+    }
+}
+
+#[test]
+fn build_actions_refuse_a_resolver() {
+    let project = project_with_resolver(RESOLVER);
+    project.argus(&["init", "--bazel"]).exits(2).says("cannot run under Bazel");
+    assert!(!project.path("BUILD.bazel").exists());
+
+    project.write("shown.json", &project.argus(&["--showConfig"]).stdout);
+    let link = "link --root . --runtime . --engine legacy --config shown.json --test b.test.js \
+                --prelude-output prelude --map-output map --bundle-output bundle";
+    Run::of(project.command(&binary("argus-bundle")).args(link.split(' ')))
+        .exits(2)
+        .says("shown.json: `snapshotResolver` needs Node");
+}

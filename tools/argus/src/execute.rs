@@ -213,7 +213,7 @@ impl Execution<'_> {
         if self.cancel.is_cancelled() {
             return None;
         }
-        updater.apply(bundle.config.dialect, &mut result);
+        updater.apply_to(&self.suite.snapshot_name(job.file), bundle.config.dialect, &mut result);
         self.cache().record(job.key, &result);
         Some(result)
     }

@@ -67,6 +67,12 @@ pub(crate) fn init(workspace: &Workspace, rules: Option<&Path>) -> Result<(), Er
 fn suites(workspace: &Workspace) -> Result<Vec<Suite<'_>>, Error> {
     let mut suites = Vec::new();
     for (index, project) in workspace.projects.iter().enumerate() {
+        if let Some(resolver) = &project.snapshot_resolver {
+            return Err(Error::Usage(format!(
+                "`snapshotResolver` ({resolver}) needs Node, so it cannot run under Bazel; move the \
+                 snapshots to `__snapshots__/<test file>.snap` and set the option to null"
+            )));
+        }
         let config = &project.config;
         let suffix = if index == 0 { String::new() } else { format!("_{}", index + 1) };
         let config_file = names::join(&config.root_dir, &format!("argus{suffix}.bazel.json"));

@@ -30,6 +30,8 @@ pub(crate) struct LoadedProject<'a> {
     pub(crate) graph: Graph<'a>,
     /// Covers the VM and the config.
     digest: Digest,
+    /// By test, when the project has a `snapshotResolver`.
+    snapshot_names: BTreeMap<String, String>,
 }
 
 impl<'a> Suite<'a> {
@@ -59,7 +61,10 @@ impl<'a> Suite<'a> {
             let graph = argus_bundle::load_graph(&inputs, &names)?;
             let pin = &vm.info.pinned_release;
             let digest = Digest::of_json(&(vm_digest, pin, &project.config, has_coverage));
-            projects.insert(group[0].project, LoadedProject { inputs, graph, digest });
+            let resolved = project.resolve_snapshots(setup.root(), &setup.store, &names)?;
+            let snapshot_names = names.into_iter().zip(resolved.unwrap_or_default()).collect();
+            let loaded = LoadedProject { inputs, graph, digest, snapshot_names };
+            projects.insert(group[0].project, loaded);
         }
         Ok(Self { setup, files, vm, warnings, has_coverage, projects })
     }
@@ -71,8 +76,23 @@ impl<'a> Suite<'a> {
         Digest::builder().part(project.digest).part(&file.name).part(code).finish()
     }
 
+    pub(crate) fn snapshot_name(&self, file: &TestFile) -> String {
+        let resolved = self.projects[&file.project].snapshot_names.get(&file.name);
+        resolved.cloned().unwrap_or_else(|| snapshot_name(&file.name))
+    }
+
+    /// The snapshot files whose test is gone. A resolver gives names a meaning of its own, so
+    /// none is judged in a workspace that has one.
+    pub(crate) fn obsolete_snapshot_files(&self, tests: &[String]) -> Vec<String> {
+        let projects = &self.setup.workspace.projects;
+        if projects.iter().any(|project| project.snapshot_resolver.is_some()) {
+            return Vec::new();
+        }
+        argus_snapshot::obsolete_files(self.setup.root(), tests)
+    }
+
     pub(crate) fn snapshot_path(&self, file: &TestFile) -> PathBuf {
-        self.setup.root().join(snapshot_name(&file.name))
+        self.setup.root().join(self.snapshot_name(file))
     }
 
     /// The files that are, import or keep their snapshots in one of `names`.
@@ -85,7 +105,7 @@ impl<'a> Suite<'a> {
                 .map(move |name| TestFile { project, name })
         });
         let names: BTreeSet<_> = names.iter().collect();
-        let owners = self.files.iter().filter(|file| names.contains(&snapshot_name(&file.name)));
+        let owners = self.files.iter().filter(|file| names.contains(&self.snapshot_name(file)));
         importers.chain(owners.cloned()).collect()
     }
 

@@ -51,7 +51,7 @@ impl TestRun<'_> {
         if !ending.interrupted {
             ending.coverage = suite.has_coverage.then(|| self.coverage_maps()).transpose()?;
             let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
-            let obsolete = argus_snapshot::obsolete_files(root, &names);
+            let obsolete = suite.obsolete_snapshot_files(&names);
             if choices.options.update_snapshots == UpdateMode::All && args.select.is_everything() {
                 obsolete.iter().try_for_each(|name| argus_snapshot::remove_file(root, name))?;
                 ending.removed_snapshot_files = obsolete;

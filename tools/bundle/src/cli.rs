@@ -148,6 +148,7 @@ fn link(arguments: &LinkArgs, store: &Store, action: &ActionInputs) -> Result<()
         return Err(BundleError::Usage("give one --bundle-output for each --test".into()));
     }
     let at = |path: &PathBuf| action.base.join(path);
+    let config = merge_configs(&arguments.config.iter().map(at).collect::<Vec<_>>())?;
     let declare = |manifest: &Option<PathBuf>, root| {
         let open = |path| DeclaredTree::from_manifest(&at(path), root, action).map(Arc::new);
         manifest.as_ref().map(open).transpose()
@@ -167,7 +168,7 @@ fn link(arguments: &LinkArgs, store: &Store, action: &ActionInputs) -> Result<()
     let inputs = Inputs {
         root: &PathBuf::from(tree.root()),
         runtime: &runtime,
-        config: &merge_configs(&arguments.config.iter().map(at).collect::<Vec<_>>())?,
+        config: &config,
         engine: arguments.engine,
         coverage: arguments.coverage,
         preprocessor: None,
@@ -210,6 +211,13 @@ fn merge_configs(files: &[PathBuf]) -> Result<ProjectConfig, BundleError> {
     for path in files {
         let invalid = |source| BundleError::Config { path: path.clone(), source };
         merge(&mut merged, serde_json::from_str(&read_text(path)?).map_err(invalid)?);
+        if merged["snapshotResolver"].is_string() {
+            return Err(BundleError::Usage(format!(
+                "{}: `snapshotResolver` needs Node, which build actions do not have; move the \
+                 snapshots to `__snapshots__/<test file>.snap` and remove the key",
+                path.display()
+            )));
+        }
         config = format::decode(&merged.to_string())
             .map_err(|source| argus_files::FileError::Format { path: path.clone(), source })?;
     }

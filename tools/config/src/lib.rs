@@ -12,6 +12,7 @@ mod paths;
 mod preprocess;
 mod reader;
 mod settings;
+mod snapshot_resolver;
 mod tsconfig;
 mod vitest;
 mod workspace;

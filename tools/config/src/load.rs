@@ -118,7 +118,8 @@ fn portable_project(origin: &str, document: &Value) -> Result<Project, ConfigErr
     let config = format::decode::<ProjectConfig>(&document.to_string()).map_err(|error| {
         ConfigError::Invalid { origin: origin.into(), reason: error.to_string() }
     })?;
-    Ok(Project { config, preprocessor: None, tools: Vec::new() })
+    let snapshot_resolver = document["snapshotResolver"].as_str().map(String::from);
+    Ok(Project { config, preprocessor: None, tools: Vec::new(), snapshot_resolver })
 }
 
 pub(crate) fn real_folder(path: &Path, option: &'static str) -> Result<PathBuf, ConfigError> {

@@ -82,7 +82,7 @@ impl Plan {
                 state: Mutex::default(),
             })
         });
-        Project { config, preprocessor, tools }
+        Project { config, preprocessor, tools, snapshot_resolver: None }
     }
 
     fn plugins(&self) -> impl Iterator<Item = &Plugin> {

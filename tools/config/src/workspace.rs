@@ -1,6 +1,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use argus_core::{config::ProjectConfig, format, ports::Preprocessor};
+use serde::Serialize;
 
 use crate::Settings;
 
@@ -23,14 +24,27 @@ pub struct Project {
     pub preprocessor: Option<Arc<dyn Preprocessor>>,
     /// The Babel plugins and Jest transformers that `preprocessor` runs.
     pub tools: Vec<String>,
+    /// The module that says where snapshot files are, as a portable specifier.
+    pub snapshot_resolver: Option<String>,
 }
 
 impl Workspace {
     /// What `--showConfig` prints: an `argus-config` document, or a list of them for several
     /// projects. It holds no path of this machine.
     pub fn portable_json(&self) -> String {
-        let documents: Vec<_> =
-            self.projects.iter().map(|project| format::tagged(&project.config)).collect();
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Document<'a, T> {
+            #[serde(flatten)]
+            config: T,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            snapshot_resolver: Option<&'a str>,
+        }
+        let documents = self.projects.iter().map(|project| Document {
+            config: format::tagged(&project.config),
+            snapshot_resolver: project.snapshot_resolver.as_deref(),
+        });
+        let documents: Vec<_> = documents.collect();
         match documents.as_slice() {
             [only] => serde_json::to_string_pretty(only),
             all => serde_json::to_string_pretty(all),

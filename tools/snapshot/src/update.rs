@@ -46,6 +46,11 @@ impl<'a> Updater<'a> {
 
     /// Call this before the result is reported: a write that fails becomes its outcome.
     pub fn apply(&self, dialect: Dialect, result: &mut FileResult) {
+        self.apply_to(&snapshot_name(&result.path), dialect, result);
+    }
+
+    /// As [`Self::apply`], for a test whose snapshot file has this name.
+    pub fn apply_to(&self, name: &str, dialect: Dialect, result: &mut FileResult) {
         let snapshots = &mut result.snapshots;
         // An error outside the tests may have kept some of them from being declared.
         if !result.errors.is_empty() {
@@ -59,7 +64,7 @@ impl<'a> Updater<'a> {
         }
         let mut edited = self.edited.lock().unwrap_or_else(PoisonError::into_inner);
         let written = self
-            .write_entries(dialect, &result.path, snapshots)
+            .write_entries(dialect, name, snapshots)
             .and_then(|()| self.write_sources(&mut edited, &snapshots.inline_writes));
         if let Err(error) = written {
             (snapshots.added, snapshots.updated) = (0, 0);
@@ -71,22 +76,21 @@ impl<'a> Updater<'a> {
     fn write_entries(
         &self,
         dialect: Dialect,
-        test_file: &str,
+        name: &str,
         report: &mut SnapshotReport,
     ) -> Result<(), SnapshotError> {
         let removes = self.mode == UpdateMode::All && !report.obsolete.is_empty();
         if report.writes.is_empty() && !removes {
             return Ok(());
         }
-        let name = snapshot_name(test_file);
-        let path = self.root.join(&name);
+        let path = self.root.join(name);
         let (before, mut file) = load(&path)?;
         for key in report.obsolete.iter().filter(|_| removes) {
             file.entries.remove(key);
         }
         file.entries.extend(report.writes.clone());
         if file.entries.is_empty() {
-            remove_file(self.root, &name)?;
+            remove_file(self.root, name)?;
         } else {
             let header = file.header.as_deref().unwrap_or(print::header(dialect));
             let mut text = print::print(header, &file.entries);

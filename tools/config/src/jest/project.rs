@@ -37,13 +37,15 @@ pub(crate) fn project(
     environment::take_resolver(reader, &mut options, folder, &mut config)?;
     let plan = transformers::take(reader, &mut options, folder, &mut config)?;
     expo::adapt(reader, folder, &mut config)?;
+    let snapshot_resolver = options.take::<String>("snapshotResolver")?;
+    let snapshot_resolver = snapshot_resolver.map(|name| Portable(folder).specifier(&name));
     unsupported::warn_of_project_options(reader, &options);
 
     let is_native = config.resolve.platforms.iter().any(|platform| platform == "native");
     if is_native && Reader::package(folder, "react-native").is_some() {
         config.setup_files.insert(0, REACT_NATIVE_GLOBALS.into());
     }
-    Ok(plan.into_project(config, reader))
+    Ok(Project { snapshot_resolver, ..plan.into_project(config, reader) })
 }
 
 fn defaults(jest_version: Option<u32>) -> ProjectConfig {

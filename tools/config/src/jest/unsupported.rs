@@ -33,7 +33,7 @@ const REFUSED_FOR_RUN: [(&str, &str); 10] = [
     ("filter", "select tests with patterns or --findRelatedTests"),
 ];
 
-const REFUSED_FOR_PROJECT: [(&str, &str); 13] = [
+const REFUSED_FOR_PROJECT: [(&str, &str); 12] = [
     ("coverageProvider", "coverage is counted as Istanbul counts it"),
     ("detectOpenHandles", "nothing outlives a file's VM"),
     ("prettierPath", "inline snapshots are written without Prettier"),
@@ -41,7 +41,6 @@ const REFUSED_FOR_PROJECT: [(&str, &str); 13] = [
     ("runner", "Argus runs the files itself"),
     ("testRunner", "tests run with the semantics of jest-circus"),
     ("runtime", "Argus has a module registry of its own"),
-    ("snapshotResolver", "snapshots are kept in `__snapshots__/<test file>.snap`"),
     ("dependencyExtractor", "Argus follows the imports that it bundles"),
     ("detectLeaks", "each file has a VM of its own"),
     ("forceCoverageMatch", "test files are never covered"),
@@ -49,7 +48,7 @@ const REFUSED_FOR_PROJECT: [(&str, &str); 13] = [
     ("waitForUnhandledRejections", "an unhandled rejection always fails its test"),
 ];
 
-const PROJECT_OPTIONS: [&str; 32] = [
+const PROJECT_OPTIONS: [&str; 33] = [
     "automock",
     "clearMocks",
     "collectCoverageFrom",
@@ -73,6 +72,7 @@ const PROJECT_OPTIONS: [&str; 32] = [
     "setupFiles",
     "setupFilesAfterEnv",
     "snapshotFormat",
+    "snapshotResolver",
     "snapshotSerializers",
     "testEnvironment",
     "testEnvironmentOptions",

@@ -60,13 +60,13 @@ fn warns_once_of_each_option_that_it_cannot_honour() {
     let config = r#"{
         "globalSetup": "./up.js", "reporters": ["default"], "watchman": true, "testMatchh": ["a"],
         "projects": [
-            {"testEnvironment": "jsdom", "snapshotResolver": "./r.js", "setupFile": "a"},
+            {"testEnvironment": "jsdom", "runtime": "./r.js", "setupFile": "a"},
             {"testEnvironment": "jsdom", "haste": {"hasteImplModulePath": "./h.js"}}
         ]}"#;
     let subjects = [
         "`globalSetup`",
         "`testEnvironment`",
-        "`snapshotResolver`",
+        "`runtime`",
         "`setupFile`",
         "`haste.",
         "`testMatchh`",

@@ -1,0 +1,37 @@
+//! Jest's `snapshotResolver`. It is called on the real test paths, since it may treat each apart.
+
+use std::path::{Path, PathBuf};
+
+use argus_files::Store;
+use serde_json::json;
+
+use crate::{
+    ConfigError, Project,
+    paths::{self, Portable},
+    reader::Reader,
+};
+
+impl Project {
+    /// The name of each test's snapshot file, or `None` when the project has no resolver.
+    pub fn resolve_snapshots(
+        &self,
+        root: &Path,
+        store: &Store,
+        tests: &[String],
+    ) -> Result<Option<Vec<String>>, ConfigError> {
+        let Some(resolver) = &self.snapshot_resolver else { return Ok(None) };
+        let folder = paths::absolute(root, &self.config.root_dir);
+        let tests: Vec<_> = tests.iter().map(|test| paths::absolute(root, test)).collect();
+        let question = json!({
+            "ask": "snapshotPaths",
+            "rootDir": folder.to_str(),
+            "module": Portable(&folder).for_node(resolver),
+            "tests": tests.iter().map(|test| test.to_str()).collect::<Vec<_>>(),
+        });
+        let subject = format!("`snapshotResolver` ({resolver})");
+        let mut reader = Reader::new(store, &folder, &subject);
+        let files: Vec<PathBuf> = reader.ask(&subject, &question)?;
+        reader.finish();
+        Ok(Some(files.iter().map(|file| paths::name(root, file)).collect()))
+    }
+}
