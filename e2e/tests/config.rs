@@ -138,3 +138,26 @@ fn plugins_and_macros_run_in_babel_and_never_go_stale() {
     project.edit("build.js", "path.replaceWith", "path.absent");
     project.argus(&[]).exits(2).says("path.absent is not a function");
 }
+
+#[test]
+fn a_package_swaps_its_files_for_node_only_in_an_app() {
+    let manifest = r#"{
+        "browser": {"./bytes.js": "./web.js", "./name.js": "./web.js", "./extra.js": false},
+        "react-native": {"./name.js": "./app.js"}}"#;
+    let index = "module.exports = [require('./bytes'), require('./name'), require('./extra')];";
+    let source = "test('t', () => expect(require('ids')).toEqual(['web', 'app', 'extra']));";
+    let project = Project::with_files(&[
+        ("package.json", "{}"),
+        ("node_modules/ids/package.json", manifest),
+        ("node_modules/ids/index.js", index),
+        ("node_modules/ids/bytes.js", "module.exports = require('crypto');"),
+        ("a.test.js", source),
+    ]);
+    for name in ["web", "app", "name", "extra"] {
+        project
+            .write(&format!("node_modules/ids/{name}.js"), format!("module.exports = '{name}';"));
+    }
+    project.argus(&[]).says("'crypto' is part of Node").says("1 failed");
+    let app = r#"{"haste": {"defaultPlatform": "ios", "platforms": ["ios", "native"]}}"#;
+    project.argus(&["-c", app]).exits(0).says("1 passed");
+}

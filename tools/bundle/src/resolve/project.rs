@@ -25,6 +25,9 @@ pub(super) struct ProjectResolver {
     as_jest: Oxc,
     /// Also finds what a bundler would: ESM-only packages, and `./a.js` for `a.ts`.
     as_bundler: Oxc,
+    /// For an app, Metro swaps the files of a package that need Node for those that its manifest
+    /// names.
+    as_metro: Option<Oxc>,
     with_tsconfig: Oxc,
     without_platforms: Oxc,
     plain_modules: Vec<String>,
@@ -90,6 +93,10 @@ impl ProjectResolver {
                 ..jest.clone()
             }),
             plain_modules: resolve.plain_modules.clone(),
+            as_metro: resolve.platforms.iter().any(|platform| platform == "native").then(|| {
+                let alias_fields = vec![strings(&["react-native"]), strings(&["browser"])];
+                as_jest.clone_with_options(ResolveOptions { alias_fields, ..jest.clone() })
+            }),
             as_bundler: as_jest.clone_with_options(bundler),
             folders: as_jest.clone_with_options(ResolveOptions {
                 resolve_to_context: true,
@@ -112,7 +119,12 @@ impl ProjectResolver {
     pub(super) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let specifier = self.with_real_root(specifier);
         let folder = path_of(&*self.tree, names::parent(importer));
-        let found = self.as_jest.resolve(&folder, &specifier);
+        let is_within_package = specifier.starts_with('.') && !names::is_first_party(importer);
+        let found = match self.as_metro.as_ref().filter(|_| is_within_package) {
+            Some(as_metro) => as_metro.resolve(&folder, &specifier).ok(),
+            None => None,
+        };
+        let found = found.map_or_else(|| self.as_jest.resolve(&folder, &specifier), Ok);
         let found = match found {
             Ok(found) if self.is_plain(&found.path().to_string_lossy()) => {
                 self.without_platforms.resolve(&folder, &specifier)
