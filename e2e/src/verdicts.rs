@@ -34,7 +34,7 @@ pub fn check_verdicts(project: &Project, report: &Value, label: &str) -> i32 {
         let is_named = |file: &&Value| format!("/{}", text(&file["name"])).ends_with(&suffix);
         match files.iter().find(is_named) {
             Some(file) => {
-                problems.extend(compare(file, verdict).map(|why| format!("{name}: {why}")))
+                problems.extend(compare(file, verdict).map(|why| format!("{name}: {why}")));
             }
             None => problems.push(format!("{name} was not run")),
         }

@@ -288,7 +288,7 @@ fn build_actions_refuse_a_resolver() {
     project.write("shown.json", &project.argus(&["--showConfig"]).stdout);
     let link = "link --root . --runtime . --engine legacy --config shown.json --test b.test.js \
                 --prelude-output prelude --map-output map --bundle-output bundle";
-    Run::of(project.command(&binary("argus-bundle")).args(link.split(' ')))
+    Run::of(project.command(binary("argus-bundle")).args(link.split(' ')))
         .exits(2)
         .says("shown.json: `snapshotResolver` needs Node");
 }

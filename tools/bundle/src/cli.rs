@@ -48,7 +48,7 @@ pub struct LinkArgs {
     /// In place of --root, a manifest of the only files that imports may reach.
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
-    /// The folder whose node_modules holds the runtime packages.
+    /// The folder whose `node_modules` holds the runtime packages.
     #[arg(long, value_name = "DIR", required_unless_present = "runtime_inputs")]
     runtime: Option<PathBuf>,
     /// In place of --runtime, a manifest of the runtime packages.
