@@ -123,6 +123,8 @@ pub struct SyntaxConfig {
     pub jsx_import_source: Option<String>,
     /// Class fields are assigned, not defined, as React Native's preset has it.
     pub assign_class_fields: bool,
+    /// The same for TypeScript files alone, as `useDefineForClassFields: false` has it.
+    pub assign_typescript_fields: bool,
     /// ES modules are not made strict and keep their top-level `this`, as React Native's preset
     /// has it.
     pub sloppy_modules: bool,

@@ -1,5 +1,6 @@
 //! The order of the passes.
 
+use argus_core::config::SyntaxConfig;
 use swc_core::{
     common::DUMMY_SP,
     ecma::{
@@ -40,9 +41,18 @@ pub fn transform(name: &str, source: &str, options: &Options) -> Result<Module, 
     guarded(name, &source.replace("\r\n", "\n"), |source| run(source, options))
 }
 
+fn syntax_of(language: Language, project: &SyntaxConfig) -> SyntaxConfig {
+    let mut syntax = project.clone();
+    syntax.assign_class_fields |= project.assign_typescript_fields
+        && matches!(language, Language::TypeScript | Language::Tsx);
+    syntax
+}
+
 fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let origins = Origins::new(options.input_map)?;
     let mut parsed = parse(source, options.coverage || source.text.contains("@jsx"))?;
+    let syntax = syntax_of(parsed.language, options.syntax);
+    let options = &Options { syntax: &syntax, ..*options };
     let scopes = Scopes::new();
     if parsed.language == Language::Flow && source.mentions(&["enum", "match"]) {
         parsed.program.visit_mut_with(&mut Flow { source, scopes });

@@ -15,6 +15,7 @@ static STANDARD: SyntaxConfig = SyntaxConfig {
     classic_jsx: false,
     jsx_import_source: None,
     assign_class_fields: false,
+    assign_typescript_fields: false,
     sloppy_modules: false,
 };
 
