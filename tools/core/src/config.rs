@@ -116,6 +116,7 @@ pub struct TransformConfig {
 /// The choices that a Babel config or a `tsconfig.json` makes about the meaning of source.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct SyntaxConfig {
     /// `React.createElement` in place of the automatic runtime.
     pub classic_jsx: bool,
