@@ -56,6 +56,13 @@ async function transform({ rootDir, module, options, file, source }) {
   return { code: typeof output === 'string' ? output : output.code };
 }
 
+/** A stand-in for a string, which notes whether anything is asked of it. */
+function createSpy() {
+  const get = () => void (spy.wasUsed = true);
+  const spy = { wasUsed: false, value: /** @type {any} */ (new Proxy({}, { get })) };
+  return spy;
+}
+
 /**
  * What a transformer of assets makes every file export, or null when that depends on the file.
  * @param {Named & { extension: string }} question
@@ -72,7 +79,13 @@ async function assetExports(question) {
   try {
     const [first, second] = [await sample('first'), await sample('nested/second')];
     const { isDeepStrictEqual } = require('node:util');
-    if (first.code === second.code) {
+    // Two samples can agree by chance, so the transformer must not even look at what varies.
+    const isConstant = first.code === second.code;
+    const spy = createSpy();
+    const file = isConstant ? spy.value : first.file;
+    const blind = await transform({ ...question, file, source: spy.value });
+    if (spy.wasUsed || blind.code !== first.code) return null;
+    if (isConstant) {
       const isJson = isDeepStrictEqual(JSON.parse(JSON.stringify(first.value)), first.value);
       return isJson ? { value: first.value } : null;
     }

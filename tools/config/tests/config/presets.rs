@@ -101,6 +101,19 @@ fn a_transformer_that_reads_its_file_is_run_for_each() {
 }
 
 #[test]
+fn a_transformer_that_only_seems_constant_is_run_for_each() {
+    for looks in ["text.includes('odd')", "/odd/.test(text)", "file.endsWith('odd.svg')"] {
+        let folder = project(r#"{"transform": {"\\.svg$": "<rootDir>/odd.js"}}"#);
+        let code = format!("exports.process = (text, file) => `module.exports = ${{{looks}}}`");
+        folder.write("odd.js", code);
+        let preprocessor = folder.load().projects.remove(0).preprocessor.expect(looks);
+
+        let output = preprocessor.preprocess("odd.svg", "odd").unwrap().unwrap();
+        assert_eq!(output.code, "module.exports = true");
+    }
+}
+
+#[test]
 fn what_its_modules_do_besides_gets_a_warning() {
     let folder = project(r#"{"preset": "mobile", "transform": {"\\.ts$": "./compile.js"}}"#);
     folder
