@@ -77,11 +77,18 @@ function trackFiles() {
     notePath(kind, file);
     return call();
   };
-  const reads = ['readFile', 'stat', 'lstat', 'access'];
+  const reads = ['readFile', 'stat', 'lstat', 'access', 'readlink'];
   wrap(fs, [...reads, ...reads.map((name) => `${name}Sync`), 'existsSync'], noting('file'));
   wrap(fs.promises, reads, noting('file'));
-  wrap(fs, ['readdir', 'readdirSync'], noting('listing'));
-  wrap(fs.promises, ['readdir'], noting('listing'));
+  wrap(fs, ['readdir', 'readdirSync', 'opendir', 'opendirSync'], noting('listing'));
+  wrap(fs.promises, ['readdir', 'opendir'], noting('listing'));
+  /** @type {(call: () => unknown, file: unknown, flags?: unknown) => unknown} */
+  const opening = (call, file, flags = 'r') => {
+    if (typeof flags === 'function' || flags === 'r' || flags === 0) notePath('file', file);
+    return call();
+  };
+  wrap(fs, ['open', 'openSync'], opening);
+  wrap(fs.promises, ['open'], opening);
 }
 
 /** Where a package is looked for matters too: it may be installed, or its link may move. */
@@ -133,10 +140,15 @@ function trackVariables() {
       return Reflect.ownKeys(variables);
     },
   });
+  // Node's own goes around both the file system's module and the proxy.
+  process.loadEnvFile &&= (file = '.env') => {
+    const loaded = require('node:util').parseEnv(fs.readFileSync(file, 'utf8'));
+    for (const [name, value] of Object.entries(loaded)) process.env[name] ??= value;
+  };
 }
 
 function trackPrograms() {
-  wrap(childProcess, ['execSync', 'execFileSync', 'spawnSync'], (call) => {
+  wrap(childProcess, ['exec', 'execSync', 'execFile', 'execFileSync', 'spawnSync'], (call) => {
     note('untracked', 'runs a program');
     return call();
   });
@@ -169,9 +181,15 @@ function trackImports() {
     Module.registerHooks({
       /** @type {(specifier: string, context: unknown, next: Function) => unknown} */
       resolve(specifier, context, next) {
-        const found = next(specifier, context);
-        if (found.url.startsWith('file:')) notePath('file', new URL(found.url));
-        return found;
+        try {
+          const found = next(specifier, context);
+          if (found.url.startsWith('file:')) notePath('file', new URL(found.url));
+          return found;
+        } catch (/** @type {any} */ error) {
+          // An optional import: the file may be there next time.
+          if (error?.url) notePath('file', new URL(error.url));
+          throw error;
+        }
       },
     });
     return;
@@ -179,12 +197,20 @@ function trackImports() {
   const hooks = `
     import { writeSync } from 'node:fs';
     import { fileURLToPath } from 'node:url';
-    export function load(url, context, next) {
-      if (url.startsWith('file:')) {
-        const line = JSON.stringify({ file: fileURLToPath(url) });
-        writeSync(1, '\\n' + ${JSON.stringify(MARK)} + line + '\\n');
+    function note(url) {
+      if (!url?.startsWith('file:')) return;
+      const line = JSON.stringify({ file: fileURLToPath(url) });
+      writeSync(1, '\\n' + ${JSON.stringify(MARK)} + line + '\\n');
+    }
+    export async function resolve(specifier, context, next) {
+      try {
+        const found = await next(specifier, context);
+        note(found.url);
+        return found;
+      } catch (error) {
+        note(error?.url);
+        throw error;
       }
-      return next(url, context);
     }`;
   isPaused = true;
   Module.register(`data:text/javascript,${encodeURIComponent(hooks)}`);

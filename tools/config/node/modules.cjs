@@ -63,10 +63,10 @@ async function loadExports(file) {
       return requireTypeScript(file);
     });
   }
+  const source = fs.readFileSync(file, 'utf8');
   // `require` would load an ES module without telling what that imports.
-  if (file.endsWith('.mjs') || /^export\s/m.test(fs.readFileSync(file, 'utf8'))) {
-    return importFile(file);
-  }
+  if (file.endsWith('.mjs') || /^export\s/m.test(source)) return importFile(file);
+  if (/\bawait import\(/.test(source)) inputs.trackImports();
   try {
     return createRequire(file)(file);
   } catch (/** @type {any} */ error) {

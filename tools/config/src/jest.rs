@@ -86,7 +86,10 @@ fn complete(
     // Jest follows one preset. One that names another is followed too, short of a loop.
     let mut seen = Vec::new();
     while let Some(name) = options.take::<String>("preset")?.filter(|name| !seen.contains(name)) {
-        let subject = format!("the preset `{name}` of {}", options.origin);
+        let subject = match options.origin.as_str() {
+            "" => format!("the preset `{name}`"),
+            origin => format!("the preset `{name}` of {origin}"),
+        };
         let request = Portable(folder).for_node(&name);
         let question = json!({ "ask": "preset", "rootDir": folder.to_str(), "name": request });
         let mut preset = Options::new(&subject, reader.ask_config(&subject, &question)?)?;

@@ -4,16 +4,22 @@ use std::path::Path;
 
 use argus_core::config::SyntaxConfig;
 
-use crate::reader::Reader;
+use crate::{ConfigError, reader::Reader};
 
-/// A file that does not load changes nothing here: the bundler reads it too, and reports it.
-pub(crate) fn apply(reader: &mut Reader, folder: &Path, syntax: &mut SyntaxConfig) {
+pub(crate) fn apply(
+    reader: &mut Reader,
+    folder: &Path,
+    syntax: &mut SyntaxConfig,
+) -> Result<(), ConfigError> {
     let file = folder.join("tsconfig.json");
     if !reader.exists(&file) {
         syntax.assign_typescript_fields = true;
-        return;
+        return Ok(());
     }
-    let Ok(tsconfig) = oxc_resolver::Resolver::default().resolve_tsconfig(&file) else { return };
+    let tsconfig = oxc_resolver::Resolver::default().resolve_tsconfig(&file).map_err(|error| {
+        let reason = format!("{error}; it must be JSON, comments allowed, saved as UTF-8");
+        ConfigError::Invalid { origin: reader.display(&file), reason }
+    })?;
     let options = &tsconfig.compiler_options;
     let defines_fields = options
         .use_define_for_class_fields
@@ -21,6 +27,7 @@ pub(crate) fn apply(reader: &mut Reader, folder: &Path, syntax: &mut SyntaxConfi
     syntax.assign_typescript_fields = !defines_fields;
     syntax.classic_jsx = options.jsx.as_deref() == Some("react");
     syntax.jsx_import_source.clone_from(&options.jsx_import_source);
+    Ok(())
 }
 
 fn has_class_fields(target: &str) -> bool {

@@ -60,7 +60,7 @@ pub(super) fn take(
             // Expo adds an entry of its own after React Native's, and its options are the fuller.
             babel_options = Some(settings);
         } else if TYPESCRIPT_COMPILERS.iter().any(|name| is_module(module, name)) {
-            tsconfig::apply(reader, folder, &mut config.transform.syntax);
+            tsconfig::apply(reader, folder, &mut config.transform.syntax)?;
         } else if ["a.js", "a.jsx", "a.ts", "a.tsx"].iter().any(|name| files.is_match(name)) {
             reader.warn(format!("`transform` ({shown}) is ignored: Argus compiles source itself"));
             babel_options.get_or_insert_with(|| json!({}));

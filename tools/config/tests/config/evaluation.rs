@@ -17,7 +17,9 @@ fn an_answer_lasts_until_an_input_changes() {
         module.exports = async () => ({{ testTimeout:
             require('./required.js') + (await import('./imported.mjs')).default +
             Number(fs.readFileSync('read.txt')) + fs.existsSync('flag') + fs.readdirSync('list').length +
-            optional('package') + optional('./local/extra') }})"
+            optional('package') + optional('./local/extra') +
+            (await import('./optional.mjs').catch(() => ({{ default: 0 }}))).default +
+            (await fs.promises.open('opened').then((file) => (file.close(), 1), () => 0)) }})"
     );
     let folder = Folder::with(&[
         ("jest.config.js", &config),
@@ -37,6 +39,8 @@ fn an_answer_lasts_until_an_input_changes() {
         ("list/second", ""),
         ("node_modules/package/index.js", "module.exports = 1"),
         ("local/extra.js", "module.exports = 1"),
+        ("optional.mjs", "export default 1"),
+        ("opened", ""),
     ];
     folder.settle();
     folder.load();
@@ -97,4 +101,14 @@ fn the_variables_that_a_config_sets_outlive_node() {
         assert_eq!(folder.load().settings.env, [("TZ".into(), "UTC".into())].into());
     }
     assert_eq!(runs(&folder), 1);
+}
+
+#[test]
+fn an_env_file_is_an_input_and_its_variables_reach_the_tests() {
+    let folder = Folder::with(&[("jest.config.js", "process.loadEnvFile()")]);
+    for value in ["one", "two"] {
+        folder.write(".env", format!("SHOP_API={value}"));
+        folder.settle();
+        assert_eq!(folder.load().settings.env, [("SHOP_API".into(), value.into())].into());
+    }
 }

@@ -163,3 +163,14 @@ fn portable_json_holds_no_path_of_the_machine_and_loads_again() {
     let again = folder.load_with(Some("portable.json"), None).unwrap();
     assert_eq!(again.projects[0].config, folder.config());
 }
+
+#[test]
+fn a_tsconfig_says_how_fields_are_set_and_must_load() {
+    let folder = Folder::with(&[("jest.config.json", r#"{"transform": {"\\.ts$": "ts-jest"}}"#)]);
+    let assigns = || folder.config().transform.syntax.assign_typescript_fields;
+    assert!(assigns());
+    folder.write("tsconfig.json", r#"{"compilerOptions": {"target": "ES2022"}}"#);
+    assert!(!assigns());
+    folder.write("tsconfig.json", "{ broken");
+    assert!(folder.error().starts_with("tsconfig.json: "), "{}", folder.error());
+}
