@@ -1,16 +1,15 @@
-// Node's `assert`, on Jest's equality. Deep equality is always strict, which can fail a test
-// that Node would pass, and never the reverse.
+// Node's `assert`. Deep equality is always strict, which can fail a test that Node would pass, and
+// never the reverse.
 
 import { withPristineBuiltins } from '../channel/pristine';
 import { inspect } from '../console/format';
+import * as deep from './deep-equality';
 
 declare const module: { exports: unknown };
 
 type Message = string | Error | undefined;
 type Relation = (actual: unknown, expected: unknown) => boolean;
 type Fields = Record<string, unknown>;
-
-const utils = withPristineBuiltins(() => require('@jest/expect-utils') as typeof import('@jest/expect-utils'));
 
 class AssertionError extends Error {
   override name = 'AssertionError';
@@ -26,8 +25,7 @@ function ok(value: unknown, message?: Message): void {
 }
 
 function isDeeplyEqual(actual: unknown, expected: unknown): boolean {
-  const testers = [utils.iterableEquality, utils.typeEquality, utils.sparseArrayEquality, utils.arrayBufferEquality];
-  return utils.equals(actual, expected, testers, true);
+  return withPristineBuiltins(() => deep.isDeeplyEqual(actual, expected));
 }
 
 function relation(holds: Relation, wanted: boolean, verb: string) {
@@ -38,7 +36,9 @@ function relation(holds: Relation, wanted: boolean, verb: string) {
 }
 
 function isExpectedError(error: unknown, expected: unknown): boolean {
-  if (expected === undefined || typeof expected === 'string') return true;
+  if (expected === undefined) return true;
+  // A string is the assertion's message. Node takes one that repeats the error's for a mistake.
+  if (typeof expected === 'string') return expected !== (error instanceof Error ? error.message : error);
   if (expected instanceof RegExp) return expected.test(String(error));
   if (typeof expected === 'function') {
     if (expected.prototype !== undefined && error instanceof expected) return true;
@@ -79,7 +79,8 @@ function refuseLooseDeepEquality(): never {
 
 // oxlint-disable-next-line eqeqeq -- Node's meaning
 const isLooselyEqual: Relation = (actual, expected) => actual == expected || Object.is(actual, expected);
-const matches: Relation = (actual, pattern) => (pattern as RegExp).test(actual as string);
+const matches: Relation = (actual, pattern) =>
+  typeof actual === 'string' ? (pattern as RegExp).test(actual) : fail(`Expected a string, but got ${inspect(actual)}`);
 
 const common = {
   AssertionError,

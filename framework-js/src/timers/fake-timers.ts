@@ -1,6 +1,7 @@
 // Jest's fake timer API.
 
 import { now as realNow } from '../loop/clock';
+import { realTimers } from '../loop/loop';
 import type { RuntimeConfig } from '../program';
 import { installLegacyTimers, LEGACY_FAKES, type LegacyTimers } from './legacy';
 import { type Clock, installClock } from './sinon';
@@ -37,6 +38,9 @@ export class FakeTimers {
   private clock: Clock | undefined;
   private legacy: LegacyTimers | undefined;
   private limit = DEFAULT_TIMER_LIMIT;
+  /** The real interval behind the tick mode `nextAsync`. */
+  private ticker: number | undefined;
+  private advancesInProgress = 0;
 
   constructor(private readonly config: RuntimeConfig) {}
 
@@ -71,6 +75,7 @@ export class FakeTimers {
   }
 
   useRealTimers(): void {
+    this.stopTicker();
     this.legacy?.uninstall();
     this.clock?.uninstall();
     this.legacy = this.clock = undefined;
@@ -81,7 +86,7 @@ export class FakeTimers {
   }
 
   async advanceTimersByTimeAsync(milliseconds: number): Promise<void> {
-    await this.modern('advanceTimersByTimeAsync')?.tickAsync(milliseconds);
+    await this.advancing(this.modern('advanceTimersByTimeAsync')?.tickAsync(milliseconds));
   }
 
   advanceTimersToNextFrame(): void {
@@ -104,7 +109,7 @@ export class FakeTimers {
     if (clock === undefined) return;
     for (let step = 0; step < steps; step++) {
       // oxlint-disable-next-line no-await-in-loop -- each step starts where the last one ended
-      await clock.nextAsync().then(() => clock.tickAsync(0));
+      await this.advancing(clock.nextAsync().then(() => clock.tickAsync(0)));
       if (clock.countTimers() === 0) break;
     }
   }
@@ -148,7 +153,7 @@ export class FakeTimers {
   }
 
   async runAllTimersAsync(): Promise<void> {
-    await this.modern('runAllTimersAsync')?.runAllAsync();
+    await this.advancing(this.modern('runAllTimersAsync')?.runAllAsync());
   }
 
   runOnlyPendingTimers(): void {
@@ -157,7 +162,7 @@ export class FakeTimers {
   }
 
   async runOnlyPendingTimersAsync(): Promise<void> {
-    await this.modern('runOnlyPendingTimersAsync')?.runToLastAsync();
+    await this.advancing(this.modern('runOnlyPendingTimersAsync')?.runToLastAsync());
   }
 
   setSystemTime(time?: number | Date): void {
@@ -165,7 +170,27 @@ export class FakeTimers {
   }
 
   setTimerTickMode(mode: { mode: string; delta?: number }): void {
-    this.modern('setTimerTickMode')?.setTickMode(mode);
+    const clock = this.modern('setTimerTickMode');
+    if (clock === undefined) return;
+    this.stopTicker();
+    if (mode.mode !== 'nextAsync') return clock.setTickMode(mode);
+    // The package's own needs a MessageChannel.
+    clock.setTickMode({ mode: 'manual' });
+    this.ticker = realTimers.setInterval(() => this.advancesInProgress > 0 || clock.next(), 1);
+  }
+
+  private stopTicker(): void {
+    if (this.ticker !== undefined) realTimers.clearInterval(this.ticker);
+    this.ticker = undefined;
+  }
+
+  private async advancing(advance: Promise<unknown> | undefined): Promise<void> {
+    this.advancesInProgress++;
+    try {
+      await advance;
+    } finally {
+      this.advancesInProgress--;
+    }
   }
 
   private runEagerQueues(): void {

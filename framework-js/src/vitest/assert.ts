@@ -22,6 +22,21 @@ function is(expected: unknown, isNegated = false): (actual: unknown, message?: s
   return (actual, message) => binary('toBe', isNegated)(actual, expected, message);
 }
 
+/** Chai takes an error's class, its message, or both. */
+function throws(body: unknown, kind?: unknown, text?: unknown): void {
+  if (typeof body !== 'function') throw new TypeError('assert.throws() needs a function.');
+  let error: unknown;
+  binary('toThrow')(() => {
+    try {
+      body();
+    } catch (thrown) {
+      throw (error = thrown);
+    }
+  }, kind ?? undefined);
+  const hasText = typeof text === 'string' || text instanceof RegExp;
+  if (hasText && typeof kind !== 'string') binary('toMatch')(error instanceof Error ? error.message : error, text);
+}
+
 export const assert = Object.assign((value: unknown, message?: string) => ok(value, message), {
   ok,
   isOk: ok,
@@ -36,7 +51,7 @@ export const assert = Object.assign((value: unknown, message?: string) => ok(val
   instanceOf: binary('toBeInstanceOf'),
   lengthOf: binary('toHaveLength'),
   match: binary('toMatch'),
-  throws: binary('toThrow'),
+  throws,
   isTrue: is(true),
   isFalse: is(false),
   isNull: is(null),

@@ -1,7 +1,7 @@
 // Vitest's `expect`: Jest's, with a message argument and a few more matchers.
 
-import { expect as jestExpect, matcherState, onExpectLoaded } from '../expect/index';
-import { matchers } from './matchers';
+import { addErrorTester, expect as jestExpect, matcherState, onExpectLoaded } from '../expect/index';
+import { errorEquality, matchers } from './matchers';
 
 type Assertion = Record<string, unknown>;
 
@@ -9,6 +9,7 @@ const assertionOf = jestExpect as unknown as (received: unknown) => Assertion;
 const MODIFIERS = new Set<unknown>(['not', 'resolves', 'rejects']);
 
 onExpectLoaded((loaded) => loaded.extend(matchers));
+addErrorTester(errorEquality);
 
 /** Sends the failure of any matcher of `assertion` to `onFailure`. */
 function intercept(assertion: Assertion, onFailure: (error: unknown) => void): Assertion {

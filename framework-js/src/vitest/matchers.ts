@@ -1,6 +1,6 @@
-// The matchers that Vitest has and Jest lacks.
+// The matchers, and the equality of errors, that Vitest has and Jest lacks.
 
-import type { MatcherContext } from 'expect';
+import type { MatcherContext, Tester, TesterContext } from 'expect';
 
 interface Verdict {
   readonly pass: boolean;
@@ -17,6 +17,21 @@ function callsOf(mock: unknown): unknown[][] {
   const calls = (mock as { mock?: { calls?: unknown[][] } } | undefined)?.mock?.calls;
   if (calls === undefined) throw new TypeError('The received value must be a mock or spy function.');
   return calls;
+}
+
+/** An error may be among its own fields. */
+const errorsInProgress = new Set<Error>();
+
+/** Vitest also compares the class and the fields. Jest judges the rest. */
+export function errorEquality(this: TesterContext, a: unknown, b: unknown, testers: Tester[]): false | undefined {
+  if (!(a instanceof Error && b instanceof Error) || errorsInProgress.has(a)) return undefined;
+  if (Object.getPrototypeOf(a) !== Object.getPrototypeOf(b)) return false;
+  errorsInProgress.add(a);
+  try {
+    return this.equals({ ...a }, { ...b }, testers) ? undefined : false;
+  } finally {
+    errorsInProgress.delete(a);
+  }
 }
 
 export const matchers = {

@@ -17,12 +17,16 @@ interface Options {
   readonly concurrent?: boolean;
   readonly timeout?: number;
   readonly retry?: number;
+  readonly repeats?: number;
 }
 
 const MODIFIERS = ['skip', 'only', 'todo', 'fails', 'concurrent', 'sequential'];
+const INHERITED = ['timeout', 'retry', 'repeats'];
 const SKIPPED = Symbol('skipped');
 const runner = testApi as unknown as Record<string, Declare>;
 let finishers: Body[] | undefined;
+/** What the suite that is being collected hands down. */
+let inherited: Options = {};
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
@@ -72,6 +76,21 @@ async function runBody(body: Body, args: unknown[], retries: number): Promise<vo
   await runBody(body, args, retries - 1);
 }
 
+async function repeatBody(body: Body, args: unknown[], { retry = 0, repeats = 0 }: Options): Promise<void> {
+  // oxlint-disable-next-line no-await-in-loop -- they run in order
+  for (let round = 0; round <= repeats; round++) await runBody(body, args, retry);
+}
+
+function collect(body: Body | undefined, args: unknown[], options: Options): unknown {
+  const outer = inherited;
+  inherited = Object.fromEntries(Object.entries(options).filter(([name]) => INHERITED.includes(name)));
+  try {
+    return body?.(...args);
+  } finally {
+    inherited = outer;
+  }
+}
+
 function pickDeclare(kind: Kind, options: Options): Declare {
   let declare = runner[kind] as Declare;
   if (options.skip === true || options.todo === true) return declare['skip'] as Declare;
@@ -84,7 +103,8 @@ function pickDeclare(kind: Kind, options: Options): Declare {
 function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread: boolean }): Body {
   return (name, second, third) => {
     const [body, given] = typeof second === 'object' ? [third, second] : [second, third];
-    const options: Options = { ...flags, ...(typeof given === 'number' ? { timeout: given } : (given as object)) };
+    const own = typeof given === 'number' ? { timeout: given } : (given as object);
+    const options: Options = { ...inherited, ...flags, ...own };
     const title = typeof name === 'function' ? name.name || '<anonymous>' : String(name);
     if (kind === 'test' && (options.todo === true || body === undefined) && options.skip !== true) {
       return ((runner['test'] as Declare)['todo'] as Body)(title);
@@ -95,10 +115,10 @@ function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread:
       let args = row;
       if (table?.spread === false) args = [Array.isArray((table.rows[0] as unknown[])[0]) ? row : row[0]];
       if (kind === 'test') {
-        return runBody(body as Body, table?.spread === true ? args : [...args, currentContext()], options.retry ?? 0);
+        return repeatBody(body as Body, table?.spread === true ? args : [...args, currentContext()], options);
       }
       // Tests declared after an `await` would land outside their suite.
-      if (!isThenable((body as Body | undefined)?.(...args))) return undefined;
+      if (!isThenable(collect(body as Body | undefined, args, options))) return undefined;
       throw new Error(`Argus does not support an async describe('${title}'). Await in beforeAll(), or above it.`);
     };
     const declare = pickDeclare(kind, options);
