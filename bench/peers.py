@@ -29,10 +29,14 @@ from .watch import save_to_verdict
 COMPONENT = "src/components/ProductRow.tsx"
 COMPONENT_TEST = "src/components/ProductRow.test.tsx"
 
-# These need Node's modules or the File API.
 ZOD_LEFT_OUT = [
+    # These need Node's modules or the File API.
     "src/v3/tests/string.test.ts",
     *(f"src/v4/classic/tests/{name}.test.ts" for name in ("string", "error", "file", "datetime")),
+    # In these a verdict differs on Hermes, so the two runners would not do the same work.
+    "src/v3/tests/readonly.test.ts",
+    *(f"src/v4/classic/tests/{name}.test.ts" for name in ("index", "json", "to-json-schema")),
+    *(f"src/v4/mini/tests/{name}.test.ts" for name in ("index", "string")),
 ]
 
 
