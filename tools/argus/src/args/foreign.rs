@@ -26,7 +26,7 @@ const FLAGS: &[(&[&str], Treatment)] = &[
     ),
     (&["watchman", "haste="], Treatment::Ignored("Argus finds and watches files by itself")),
     (
-        &["transform=", "transformIgnorePatterns=", "prettierPath=", "coverageProvider="],
+        &["transformIgnorePatterns=", "prettierPath=", "coverageProvider="],
         Treatment::Ignored("Argus compiles and instruments every file by itself"),
     ),
     (
@@ -45,6 +45,7 @@ const FLAGS: &[(&[&str], Treatment)] = &[
         &["globalSetup=", "globalTeardown=", "filter=", "resolver=", "runner=", "testRunner="],
         Treatment::Refused("it names a Node module, and tests run on Hermes"),
     ),
+    (&["transform="], Treatment::Refused("set it in the config")),
     (&["init"], Treatment::Refused("run `argus init`")),
 ];
 

@@ -23,7 +23,12 @@ pub(super) fn respell(command: &Command, words: Vec<OsString>) -> Result<Respell
     let mut output = Respelled::default();
     let mut rest = words.into_iter().peekable();
     while let Some(word) = rest.next_if(|word| word != "--") {
-        let text = word.to_str().map(|text| if text == "-b" { "--bail" } else { text });
+        let text = word.to_str().map(|text| match text {
+            "-b" => "--bail",
+            "-e" => "--expand",
+            "-v" => "--version",
+            other => other,
+        });
         let Some(flag) = text.and_then(|text| text.strip_prefix("--")) else {
             output.words.push(word);
             continue;
