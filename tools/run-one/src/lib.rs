@@ -1,6 +1,7 @@
 //! Runs one test program on Hermes and gives its result.
 
 mod args;
+mod child;
 pub mod cli;
 mod map_file;
 mod process;

@@ -1,14 +1,12 @@
 //! Starts a VM under its limits and collects what it prints.
 
 use std::{
+    ffi::OsString,
     fs::File,
-    io::{self, Read},
-    os::{
-        fd::{AsFd, AsRawFd, OwnedFd},
-        unix::process::CommandExt,
-    },
+    io::{self, PipeReader, Read},
+    os::fd::{AsFd, AsRawFd},
     path::Path,
-    process::{Child, Command, ExitStatus, Stdio},
+    process::ExitStatus,
     time::{Duration, Instant},
 };
 
@@ -19,6 +17,8 @@ use nix::{
     poll::{PollFd, PollFlags, PollTimeout, poll},
     sys::resource::{Resource, getrlimit, setrlimit},
 };
+
+use crate::child::Child;
 
 /// For stdout and stderr together, the frame included.
 pub(crate) const MAX_OUTPUT_BYTES: usize = 64 << 20;
@@ -48,35 +48,28 @@ pub(crate) fn run_vm(
     limits: Limits,
     cancel: &Cancel,
 ) -> io::Result<Output> {
-    let mut child = command(hermes, program, limits)?.spawn()?;
-    let mut streams = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(Into::into)]
-        .map(|pipe| Stream { pipe: pipe.map(File::from), bytes: Vec::new() });
-    let ending = supervise(&mut child, &mut streams, limits, cancel);
+    let (child, pipes) = spawn(hermes, program, limits)?;
+    let mut streams = pipes.map(|pipe| Stream { pipe: Some(pipe), bytes: Vec::new() });
+    let ending = supervise(&child, &mut streams, limits, cancel);
     if !matches!(ending, Ok(Ending::Exited(_))) {
         child.kill()?;
-        child.wait()?;
     }
     let [stdout, stderr] = streams.map(Stream::into_text);
     Ok(Output { ending: ending?, stdout, stderr })
 }
 
-fn command(hermes: &Path, program: &File, limits: Limits) -> io::Result<Command> {
-    let inherited = program.try_clone()?;
-    let mut command = Command::new(hermes);
-    command
-        .args(VM_FLAGS)
-        .arg(format!("-gc-max-heap={}M", (limits.memory_bytes >> 20).min(MAX_HEAP_MIB)))
-        .arg("-b")
-        .arg(format!("/dev/fd/{}", inherited.as_raw_fd()))
-        .env_clear()
-        .envs(std::env::var_os("LD_LIBRARY_PATH").map(|folders| ("LD_LIBRARY_PATH", folders)))
-        .envs([("TZ", "UTC"), ("LC_ALL", "en_US.UTF-8")])
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+fn spawn(hermes: &Path, program: &File, limits: Limits) -> io::Result<(Child, [PipeReader; 2])> {
+    let heap = format!("-gc-max-heap={}M", (limits.memory_bytes >> 20).min(MAX_HEAP_MIB));
+    let file = format!("/dev/fd/{}", program.as_raw_fd());
+    let mut arguments = vec![OsString::from(hermes)];
+    arguments.extend(VM_FLAGS.into_iter().chain([&heap, "-b", &file]).map(OsString::from));
+    let mut variables = vec![OsString::from("TZ=UTC"), "LC_ALL=en_US.UTF-8".into()];
+    if let Some(folders) = std::env::var_os("LD_LIBRARY_PATH") {
+        variables.push(["LD_LIBRARY_PATH".into(), folders].join("=".as_ref()));
+    }
     let host = nix::unistd::getpid();
     let confine = move || {
-        fcntl(&inherited, FcntlArg::F_SETFD(FdFlag::empty()))?;
+        fcntl(program, FcntlArg::F_SETFD(FdFlag::empty()))?;
         lower_limit(Resource::RLIMIT_CORE, 0)?;
         // Where nothing ties the VM to the host, this still ends an orphan. The VM's collector
         // has a thread of its own, hence twice the wall clock.
@@ -87,14 +80,13 @@ fn command(hermes: &Path, program: &File, limits: Limits) -> io::Result<Command>
             lower_limit(Resource::RLIMIT_DATA, limits.memory_bytes)?;
             nix::sys::prctl::set_pdeathsig(nix::sys::signal::Signal::SIGKILL)?;
         }
-        if nix::unistd::getppid() == host { Ok(()) } else { Err(Errno::ESRCH.into()) }
+        if nix::unistd::getppid() == host { Ok(()) } else { Err(Errno::ESRCH) }
     };
-    #[expect(unsafe_code, reason = "limits must be set between fork and exec")]
+    #[expect(unsafe_code, reason = "limits must be set before exec")]
     // SAFETY: `confine` makes only async-signal-safe system calls, and does not allocate.
     unsafe {
-        command.pre_exec(confine);
+        Child::spawn(arguments, variables, confine)
     }
-    Ok(command)
 }
 
 fn lower_limit(resource: Resource, wanted: u64) -> nix::Result<()> {
@@ -104,7 +96,7 @@ fn lower_limit(resource: Resource, wanted: u64) -> nix::Result<()> {
 
 struct Stream {
     /// `None` once it has ended.
-    pipe: Option<File>,
+    pipe: Option<PipeReader>,
     bytes: Vec<u8>,
 }
 
@@ -124,7 +116,7 @@ impl Stream {
 }
 
 fn supervise(
-    child: &mut Child,
+    child: &Child,
     streams: &mut [Stream; 2],
     limits: Limits,
     cancel: &Cancel,
