@@ -29,12 +29,16 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number): Program {
   const settings = JSON.parse(text.slice(0, lineEnd)) as Settings;
   // oxlint-disable-next-line no-eval -- the epilogue is source text
   const evaluate: (code: string) => unknown = eval;
-  const entries = evaluate(text.slice(lineEnd + 1)) as Epilogue;
+  const code = text.slice(lineEnd + 1);
+  // A bundle without modules is one line of JSON.
+  const entries = (code[0] === '{' ? JSON.parse(code.slice(0, code.indexOf('\n'))) : evaluate(code)) as Epilogue;
+  // Read now: later, `Object.prototype` could supply it.
+  const overrides = entries.modules;
   const loaded = Object.create(null) as Record<Slot, { exports: unknown } | undefined>;
   const apply = Reflect.apply;
 
   function definition(slot: Slot): Definition {
-    const found = entries.modules(slot) ?? chunks[(slot / chunkSize) | 0]?.(slot);
+    const found = overrides?.(slot) ?? chunks[(slot / chunkSize) | 0]?.(slot);
     if (found === undefined) throw new Error(`Argus linked no module at slot ${slot}.`);
     if (typeof found[2] === 'function') return found;
     // A module that few tests need is kept as text, so that nobody waits for it to compile.

@@ -31,7 +31,7 @@ export type Chunk = (slot: Slot) => Definition | undefined;
 /** What a test bundle's code evaluates to. */
 export interface Epilogue {
   /** Takes precedence over the prelude. */
-  readonly modules: Chunk;
+  readonly modules?: Chunk;
   readonly test: Slot;
   readonly setupFiles: readonly Slot[];
   readonly setupFilesAfterEnv: readonly Slot[];

@@ -61,7 +61,8 @@ impl<'a> Linker<'a> {
             self.prelude.slot(name).unwrap_or_else(|| *added.entry(name).or_insert(next))
         };
         let mut emitter = Emitter::default();
-        emitter.push(&format!("({{modules:{TABLE_START}"));
+        let opening = format!("({{modules:{TABLE_START}");
+        emitter.push(&opening);
         let mut modules = Vec::new();
         for index in self.missing(test) {
             let (node, code) = (&graph.nodes[index], graph.code(index));
@@ -84,10 +85,16 @@ impl<'a> Linker<'a> {
             }
         }
         let [setup, after_env, serializers] = lists;
-        emitter.push(&format!(
-            "{TABLE_END},test:{test_slot},setupFiles:{setup:?},setupFilesAfterEnv:{after_env:?},\
-             snapshotSerializers:{serializers:?}}})"
-        ));
+        let entries = format!(
+            "\"test\":{test_slot},\"setupFiles\":{setup:?},\"setupFilesAfterEnv\":{after_env:?},\
+             \"snapshotSerializers\":{serializers:?}"
+        );
+        // Starting Hermes's compiler takes a tenth of a small file's time, and JSON needs none.
+        let code = if emitter.text == opening {
+            format!("{{{entries}}}")
+        } else {
+            format!("{}{TABLE_END},{entries}}})", emitter.text)
+        };
         let suite = &graph.loader.suite;
         TestBundle {
             path: test.into(),
@@ -95,7 +102,7 @@ impl<'a> Linker<'a> {
             root_dir: suite.config.root_dir.clone(),
             placeholder: self.prelude.placeholder,
             config: suite.config.runtime.clone(),
-            code: emitter.text,
+            code,
             map: ProgramMap { modules },
             coverage: graph.coverage_maps_of(self.closure(test, |_| suite.coverage).into_iter()),
         }
