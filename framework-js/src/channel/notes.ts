@@ -15,3 +15,8 @@ export function noteLog(kind: string, text: string): void {
 export function noteDoing(phrase: string): void {
   printLine(PREFIX + '{"doing":' + jsonString(phrase) + '}');
 }
+
+/** Takes the verdict away from this run, whatever the frame says. */
+export function noteNeedsNode(what: string): void {
+  printLine(PREFIX + '{"needsNode":' + jsonString(what) + '}');
+}
