@@ -10,8 +10,8 @@ use argus_core::{engine::VM_FLAGS, program::PRELUDE_PIECE};
 
 use crate::{
     BundleError,
+    javascript::throw,
     link::{CODE_END, CODE_START},
-    load::throw,
 };
 
 const BYTECODE_FILE: &str = "prelude.hbc";

@@ -17,8 +17,9 @@ use rayon::ThreadPool;
 use crate::{
     BundleError,
     framework::{BOOT, MAIN},
+    links::Link,
     load::{Code, Loader, Suite},
-    resolve::{Link, Resolver},
+    resolve::Resolver,
 };
 
 pub(crate) struct Node {

@@ -13,7 +13,7 @@ use argus_core::{
 };
 use argus_files::Stamp;
 pub(crate) use bundle::Linker;
-pub(crate) use emit::{CODE_END, CODE_START, quote};
+pub(crate) use emit::{CODE_END, CODE_START};
 pub(crate) use prelude::{Contents, write_prelude};
 
 use self::prelude::PreludeIndex;

@@ -18,7 +18,7 @@ use crate::{
     assets::Assets,
     coverage::Covered,
     framework::{self, Framework},
-    link::quote,
+    javascript::{quote, throw},
     tree::{self, digest_of},
 };
 
@@ -182,10 +182,6 @@ impl<'a> Loader<'a> {
         let options = Options { engine: self.suite.engine, syntax, coverage, input_map };
         argus_transform::transform(name, source, &options)
     }
-}
-
-pub(crate) fn throw(class: &str, message: &str) -> String {
-    format!("throw new {class}({});", quote(message))
 }
 
 fn unsettled(message: &str) -> Loaded {

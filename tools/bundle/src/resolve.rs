@@ -3,7 +3,6 @@
 mod file_system;
 mod mocks;
 mod project;
-mod requests;
 
 use std::{
     collections::BTreeMap,
@@ -12,7 +11,6 @@ use std::{
 
 use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
-pub(crate) use requests::{Link, Need};
 
 use self::{file_system::TreeFileSystem, project::ProjectResolver};
 use crate::{
@@ -22,12 +20,12 @@ use crate::{
 };
 
 pub(crate) struct Resolver<'a> {
-    tree: Arc<dyn SourceTree>,
-    config: &'a ProjectConfig,
-    framework: Arc<Framework>,
+    pub(crate) tree: Arc<dyn SourceTree>,
+    pub(crate) config: &'a ProjectConfig,
+    pub(crate) framework: Arc<Framework>,
     in_project: ProjectResolver,
     in_framework: ResolverGeneric<TreeFileSystem>,
-    assets: Assets<'a>,
+    pub(crate) assets: Assets<'a>,
     ignored: PathPatterns,
     package_mocks: OnceLock<BTreeMap<String, String>>,
 }
@@ -69,7 +67,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The module's name, or the message to throw.
-    fn resolve(&self, importer: &str, specifier: &str) -> Result<String, String> {
+    pub(crate) fn resolve(&self, importer: &str, specifier: &str) -> Result<String, String> {
         let found = match framework::path_of(importer) {
             _ if specifier.starts_with("@swc/helpers/_/") => {
                 self.framework_file(&framework::path_of(framework::MAIN).unwrap(), specifier)
@@ -85,6 +83,38 @@ impl<'a> Resolver<'a> {
             let reason = reason.or_else(|| self.tree.advice(specifier));
             lines.into_iter().chain(reason).collect::<Vec<_>>().join("\n")
         })
+    }
+
+    /// The absolute path of the folder that `specifier` names.
+    pub(crate) fn folder(&self, importer: &str, specifier: &str) -> Option<String> {
+        let targets = self.in_project.mapped(specifier).unwrap_or_else(|| vec![specifier.into()]);
+        targets.iter().find_map(|target| self.in_project.folder(importer, target))
+    }
+
+    pub(crate) fn mapped_names(&self, prefix: &str) -> Vec<String> {
+        ProjectResolver::mapped_names(self.config, prefix)
+    }
+
+    /// The manual mock of a module. `is_mocked` says that a `jest.mock` call may name it.
+    pub(crate) fn mock(
+        &self,
+        specifier: &str,
+        target: Option<&str>,
+        is_mocked: bool,
+    ) -> Option<String> {
+        let is_path = specifier.starts_with(['.', '/']);
+        if !is_path {
+            let by_package = (self.package_mocks)
+                .get_or_init(|| mocks::package_mocks(&*self.tree, self.config, &self.ignored));
+            let package = specifier.strip_prefix("node:").unwrap_or(specifier);
+            if let Some(mock) = by_package.get(package) {
+                return Some(mock.clone());
+            }
+        }
+        let target = target.filter(|target| framework::path_of(target).is_none())?;
+        let may_be_automocked = is_path && names::is_first_party(target);
+        (is_mocked || may_be_automocked || self.config.runtime.automock)
+            .then(|| mocks::adjacent_mock(&*self.tree, self.config, target))?
     }
 
     fn framework_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {

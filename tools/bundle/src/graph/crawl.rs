@@ -12,8 +12,9 @@ use argus_core::digest::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    links::Link,
     load::{Code, Loader},
-    resolve::{Link, Resolver},
+    resolve::Resolver,
 };
 
 /// What is remembered of a module between runs.

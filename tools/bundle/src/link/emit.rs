@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use argus_core::program::TEXT_PIECE_PREFIX;
 
-use crate::{load::throw, resolve::Link};
+use crate::{
+    javascript::{quote, throw},
+    links::Link,
+};
 
 const PARAMETERS: &str = "module,exports,require,__filename,__dirname,jest";
 
@@ -15,11 +18,6 @@ pub(crate) const CODE_END: &str = "}];//>";
 /// No function of the table has a named parameter, because modules could see it.
 pub(super) const TABLE_START: &str = "function(){switch(arguments[0]){\n";
 pub(super) const TABLE_END: &str = "}}";
-
-/// A JavaScript string literal.
-pub(crate) fn quote(text: &str) -> String {
-    serde_json::to_string(text).expect("any text is JSON")
-}
 
 /// Where a module's code stands in the VM's stack traces.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]

@@ -11,7 +11,7 @@ use crate::{
     Graph,
     framework::{BOOT, MAIN},
     graph::reachable,
-    resolve::Need,
+    links::Need,
 };
 
 /// Unoptimised bytecode tries a switch's cases in turn, so the table is cut into short ones.

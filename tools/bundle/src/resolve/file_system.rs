@@ -20,7 +20,7 @@ pub(super) struct TreeFileSystem {
 }
 
 /// The path with its links followed, and what stands there.
-pub(super) fn locate(
+pub(crate) fn locate(
     tree: &dyn SourceTree,
     path: &str,
     follow_last: bool,

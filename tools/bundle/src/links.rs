@@ -6,8 +6,7 @@ use argus_core::names;
 use argus_transform::{Module, RequestKind};
 use serde::{Deserialize, Serialize};
 
-use super::{ProjectResolver, Resolver, mocks};
-use crate::{Entry, framework};
+use crate::{Entry, framework, resolve::Resolver};
 
 /// The registry answers these itself, with a `jest` that belongs to the importer.
 const ANSWERED_BY_REGISTRY: [&str; 3] = ["@jest/globals", "jest-snapshot", "vitest"];
@@ -99,22 +98,6 @@ impl Resolver<'_> {
         Link { specifier: specifier.into(), target, mock, need }
     }
 
-    fn mock(&self, specifier: &str, target: Option<&str>, is_mocked: bool) -> Option<String> {
-        let is_path = specifier.starts_with(['.', '/']);
-        if !is_path {
-            let by_package = (self.package_mocks)
-                .get_or_init(|| mocks::package_mocks(&*self.tree, self.config, &self.ignored));
-            let package = specifier.strip_prefix("node:").unwrap_or(specifier);
-            if let Some(mock) = by_package.get(package) {
-                return Some(mock.clone());
-            }
-        }
-        let target = target.filter(|target| framework::path_of(target).is_none())?;
-        let may_be_automocked = is_path && names::is_first_party(target);
-        (is_mocked || may_be_automocked || self.config.runtime.automock)
-            .then(|| mocks::adjacent_mock(&*self.tree, self.config, target))?
-    }
-
     fn candidate(&self, importer: &str, specifier: &str) -> Option<Link> {
         // Any short string is a candidate, so one that means a folder or a file by chance is not.
         let is_plausible = !specifier.starts_with('/') && !specifier.ends_with(['/', '.']);
@@ -126,11 +109,10 @@ impl Resolver<'_> {
     fn completions(&self, importer: &str, prefix: &str) -> Vec<Link> {
         let Some((base, start)) = prefix.rsplit_once('/') else { return Vec::new() };
         let base = format!("{base}/");
-        let bases = self.in_project.mapped(&base).unwrap_or_else(|| vec![base.clone()]);
-        let folder = bases.iter().find_map(|base| self.in_project.folder(importer, base));
+        let folder = self.folder(importer, &base);
         let folder = folder.filter(|_| framework::path_of(importer).is_none());
         let mut folders: VecDeque<_> = folder.map(|path| (path, base, start)).into_iter().collect();
-        let (mut specifiers, mut files) = (ProjectResolver::mapped_names(self.config, prefix), 0);
+        let (mut specifiers, mut files) = (self.mapped_names(prefix), 0);
         while let Some((folder, base, start)) = folders.pop_front() {
             for (name, entry) in self.tree.list(&folder).iter() {
                 let is_hidden = name.starts_with('.') || name == "node_modules";
