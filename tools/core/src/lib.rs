@@ -20,4 +20,5 @@ pub mod release;
 pub mod result;
 pub mod snapshot;
 pub mod stack;
+pub mod syntax;
 pub mod transcript;

@@ -8,16 +8,12 @@ mod mappings;
 mod output;
 mod requests;
 
+use std::sync::LazyLock;
+
 use argus_core::{config::SyntaxConfig, engine::EngineKind};
 use argus_transform::{Module, Options, TransformError, transform};
 
-static STANDARD: SyntaxConfig = SyntaxConfig {
-    classic_jsx: false,
-    jsx_import_source: None,
-    assign_class_fields: false,
-    assign_typescript_fields: false,
-    sloppy_modules: false,
-};
+static STANDARD: LazyLock<SyntaxConfig> = LazyLock::new(SyntaxConfig::default);
 
 fn options() -> Options<'static> {
     Options { engine: EngineKind::Legacy, syntax: &STANDARD, coverage: false, input_map: None }

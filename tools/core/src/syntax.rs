@@ -1,0 +1,133 @@
+//! The choices that a Babel config or a `tsconfig.json` makes about the meaning of source.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// The default is standard JavaScript, with nothing refused that swc can compile.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
+pub struct SyntaxConfig {
+    /// `React.createElement` in place of the automatic runtime.
+    pub classic_jsx: bool,
+    /// `react` when absent.
+    pub jsx_import_source: Option<String>,
+    /// Class fields are assigned, not defined.
+    pub assign_class_fields: bool,
+    /// The same for TypeScript files alone, as `useDefineForClassFields: false` has it.
+    pub assign_typescript_fields: bool,
+    /// ES modules are not made strict and keep their top-level `this`, as React Native's preset
+    /// has it.
+    pub sloppy_modules: bool,
+    /// When absent, fields without a value are dropped wherever fields are assigned.
+    pub bare_fields: Option<BareFields>,
+    pub rewrites: BTreeSet<Rewrite>,
+    /// What the project's Babel refuses, or leaves for Hermes to refuse.
+    pub refused: BTreeSet<Construct>,
+    /// Set by [`Self::for_ignored_file`].
+    #[serde(skip)]
+    pub is_ignored_file: bool,
+}
+
+/// What becomes of a class field that has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum BareFields {
+    Kept,
+    DroppedInTypeScript,
+    Dropped,
+}
+
+/// Something that the project's Babel does to code, and that a test can observe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Rewrite {
+    /// An arrow has a `prototype`, and `new` can call it.
+    ArrowsToFunctions,
+    /// The same for the methods of an object literal.
+    MethodsToFunctions,
+    /// A class is an ordinary function.
+    ClassesToFunctions,
+    /// The function that a class becomes is only as strict as the code around it.
+    SloppyClasses,
+    /// A file without imports and exports is strict too.
+    StrictScripts,
+    /// The top-level `this` of such a file is `undefined`.
+    UndefinedThisInScripts,
+    /// An object literal with a spread is built by `Object.assign`, which calls its getters.
+    SpreadToAssign,
+    /// A TypeScript import stays although nothing uses it as a value.
+    KeepUnusedImports,
+}
+
+/// Syntax that only some Babel configs accept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Construct {
+    /// TypeScript's `declare` on a class field.
+    DeclareField,
+    Decorator,
+    /// `export name from`.
+    ExportDefaultFrom,
+    /// `export * as name from`.
+    ExportNamespace,
+    ImportMeta,
+    /// JSX in a `.ts` file, and a cast in angle brackets in a `.tsx` file.
+    MismatchedExtension,
+    /// Two groups of one name in a regular expression.
+    RegexDuplicateNames,
+    /// `(?i:…)` and its like.
+    RegexModifiers,
+    /// The `v` flag.
+    RegexSets,
+    /// What an ES module may not hold, such as `with`, even in a file that is not one.
+    SloppyCode,
+    StaticBlock,
+    TopLevelAwait,
+    TopLevelReturn,
+    Using,
+}
+
+impl Construct {
+    pub fn is_regex(self) -> bool {
+        matches!(self, Self::RegexDuplicateNames | Self::RegexModifiers | Self::RegexSets)
+    }
+
+    /// Whether no Hermes compiles it, so that it is still refused when Babel lets it through.
+    fn is_unknown_to_hermes(self) -> bool {
+        self.is_regex() || matches!(self, Self::ImportMeta | Self::TopLevelAwait | Self::Using)
+    }
+}
+
+impl SyntaxConfig {
+    pub fn applies(&self, rewrite: Rewrite) -> bool {
+        self.rewrites.contains(&rewrite)
+    }
+
+    pub fn refuses(&self, construct: Construct) -> bool {
+        self.refused.contains(&construct)
+    }
+
+    /// For code that the whole Babel config has compiled, which means what the standard says.
+    #[must_use]
+    pub fn for_babel_output(&self) -> Self {
+        let refused = self.refused.iter().copied();
+        Self {
+            refused: refused.filter(|construct| construct.is_unknown_to_hermes()).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// For a file that Jest does not give to Babel. Plain CommonJS then means what the standard
+    /// says, as under Jest. Jest cannot load anything else, which means what it does in the app.
+    #[must_use]
+    pub fn for_ignored_file(&self) -> Self {
+        let refused = self.refused.iter().copied();
+        Self {
+            refused: refused.filter(|construct| construct.is_regex()).collect(),
+            is_ignored_file: true,
+            ..self.clone()
+        }
+    }
+}
