@@ -2,11 +2,8 @@
 // calling them on samples.
 'use strict';
 
-const fs = require('node:fs');
-/** @type {any} */
-const Module = require('node:module');
 const path = require('node:path');
-const { loadDefault, requireFrom, resolveFirst } = require('./modules.cjs');
+const { loadDefault, loadWith, resolveFirst } = require('./modules.cjs');
 
 /** @typedef {{ rootDir: string, module: string, options: Record<string, any> }} Named */
 
@@ -22,26 +19,6 @@ async function preset({ rootDir, name }) {
   const file = resolveFirst(rootDir, /^[./]/.test(name) ? [...inside, name] : inside);
   if (file === undefined) throw new Error("it was not found; install the project's packages");
   return config({ file });
-}
-
-/**
- * Loads a module with stand-ins for Jest's own packages, which take long to load.
- * @param {string} rootDir
- * @param {string[]} requests
- * @param {Record<string, unknown>} standIns
- */
-async function loadWith(rootDir, requests, standIns) {
-  const file = resolveFirst(rootDir, requests);
-  if (file === undefined) throw new Error("it was not found; install the project's packages");
-  const load = Module._load;
-  /** @type {(request: string, ...rest: unknown[]) => unknown} */
-  Module._load = (request, ...rest) =>
-    Object.hasOwn(standIns, request) ? standIns[request] : load(request, ...rest);
-  try {
-    return await loadDefault(file);
-  } finally {
-    Module._load = load;
-  }
 }
 
 /** @param {Named & { file: string, source: string }} question */
@@ -115,123 +92,6 @@ function folderOf(uri, file, rootDir) {
 }
 
 /**
- * An environment's export conditions, and what else it changes about the one that it extends.
- * @param {Named} question
- */
-async function environment({ rootDir, module, options }) {
-  /** @type {Set<string>} */
-  const changes = new Set();
-  /** @type {(base: string, defaults: string[]) => unknown} */
-  const standIn = (base, defaults) => {
-    class Base {
-      base = base;
-      moduleMocker = {};
-      customExportConditions = options.customExportConditions ?? defaults;
-      get global() {
-        changes.add('globals');
-        return {};
-      }
-      exportConditions() {
-        return this.customExportConditions;
-      }
-    }
-    return { __esModule: true, default: Base, TestEnvironment: Base };
-  };
-  const Environment = await loadWith(rootDir, [`jest-environment-${module}`, module], {
-    'jest-environment-node': standIn('node', ['node', 'node-addons']),
-    'jest-environment-jsdom': standIn('jsdom', ['browser']),
-  });
-  const projectConfig = { rootDir, testEnvironmentOptions: options };
-  const instance = new Environment({ projectConfig, globalConfig: {} }, { docblockPragmas: {} });
-  for (const method of ['setup', 'teardown', 'handleTestEvent']) {
-    if (method in instance) changes.add(`${method}()`);
-  }
-  return { base: instance.base, conditions: instance.exportConditions(), changes: [...changes] };
-}
-
-/**
- * The modules of a package that have a file for some platform, as paths without extensions.
- * @param {string} folder
- * @returns {string[]}
- */
-function platformModules(folder) {
-  const modules = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    if (!entry.isDirectory()) {
-      return /^(.*)\.(?:native|ios|android)\.[jt]sx?$/.exec(entry.name)?.[1] ?? [];
-    }
-    if (/^(?:node_modules|android|apple|ios|typescript|Common)$/.test(entry.name)) return [];
-    return platformModules(path.join(folder, entry.name)).map((inner) => `${entry.name}/${inner}`);
-  });
-  return [...new Set(modules)].toSorted();
-}
-
-/**
- * How a resolver departs from Jest's own, for the packages that the project depends on.
- * @param {Named} question
- */
-async function resolver({ rootDir, module }) {
-  const { cache } = requireFrom(rootDir);
-  const loadedBefore = new Set(Object.keys(cache));
-  const exported = await loadWith(rootDir, [module], {});
-  const scripts = Object.keys(cache).filter((file) => !loadedBefore.has(file));
-  const source = scripts.map((file) => fs.readFileSync(file, 'utf8')).join('');
-  const manifest = path.join(rootDir, 'package.json');
-  const { dependencies, devDependencies } = fs.existsSync(manifest)
-    ? await loadDefault(manifest)
-    : {};
-  const names = Object.keys({ 'react-native': '', ...dependencies, ...devDependencies });
-  let hasOwnRules = false;
-
-  /**
-   * @param {string} name
-   * @param {string} request
-   * @param {string} basedir
-   */
-  function probe(name, request, basedir) {
-    const kept = { exports: true, platforms: true };
-    /** @type {(asked: string, options: any) => string} */
-    const defaultResolver = (asked, options) => {
-      const filtered = options.packageFilter?.(
-        { name, main: 'a', module: 'b', exports: {} },
-        basedir,
-      );
-      kept.exports = filtered === undefined || filtered.exports !== undefined;
-      kept.platforms = options.extensions.includes('.native.js');
-      hasOwnRules ||= (filtered?.main ?? 'a') !== 'a' || options.conditions.length !== 1;
-      return `/resolved/${asked}`;
-    };
-    const extensions = ['.ios.js', '.native.js', '.js'];
-    const options = { basedir, rootDir, extensions, conditions: ['require'], defaultResolver };
-    try {
-      const found = (exported.sync ?? exported)(request, options);
-      hasOwnRules ||= found !== `/resolved/${request}`;
-    } catch {
-      hasOwnRules = true;
-    }
-    return kept;
-  }
-
-  const ignoresExportsOf = names.filter((name) => !probe(name, name, rootDir).exports);
-  // Listing a package takes a while, so only those that the resolver mentions are listed.
-  const mentioned = new Set(source.match(/(?:@[\w.-]+\/)?[\w.-]+/g));
-  const plainModules = names
-    .filter((name) => mentioned.has(name) && !/^react(?:-native)?$/.test(name))
-    .flatMap((name) => {
-      const found = resolveFirst(rootDir, [`${name}/package.json`]);
-      if (found === undefined) return [];
-      const folder = path.dirname(found);
-      const isPlain = (/** @type {string} */ inner) => {
-        const [, top = '', rest] = /^(?:([^/]+)\/)?(.*)$/.exec(inner) ?? [];
-        return !probe(name, `./${rest}`, path.join(folder, top)).platforms;
-      };
-      return platformModules(folder)
-        .filter(isPlain)
-        .map((inner) => `${name}/${inner}`);
-    });
-  return { ignoresExportsOf, plainModules, hasOwnRules };
-}
-
-/**
  * Where a snapshot resolver keeps each test's snapshots.
  * @param {Named & { tests: string[] }} question
  */
@@ -255,4 +115,4 @@ async function snapshotPaths({ rootDir, module, tests }) {
   });
 }
 
-module.exports = { assetExports, config, environment, preset, resolver, snapshotPaths, transform };
+module.exports = { assetExports, config, preset, snapshotPaths, transform };

@@ -2,6 +2,8 @@
 'use strict';
 
 const fs = require('node:fs');
+/** @type {any} */
+const Module = require('node:module');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
@@ -86,4 +88,24 @@ async function loadDefault(file) {
   return isModule ? (exported.default ?? exported) : exported;
 }
 
-module.exports = { importFile, loadDefault, requireFrom, resolveFirst };
+/**
+ * Loads a module with stand-ins for Jest's own packages, which take long to load.
+ * @param {string} rootDir
+ * @param {string[]} requests
+ * @param {Record<string, unknown>} standIns
+ */
+async function loadWith(rootDir, requests, standIns) {
+  const file = resolveFirst(rootDir, requests);
+  if (file === undefined) throw new Error("it was not found; install the project's packages");
+  const load = Module._load;
+  /** @type {(request: string, ...rest: unknown[]) => unknown} */
+  Module._load = (request, ...rest) =>
+    Object.hasOwn(standIns, request) ? standIns[request] : load(request, ...rest);
+  try {
+    return await loadDefault(file);
+  } finally {
+    Module._load = load;
+  }
+}
+
+module.exports = { importFile, loadDefault, loadWith, requireFrom, resolveFirst };

@@ -6,8 +6,11 @@ const inputs = require('./inputs.cjs');
 
 /** @type {Record<string, (question: any) => unknown>} */
 const handlers = {
+  setVariables: ({ variables }) => void Object.assign(process.env, variables),
   ...require('./jest.cjs'),
   ...require('./babel.cjs'),
+  ...require('./environment.cjs'),
+  ...require('./resolver.cjs'),
   ...require('./vitest.cjs'),
 };
 

@@ -3,6 +3,7 @@
 mod environment;
 mod expo;
 mod project;
+mod resolver;
 mod transformers;
 mod unsupported;
 
@@ -17,7 +18,7 @@ use serde_json::{Value, json};
 pub(crate) use project::project;
 
 use crate::{
-    ConfigError, Project, Settings,
+    ConfigError, GlobalHooks, Project, Settings,
     load::real_folder,
     locate,
     options::Options,
@@ -44,6 +45,7 @@ pub(crate) fn load(
     if entries.is_empty() {
         return Ok((vec![project(reader, options, &root)?], settings));
     }
+    let settings = Settings { global_hooks: GlobalHooks::take(&mut options, &root)?, ..settings };
     let mut projects = Vec::new();
     for entry in entries {
         for (mut own, folder) in project_sources(reader, entry, &options.origin)? {

@@ -21,5 +21,5 @@ pub use discover::{discover, discover_covered};
 pub use error::ConfigError;
 pub use load::{Request, load};
 pub use locate::project_folder;
-pub use settings::{ArgusSettings, Platform, Settings};
-pub use workspace::{Project, Workspace};
+pub use settings::{ArgusSettings, GlobalHooks, Platform, Settings};
+pub use workspace::{Project, TestEnvironment, Workspace};

@@ -119,7 +119,7 @@ fn portable_project(origin: &str, document: &Value) -> Result<Project, ConfigErr
         ConfigError::Invalid { origin: origin.into(), reason: error.to_string() }
     })?;
     let snapshot_resolver = document["snapshotResolver"].as_str().map(String::from);
-    Ok(Project { config, preprocessor: None, tools: Vec::new(), snapshot_resolver })
+    Ok(Project { config, snapshot_resolver, ..Project::default() })
 }
 
 pub(crate) fn real_folder(path: &Path, option: &'static str) -> Result<PathBuf, ConfigError> {

@@ -1,9 +1,13 @@
 //! Asking the project's own JavaScript, and remembering the answers.
 
 mod evaluator;
+mod host;
 mod inputs;
 mod process;
+mod scripts;
 
 pub(crate) use evaluator::Evaluator;
+pub(crate) use host::Host;
 pub(crate) use inputs::Inputs;
-pub(crate) use process::{Node, NodeError, scripts_digest};
+pub(crate) use process::{Node, NodeError};
+pub(crate) use scripts::scripts_digest;

@@ -3,8 +3,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::SystemTime,
+    sync::Arc,
 };
 
 use argus_core::{
@@ -13,14 +12,13 @@ use argus_core::{
     pattern::PathPatterns,
     ports::{Preprocessed, Preprocessor},
 };
-use argus_files::Store;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
     Project,
     babel::Trigger,
-    node::{Inputs, Node, scripts_digest},
+    node::{Host, scripts_digest},
     paths,
     reader::Reader,
 };
@@ -75,14 +73,17 @@ impl Plan {
             transformers.chain(self.plugins().map(|plugin| plugin.name.clone())).collect();
         let preprocessor = (!tools.is_empty()).then(|| -> Arc<dyn Preprocessor> {
             Arc::new(ProjectTools {
-                key: self.digest(),
+                host: Host::new(
+                    &reader.store,
+                    &self.folder,
+                    &self.digest().to_string(),
+                    &reader.env,
+                ),
                 plan: self,
                 root: reader.root.clone(),
-                store: reader.store.clone(),
-                state: Mutex::default(),
             })
         });
-        Project { config, preprocessor, tools, snapshot_resolver: None }
+        Project { config, preprocessor, tools, ..Project::default() }
     }
 
     fn plugins(&self) -> impl Iterator<Item = &Plugin> {
@@ -127,26 +128,10 @@ impl Plan {
     }
 }
 
-/// A plugin's output may rest on any file: its own code, a macro, a `.env`. Those files are learnt
-/// as it runs, and a change to one of them starts a new generation, with a new identity.
-#[derive(Clone, Serialize, Deserialize)]
-struct Generation {
-    identity: Digest,
-    inputs: Inputs,
-}
-
-#[derive(Default)]
-struct State {
-    generation: Option<Generation>,
-    node: Option<(Node, SystemTime)>,
-}
-
 struct ProjectTools {
     plan: Plan,
     root: PathBuf,
-    store: Store,
-    key: Digest,
-    state: Mutex<State>,
+    host: Host,
 }
 
 #[derive(Deserialize)]
@@ -155,49 +140,9 @@ struct Output {
     map: Option<String>,
 }
 
-impl ProjectTools {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn run(&self, question: &Value) -> Result<Value, String> {
-        let mut state = self.state();
-        let State { generation, node } = &mut *state;
-        if node.as_mut().is_none_or(|(node, _)| !node.is_running()) {
-            let started = SystemTime::now();
-            *node = Some((Node::start(&self.plan.folder).map_err(|e| e.to_string())?, started));
-        }
-        let (node, started) = node.as_mut().expect("it was just started");
-        let mut notes = Vec::new();
-        let answer = node.ask(question, &mut notes);
-        if let Some(generation) = generation.as_mut().filter(|_| !notes.is_empty()) {
-            // Another run may have learnt more of the same generation meanwhile.
-            let stored = self.store.get::<Generation>(self.key);
-            if let Some(stored) = stored.filter(|stored| stored.identity == generation.identity) {
-                generation.inputs.extend(stored.inputs);
-            }
-            for note in &notes {
-                generation.inputs.record(note, *started);
-            }
-            self.store.put(self.key, generation);
-        }
-        answer.map_err(|error| error.to_string())
-    }
-}
-
 impl Preprocessor for ProjectTools {
     fn identity(&self) -> Digest {
-        let mut state = self.state();
-        let known = state.generation.take().or_else(|| self.store.get(self.key));
-        let generation = known.filter(|known| known.inputs.are_current()).unwrap_or_else(|| {
-            state.node = None;
-            let now = format!("{:?}", SystemTime::now());
-            let identity = Digest::builder().part(self.key).part(now).finish();
-            let generation = Generation { identity, inputs: Inputs::default() };
-            self.store.put(self.key, &generation);
-            generation
-        });
-        state.generation.insert(generation).identity
+        self.host.identity()
     }
 
     fn preprocess(&self, name: &str, source: &str) -> Option<Result<Preprocessed, String>> {
@@ -205,7 +150,7 @@ impl Preprocessor for ProjectTools {
         let file = paths::absolute(&self.root, name);
         question["file"] = file.to_str().into();
         question["source"] = source.into();
-        Some(self.run(&question).and_then(|answer| {
+        Some(self.host.ask(&question).map_err(|error| error.to_string()).and_then(|answer| {
             let Output { code, map } = serde_json::from_value(answer).map_err(|e| e.to_string())?;
             Ok(Preprocessed { code, map })
         }))

@@ -101,7 +101,7 @@ impl Reader {
         let failed = |reason| ConfigError::Evaluation { subject: subject.into(), reason };
         match self.evaluator.ask(question) {
             Ok(answer) => serde_json::from_value(answer).map_err(|error| failed(error.to_string())),
-            Err(NodeError::Failed(reason)) => Err(failed(reason)),
+            Err(NodeError::Threw(reason) | NodeError::Failed(reason)) => Err(failed(reason)),
             Err(NodeError::Missing(source)) => {
                 Err(ConfigError::NoNode { subject: subject.into(), source })
             }

@@ -31,6 +31,27 @@ pub struct Settings {
     /// The variables that the config gives to tests.
     pub env: BTreeMap<String, String>,
     pub argus: ArgusSettings,
+    /// Those that stand beside `projects`. Each project has its own too.
+    pub global_hooks: GlobalHooks,
+}
+
+/// The modules that Jest runs in Node around a run, as portable specifiers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct GlobalHooks {
+    pub setup: Option<String>,
+    pub teardown: Option<String>,
+}
+
+impl GlobalHooks {
+    pub(crate) fn take(options: &mut Options, folder: &Path) -> Result<Self, ConfigError> {
+        let portable = |name: String| paths::Portable(folder).specifier(&name);
+        // The options stay in place, to be warned of, for as long as nothing runs them.
+        let mut options = options.clone();
+        Ok(Self {
+            setup: options.take("globalSetup")?.map(portable),
+            teardown: options.take("globalTeardown")?.map(portable),
+        })
+    }
 }
 
 /// The keys that only `argus.config.*` and the `argus` key of `package.json` have.

@@ -3,7 +3,7 @@ use std::{path::PathBuf, sync::Arc};
 use argus_core::{config::ProjectConfig, format, ports::Preprocessor};
 use serde::Serialize;
 
-use crate::Settings;
+use crate::{GlobalHooks, Settings};
 
 /// All that the config files say about one run.
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub struct Workspace {
     pub config_files: Vec<PathBuf>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Project {
     pub config: ProjectConfig,
     pub preprocessor: Option<Arc<dyn Preprocessor>>,
@@ -26,6 +26,19 @@ pub struct Project {
     pub tools: Vec<String>,
     /// The module that says where snapshot files are, as a portable specifier.
     pub snapshot_resolver: Option<String>,
+    pub environment: TestEnvironment,
+    pub global_hooks: GlobalHooks,
+}
+
+/// What Jest's `testEnvironment` turned out to be.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TestEnvironment {
+    /// `node`, `jsdom` or a portable specifier.
+    pub name: String,
+    /// Whether it is `jsdom`, or extends it.
+    pub has_dom: bool,
+    /// What it does beyond choosing export conditions, such as `globals` or `setup()`.
+    pub changes: Vec<String>,
 }
 
 impl Workspace {

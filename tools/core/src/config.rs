@@ -23,6 +23,7 @@ pub struct ProjectConfig {
     pub setup_files_after_env: Vec<String>,
     pub snapshot_serializers: Vec<String>,
     pub runtime: RuntimeConfig,
+    pub roles: RolesConfig,
 }
 
 impl Format for ProjectConfig {
@@ -43,6 +44,8 @@ pub struct DiscoveryConfig {
     pub test_regex: Vec<String>,
     pub test_path_ignore_patterns: Vec<String>,
     pub module_path_ignore_patterns: Vec<String>,
+    /// Globs of the test files that run under Jest.
+    pub node_tests: Vec<String>,
 }
 
 impl Default for DiscoveryConfig {
@@ -56,8 +59,19 @@ impl Default for DiscoveryConfig {
             test_regex: Vec::new(),
             test_path_ignore_patterns: strings(["/node_modules/"]),
             module_path_ignore_patterns: Vec::new(),
+            node_tests: Vec::new(),
         }
     }
+}
+
+/// What the project says of its code, beyond what Argus finds out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RolesConfig {
+    /// Globs of the files that serve the tests, and are no part of the app.
+    pub tooling: Vec<String>,
+    /// The names of the globals that the app installs itself.
+    pub polyfills: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

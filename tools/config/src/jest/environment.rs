@@ -1,5 +1,5 @@
-//! `testEnvironment` and `resolver` name modules for Node. Argus cannot run them for each test, so
-//! it takes over what they do to resolution and warns of the rest.
+//! `testEnvironment` names a module for Node. Argus cannot run it for each test, so it takes over
+//! what that does to resolution and warns of the rest.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use argus_core::config::ProjectConfig;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{ConfigError, options::Options, paths::Portable, reader::Reader};
+use crate::{ConfigError, TestEnvironment, options::Options, paths::Portable, reader::Reader};
 
 #[derive(Deserialize)]
 struct Environment {
@@ -16,12 +16,12 @@ struct Environment {
     changes: Vec<String>,
 }
 
-pub(super) fn take_environment(
+pub(super) fn take(
     reader: &mut Reader,
     options: &mut Options,
     folder: &Path,
     config: &mut ProjectConfig,
-) -> Result<(), ConfigError> {
+) -> Result<TestEnvironment, ConfigError> {
     let name = options.take("testEnvironment")?.unwrap_or_else(|| String::from("node"));
     let mut settings = options.nested("testEnvironmentOptions")?;
     let question = json!({
@@ -62,41 +62,9 @@ pub(super) fn take_environment(
     }
     let others = environment.conditions.into_iter().filter(|condition| condition != "require");
     config.resolve.export_conditions = ["require".into()].into_iter().chain(others).collect();
-    Ok(())
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Resolver {
-    ignores_exports_of: Vec<String>,
-    plain_modules: Vec<String>,
-    has_own_rules: bool,
-}
-
-pub(super) fn take_resolver(
-    reader: &mut Reader,
-    options: &mut Options,
-    folder: &Path,
-    config: &mut ProjectConfig,
-) -> Result<(), ConfigError> {
-    let Some(name) = options.take::<String>("resolver")? else { return Ok(()) };
-    let shown = Portable(folder).specifier(&name);
-    let module = Portable(folder).for_node(&name);
-    let question = json!({ "ask": "resolver", "rootDir": folder.to_str(), "module": module });
-    match reader.ask::<Resolver>("it", &question) {
-        Ok(resolver) => {
-            let is_understood = !resolver.has_own_rules
-                && resolver.ignores_exports_of.len() + resolver.plain_modules.len() > 0;
-            if !is_understood {
-                reader.warn(format!(
-                    "`resolver` ({shown}) runs in Node, so its own rules cannot apply: write them \
-                     as `moduleNameMapper`"
-                ));
-            }
-            config.resolve.ignore_exports_of = resolver.ignores_exports_of;
-            config.resolve.plain_modules = resolver.plain_modules;
-        }
-        Err(error) => reader.warn(format!("`resolver` ({shown}) is ignored: {error}")),
-    }
-    Ok(())
+    Ok(TestEnvironment {
+        name: shown,
+        has_dom: environment.base == "jsdom",
+        changes: environment.changes,
+    })
 }

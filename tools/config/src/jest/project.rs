@@ -9,9 +9,9 @@ use argus_core::{
 };
 use serde_json::Value;
 
-use super::{environment, expo, transformers, unsupported};
+use super::{environment, expo, resolver, transformers, unsupported};
 use crate::{
-    ConfigError, Project, locate,
+    ConfigError, GlobalHooks, Project, locate,
     options::Options,
     paths::{self, Portable},
     reader::Reader,
@@ -33,19 +33,25 @@ pub(crate) fn project(
     take_runtime(&mut options, &mut config)?;
     take_mappings(&mut options, Portable(folder), &mut config)?;
     take_platforms(reader, &mut options, &mut config)?;
-    environment::take_environment(reader, &mut options, folder, &mut config)?;
-    environment::take_resolver(reader, &mut options, folder, &mut config)?;
+    let environment = environment::take(reader, &mut options, folder, &mut config)?;
+    resolver::take(reader, &mut options, folder, &mut config)?;
     let plan = transformers::take(reader, &mut options, folder, &mut config)?;
     expo::adapt(reader, folder, &mut config)?;
     let snapshot_resolver = options.take::<String>("snapshotResolver")?;
     let snapshot_resolver = snapshot_resolver.map(|name| Portable(folder).specifier(&name));
+    let global_hooks = GlobalHooks::take(&mut options, folder)?;
     unsupported::warn_of_project_options(reader, &options);
 
     let is_native = config.resolve.platforms.iter().any(|platform| platform == "native");
     if is_native && Reader::package(folder, "react-native").is_some() {
         config.setup_files.insert(0, REACT_NATIVE_GLOBALS.into());
     }
-    Ok(Project { snapshot_resolver, ..plan.into_project(config, reader) })
+    Ok(Project {
+        snapshot_resolver,
+        environment,
+        global_hooks,
+        ..plan.into_project(config, reader)
+    })
 }
 
 fn defaults(jest_version: Option<u32>) -> ProjectConfig {
@@ -78,7 +84,7 @@ fn take_paths(
     portable: Portable,
     config: &mut ProjectConfig,
 ) -> Result<(), ConfigError> {
-    let ProjectConfig { discovery, resolve, coverage, runtime, .. } = config;
+    let ProjectConfig { discovery, resolve, coverage, runtime, roles, .. } = config;
     let is_set = |option| options.remaining().any(|(name, _)| name == option);
     if is_set("testRegex") {
         if is_set("testMatch") {
@@ -101,6 +107,9 @@ fn take_paths(
         ("setupFiles", Kind::Specifier, &mut config.setup_files),
         ("setupFilesAfterEnv", Kind::Specifier, &mut config.setup_files_after_env),
         ("snapshotSerializers", Kind::Specifier, &mut config.snapshot_serializers),
+        ("nodeTests", Kind::Glob, &mut discovery.node_tests),
+        ("tooling", Kind::Glob, &mut roles.tooling),
+        ("polyfills", Kind::Verbatim, &mut roles.polyfills),
     ];
     for (option, kind, target) in lists {
         let Some(written) = options.list(option)? else { continue };

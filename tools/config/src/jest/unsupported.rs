@@ -48,7 +48,7 @@ const REFUSED_FOR_PROJECT: [(&str, &str); 12] = [
     ("waitForUnhandledRejections", "an unhandled rejection always fails its test"),
 ];
 
-const PROJECT_OPTIONS: [&str; 33] = [
+const PROJECT_OPTIONS: [&str; 36] = [
     "automock",
     "clearMocks",
     "collectCoverageFrom",
@@ -64,6 +64,8 @@ const PROJECT_OPTIONS: [&str; 33] = [
     "moduleNameMapper",
     "modulePathIgnorePatterns",
     "modulePaths",
+    "nodeTests",
+    "polyfills",
     "resetMocks",
     "resetModules",
     "resolver",
@@ -80,6 +82,7 @@ const PROJECT_OPTIONS: [&str; 33] = [
     "testPathIgnorePatterns",
     "testRegex",
     "testTimeout",
+    "tooling",
     "transform",
     "transformIgnorePatterns",
 ];

@@ -10,35 +10,23 @@ use std::{
     time::Duration,
 };
 
-use argus_core::digest::Digest;
 use serde::Deserialize;
 use serde_json::Value;
 
-const BOOT: &str = include_str!("../../node/boot.cjs");
-const SCRIPTS: [(&str, &str); 6] = [
-    ("./babel.cjs", include_str!("../../node/babel.cjs")),
-    ("./inputs.cjs", include_str!("../../node/inputs.cjs")),
-    ("./jest.cjs", include_str!("../../node/jest.cjs")),
-    ("./modules.cjs", include_str!("../../node/modules.cjs")),
-    ("./serve.cjs", include_str!("../../node/serve.cjs")),
-    ("./vitest.cjs", include_str!("../../node/vitest.cjs")),
-];
+use super::scripts::{BOOT, SCRIPTS};
+
 /// For one config, or for one file through Babel.
 const PATIENCE: Duration = Duration::from_mins(2);
 const MARK: &str = "\u{1e}argus ";
-
-pub(crate) fn scripts_digest() -> Digest {
-    let mut digest = Digest::builder();
-    for (_, source) in SCRIPTS {
-        digest.part(source);
-    }
-    digest.finish()
-}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum NodeError {
     #[error("`node` did not start: {0}")]
     Missing(io::Error),
+    /// The project's code threw an error.
+    #[error("{0}")]
+    Threw(String),
+    /// Node stopped, or gave no answer.
     #[error("{0}")]
     Failed(String),
 }
@@ -72,16 +60,20 @@ pub(crate) struct Node {
 
 impl Node {
     pub(crate) fn start(folder: &Path) -> Result<Self, NodeError> {
-        let scripts = serde_json::to_string(&BTreeMap::from(SCRIPTS)).expect("they are strings");
+        let scripts = serde_json::to_string(&SCRIPTS.iter().copied().collect::<BTreeMap<_, _>>())
+            .expect("they are strings");
         let start = || {
             let (output, writer) = io::pipe()?;
-            let child = Command::new("node")
-                .args(["--no-warnings", "--eval", BOOT, &scripts])
+            let mut child = Command::new("node")
+                .args(["--no-warnings", "--eval", BOOT, &scripts.len().to_string()])
                 .current_dir(folder)
                 .stdin(Stdio::piped())
                 .stdout(writer.try_clone()?)
                 .stderr(writer)
                 .spawn()?;
+            let input = child.stdin.as_mut().expect("the input is piped");
+            // If Node is gone, the first question finds out why.
+            input.write_all(scripts.as_bytes()).ok();
             Ok(Self { child, output: BufReader::new(output) })
         };
         start().map_err(NodeError::Missing)
@@ -93,8 +85,11 @@ impl Node {
         notes: &mut Vec<Note>,
     ) -> Result<Value, NodeError> {
         let input = self.child.stdin.as_mut().expect("the input is piped");
+        // Node's line reader ends a line at these too, and JSON leaves them as they are.
+        let line =
+            format!("{question}\n").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");
         // If Node is gone, reading says more about why than this error would.
-        input.write_all(format!("{question}\n").as_bytes()).ok();
+        input.write_all(line.as_bytes()).ok();
         self.answer_within(PATIENCE, notes)
     }
 
@@ -134,7 +129,7 @@ fn read_answer(output: &mut impl BufRead, notes: &mut Vec<Note>) -> Result<Value
         let line = String::from_utf8_lossy(&line);
         match line.strip_prefix(MARK).map(serde_json::from_str) {
             Some(Ok(Line::Value(value))) => return Ok(value),
-            Some(Ok(Line::Error(reason))) => return Err(NodeError::Failed(reason)),
+            Some(Ok(Line::Error(reason))) => return Err(NodeError::Threw(reason)),
             Some(Ok(Line::Note(note))) => notes.push(note),
             Some(Err(error)) => return Err(NodeError::Failed(error.to_string())),
             None => printed.push(line.into_owned()),

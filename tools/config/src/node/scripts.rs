@@ -1,0 +1,39 @@
+//! The scripts of `tools/config/node`, which are part of the program.
+//!
+//! To add a kind of question, export its function from a script, list the script here, and add it
+//! to the handlers in `serve.cjs`.
+
+use std::sync::LazyLock;
+
+use argus_core::digest::Digest;
+
+macro_rules! scripts {
+    ($($name:literal,)*) => {
+        &[$((concat!("./", $name), include_str!(concat!("../../node/", $name))),)*]
+    };
+}
+
+pub(super) const BOOT: &str = include_str!("../../node/boot.cjs");
+
+/// Each script's source, under the name that the others require it by.
+pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
+    "babel.cjs",
+    "environment.cjs",
+    "inputs.cjs",
+    "jest.cjs",
+    "modules.cjs",
+    "resolver.cjs",
+    "serve.cjs",
+    "vitest.cjs",
+];
+
+pub(crate) fn scripts_digest() -> Digest {
+    static DIGEST: LazyLock<Digest> = LazyLock::new(|| {
+        let mut digest = Digest::builder();
+        for (_, source) in SCRIPTS {
+            digest.part(source);
+        }
+        digest.finish()
+    });
+    *DIGEST
+}
