@@ -18,7 +18,7 @@ impl<'a> Assets<'a> {
     pub(crate) fn new(config: &'a ProjectConfig) -> Result<Self, BundleError> {
         let rules = config.transform.assets.iter().map(|rule| {
             let pattern = std::slice::from_ref(&rule.pattern);
-            Ok((PathPatterns::new(pattern, &config.root_dir)?, &rule.exports))
+            Ok((PathPatterns::in_project(pattern, config)?, &rule.exports))
         });
         Ok(Self { rules: rules.collect::<Result<_, BundleError>>()?, root_dir: &config.root_dir })
     }

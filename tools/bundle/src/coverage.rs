@@ -17,9 +17,12 @@ impl Covered {
         let root_dir = &config.root_dir;
         Ok(Self {
             selected: Globs::new(&config.coverage.collect_coverage_from, root_dir)?,
-            ignored: PathPatterns::new(&config.coverage.coverage_path_ignore_patterns, root_dir)?,
-            test_globs: Globs::new(&config.discovery.test_match, root_dir)?,
-            test_patterns: PathPatterns::new(&config.discovery.test_regex, root_dir)?,
+            ignored: PathPatterns::in_project(
+                &config.coverage.coverage_path_ignore_patterns,
+                config,
+            )?,
+            test_globs: Globs::of_tests(config)?,
+            test_patterns: PathPatterns::in_project(&config.discovery.test_regex, config)?,
         })
     }
 

@@ -1,7 +1,7 @@
 //! The real file system, with a record of everything that was seen in it.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs::{self, FileType},
     io,
     path::Path,
@@ -20,6 +20,8 @@ use crate::{
     tree::{digest_of, find_entry},
 };
 
+const MOST_WARNINGS: usize = 5;
+
 /// What a run saw of the disk. While it still holds, so does every import that it resolved.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Observations {
@@ -29,6 +31,8 @@ pub(crate) struct Observations {
     /// `package.json`, `tsconfig.json` and the other files that the resolver read.
     manifests: BTreeMap<String, Option<Digest>>,
     files: BTreeMap<String, (Stamp, Digest)>,
+    /// Warnings, by the module that they are about.
+    remarks: BTreeMap<String, String>,
 }
 
 pub(crate) struct DiskTree {
@@ -67,6 +71,8 @@ impl DiskTree {
         let seen = &mut *self.seen.lock().unwrap();
         if holds {
             (seen.listings, seen.probes, seen.manifests) = (listings, probes, manifests);
+        } else {
+            seen.remarks.clear();
         }
         holds
     }
@@ -93,6 +99,18 @@ fn insert_first<T>(seen: &mut BTreeMap<String, T>, path: &str, value: T) -> bool
 impl Observations {
     pub(crate) fn folders(&self) -> impl Iterator<Item = &String> {
         self.listings.keys()
+    }
+
+    /// The warnings about the modules that a run reaches, each once.
+    pub(crate) fn warnings(&self, is_reached: impl Fn(&str) -> bool) -> Vec<String> {
+        let relevant = self.remarks.iter().filter(|(module, _)| is_reached(module));
+        let distinct: BTreeSet<_> = relevant.map(|(_, warning)| warning.clone()).collect();
+        let mut warnings: Vec<_> = distinct.iter().take(MOST_WARNINGS).cloned().collect();
+        if distinct.len() > MOST_WARNINGS {
+            let hidden = distinct.len() - MOST_WARNINGS;
+            warnings.push(format!("{hidden} more warnings about imports are not shown"));
+        }
+        warnings
     }
 }
 
@@ -150,6 +168,10 @@ impl SourceTree for DiskTree {
 
     fn advice(&self, _specifier: &str) -> Option<String> {
         None
+    }
+
+    fn remark(&self, module: &str, warning: String) {
+        self.record(|seen| insert_first(&mut seen.remarks, module, warning));
     }
 }
 

@@ -1,7 +1,10 @@
 //! Turns what a module asks for into the names of other modules.
 
+mod app_packages;
 mod file_system;
+mod metro;
 mod mocks;
+mod options;
 mod project;
 
 use std::{
@@ -43,7 +46,7 @@ impl<'a> Resolver<'a> {
             symlinks: false,
             ..ResolveOptions::default()
         };
-        let file_system = TreeFileSystem { tree: framework.clone(), ignore_exports_of: Vec::new() };
+        let file_system = TreeFileSystem::of(framework.clone());
         let ignored = &config.discovery.module_path_ignore_patterns;
         Ok(Self {
             tree: tree.clone(),
@@ -52,7 +55,7 @@ impl<'a> Resolver<'a> {
             in_project: ProjectResolver::new(tree, config)?,
             in_framework: ResolverGeneric::new_with_file_system(file_system, options),
             assets: Assets::new(config)?,
-            ignored: PathPatterns::new(ignored, &config.root_dir)?,
+            ignored: PathPatterns::in_project(ignored, config)?,
             package_mocks: OnceLock::new(),
         })
     }
@@ -130,15 +133,17 @@ impl<'a> Resolver<'a> {
         let Some(targets) = self.in_project.mapped(specifier) else {
             return self.in_project.file(importer, specifier);
         };
-        let found = targets.iter().find_map(|target| self.in_project.file(importer, target).ok());
-        found.ok_or_else(|| {
-            let advice = self.tree.advice(specifier).map(|advice| format!("\n{advice}"));
-            Some(format!(
-                "The config maps it to '{}', which does not exist.{}",
-                targets.join("' or '"),
-                advice.unwrap_or_default(),
-            ))
-        })
+        let mut fault = None;
+        for target in &targets {
+            match self.in_project.file(importer, target) {
+                Ok(name) => return Ok(name),
+                Err(reason) => fault = fault.or(reason),
+            }
+        }
+        let targets = targets.join("' or '");
+        let lines = [format!("The config maps it to '{targets}', which does not exist.")];
+        let reason = fault.or_else(|| self.tree.advice(specifier));
+        Err(Some(lines.into_iter().chain(reason).collect::<Vec<_>>().join("\n")))
     }
 
     /// Tried last, because an app gets `buffer` or `events` from the package of that name.

@@ -56,7 +56,7 @@ pub fn load_graph<'a>(inputs: &Inputs<'a>, tests: &[String]) -> Result<Graph<'a>
     let identity = Digest::of_json(&(
         (tool_identity(store), framework.variant, inputs.engine, inputs.coverage),
         (inputs.root.to_string_lossy(), inputs.runtime.to_string_lossy()),
-        (&config.root_dir, &config.discovery, &config.resolve, &config.transform),
+        (&config.machine, &config.root_dir, &config.discovery, &config.resolve, &config.transform),
         (&config.setup_files, &config.setup_files_after_env, &config.snapshot_serializers),
         (inputs.coverage.then_some(&config.coverage), config.runtime.automock),
         inputs.preprocessor.map(Preprocessor::identity),

@@ -40,6 +40,9 @@ pub trait SourceTree: Send + Sync {
 
     /// What to do about an import that is not in this tree.
     fn advice(&self, specifier: &str) -> Option<String>;
+
+    /// Keeps a warning about the imports that lead to `module`, for as long as they resolve alike.
+    fn remark(&self, _module: &str, _warning: String) {}
 }
 
 pub(crate) fn find_entry(listing: &Listing, name: &str) -> Option<Entry> {
@@ -48,7 +51,7 @@ pub(crate) fn find_entry(listing: &Listing, name: &str) -> Option<Entry> {
 }
 
 pub(crate) fn path_of(tree: &dyn SourceTree, name: &str) -> String {
-    format!("/{}", names::join(tree.root(), name))
+    names::absolute(tree.root(), name)
 }
 
 pub(crate) fn name_of(tree: &dyn SourceTree, path: &str) -> String {

@@ -53,8 +53,8 @@ struct Tests {
 impl Tests {
     fn new(config: &ProjectConfig) -> Result<Self, ConfigError> {
         Ok(Self {
-            globs: Globs::new(&config.discovery.test_match, &config.root_dir)?,
-            patterns: PathPatterns::new(&config.discovery.test_regex, &config.root_dir)?,
+            globs: Globs::of_tests(config)?,
+            patterns: PathPatterns::in_project(&config.discovery.test_regex, config)?,
         })
     }
 
@@ -83,8 +83,8 @@ fn find(
     let is_prefix =
         |pattern: &&String| !["$", "(?", r"\b", r"\B"].iter().any(|s| pattern.contains(s));
     let prefixes: Vec<_> = ignored.iter().filter(is_prefix).cloned().collect();
-    let ignored_folders = PathPatterns::new(&prefixes, &config.root_dir)?;
-    let ignored = PathPatterns::new(&ignored, &config.root_dir)?;
+    let ignored_folders = PathPatterns::in_project(&prefixes, config)?;
+    let ignored = PathPatterns::in_project(&ignored, config)?;
     let is_selected = |name: &str| {
         let extensions = &config.resolve.module_file_extensions;
         name.rsplit_once('.').is_some_and(|(_, end)| extensions.iter().any(|known| known == end))

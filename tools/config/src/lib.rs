@@ -6,6 +6,7 @@ mod error;
 mod jest;
 mod load;
 mod locate;
+mod machine;
 mod node;
 mod options;
 mod paths;

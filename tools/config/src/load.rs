@@ -73,7 +73,7 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
         (_, Some(file)) => source_of(&reader.display(file), locate::value_of(&mut reader, file)?)?,
         (None, None) => source_in(&mut reader, folder)?,
     };
-    let (projects, settings) = match source {
+    let (mut projects, settings) = match source {
         Source::Jest(options) => jest::load(&mut reader, options, root_dir, &overrides)?,
         Source::Vitest(file) => vitest::load(&mut reader, file.as_deref(), root_dir, &overrides)?,
         Source::Portable(origin, documents) => {
@@ -84,6 +84,9 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
     };
     let settings = Settings { env: reader.env.clone(), argus: reader.argus.clone(), ..settings };
     let root = reader.root.clone();
+    for project in &mut projects {
+        project.config.machine = crate::machine::describe(&root, &cwd);
+    }
     let (warnings, config_files) = reader.finish();
     Ok(Workspace { root, projects, settings, warnings, config_files })
 }

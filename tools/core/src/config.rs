@@ -24,6 +24,17 @@ pub struct ProjectConfig {
     pub snapshot_serializers: Vec<String>,
     pub runtime: RuntimeConfig,
     pub roles: RolesConfig,
+    #[serde(skip)]
+    pub machine: Machine,
+}
+
+/// What holds on this machine only. It is never part of a stored config or of a bundle.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Machine {
+    /// The real path of the run's root. A build action has none.
+    pub root: Option<String>,
+    /// The folders of `NODE_PATH`, as absolute paths.
+    pub node_path: Vec<String>,
 }
 
 impl Format for ProjectConfig {
@@ -79,7 +90,7 @@ pub struct RolesConfig {
 pub struct ResolveConfig {
     /// Without dots, in order.
     pub module_file_extensions: Vec<String>,
-    /// Tried before each plain extension: `["ios", "native"]`.
+    /// Tried in order before the plain extensions: `["ios", "native"]`.
     pub platforms: Vec<String>,
     /// Jest's `moduleNameMapper` in order, and every other kind of alias rewritten to it.
     pub module_name_mapper: Vec<NameMapping>,

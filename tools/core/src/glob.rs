@@ -3,6 +3,7 @@
 mod translate;
 
 use crate::{
+    config::ProjectConfig,
     names,
     pattern::{self, Pattern, PatternError, ROOT_DIR},
 };
@@ -15,6 +16,18 @@ pub struct Globs(Vec<Glob>);
 impl Globs {
     pub fn new(globs: &[String], root_dir: &str) -> Result<Self, PatternError> {
         globs.iter().map(|glob| Glob::new(glob, root_dir)).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The project's `testMatch`. Jest gives it absolute paths, so a glob that starts with `**` also
+    /// sees the folders above the root.
+    pub fn of_tests(config: &ProjectConfig) -> Result<Self, PatternError> {
+        let mut globs = Self::new(&config.discovery.test_match, &config.root_dir)?;
+        for glob in &mut globs.0 {
+            if let Subject::Anywhere { root } = &mut glob.subject {
+                root.clone_from(&config.machine.root);
+            }
+        }
+        Ok(globs)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -50,12 +63,23 @@ enum Effect {
     ExcludeOthers,
 }
 
+/// What a glob's pattern is matched against.
+#[derive(Clone, Debug)]
+enum Subject {
+    Name,
+    /// The last segment alone.
+    FileName,
+    /// The whole path if the root is known, or else the name.
+    Anywhere {
+        root: Option<String>,
+    },
+}
+
 #[derive(Clone, Debug)]
 struct Glob {
     effect: Effect,
     pattern: Pattern,
-    /// The pattern is for the last segment alone.
-    file_name_only: bool,
+    subject: Subject,
     /// A match holds one text of each list. Searching for them is far cheaper than the pattern.
     required: Vec<Vec<String>>,
 }
@@ -69,23 +93,25 @@ impl Glob {
         };
         let file_name =
             glob.strip_prefix("**/").filter(|rest| !rest.contains('/') && !rest.contains("**"));
-        let (folder, rest) = match file_name {
-            Some(file_name) => (String::new(), file_name),
-            None if glob.starts_with("**") => (String::new(), glob),
-            None => anchor(glob, root_dir),
+        let (subject, (folder, rest)) = match file_name {
+            Some(file_name) => (Subject::FileName, (String::new(), file_name)),
+            None if glob.starts_with("**") => {
+                (Subject::Anywhere { root: None }, (String::new(), glob))
+            }
+            None => (Subject::Name, anchor(glob, root_dir)),
         };
         let translation = translate::translate(rest);
         let expression = format!("^{}(?:{})$", pattern::escape(&folder), translation.expression);
         let pattern = Pattern::with_flags(&expression, "s")
             .map_err(|error| PatternError { pattern: source.into(), ..error })?;
-        let file_name_only = file_name.is_some();
-        Ok(Self { effect, pattern, file_name_only, required: translation.required })
+        Ok(Self { effect, pattern, subject, required: translation.required })
     }
 
     fn verdict(&self, name: &str) -> Option<bool> {
-        let subject = match name.rsplit_once('/') {
-            Some((_, file_name)) if self.file_name_only => file_name,
-            _ => name,
+        let subject = match &self.subject {
+            Subject::FileName => name.rsplit('/').next().unwrap_or(name),
+            Subject::Anywhere { root: Some(root) } => &names::join(root, name),
+            Subject::Anywhere { root: None } | Subject::Name => name,
         };
         let holds_one = |texts: &Vec<String>| texts.iter().any(|text| subject.contains(text));
         let matches = self.required.iter().all(holds_one) && self.pattern.is_match(subject);

@@ -35,6 +35,11 @@ pub fn join(folder: &str, path: &str) -> String {
     segments.join("/")
 }
 
+/// The absolute path of `name`, where `root` is the absolute path of the run's root.
+pub fn absolute(root: &str, name: &str) -> String {
+    format!("/{}", join(root, name))
+}
+
 /// The path from `folder` to `name`, both normal and from the same root.
 pub fn relative(folder: &str, name: &str) -> String {
     let segments = |path| str::split(path, '/').filter(|segment| !segment.is_empty());

@@ -1,6 +1,9 @@
 //! JavaScript regular expressions, as a Jest config writes them.
 
-use crate::names::{self, VIRTUAL_ROOT};
+use crate::{
+    config::ProjectConfig,
+    names::{self, VIRTUAL_ROOT},
+};
 
 /// Stands for the project's folder in a path or a pattern.
 pub const ROOT_DIR: &str = "<rootDir>";
@@ -43,36 +46,53 @@ pub fn escape(text: &str) -> String {
     regress::escape(text)
 }
 
-/// Patterns for file paths. Jest gives them absolute paths, so they see a name under the
-/// virtual root: `/node_modules/` matches `node_modules/a.js`.
+/// Patterns for file paths. As in Jest, they see a file's absolute path, so `/node_modules/`
+/// matches the name `node_modules/a.js`.
 #[derive(Clone, Debug, Default)]
-pub struct PathPatterns(Vec<Pattern>);
+pub struct PathPatterns {
+    patterns: Vec<Pattern>,
+    /// The absolute path that names are relative to.
+    root: String,
+}
 
 impl PathPatterns {
+    /// The patterns see the real path, or a path under the virtual root where there is none.
+    pub fn in_project(patterns: &[String], config: &ProjectConfig) -> Result<Self, PatternError> {
+        let root = config.machine.root.as_deref().unwrap_or(VIRTUAL_ROOT);
+        Self::under(root, patterns, &config.root_dir)
+    }
+
+    /// The patterns see a path under the virtual root.
     pub fn new(patterns: &[String], root_dir: &str) -> Result<Self, PatternError> {
-        let folder = escape(virtual_path(&names::join("", root_dir)).trim_end_matches('/'));
+        Self::under(VIRTUAL_ROOT, patterns, root_dir)
+    }
+
+    /// `root` is an absolute path, and `root_dir` the name of the folder that `<rootDir>` means.
+    pub fn under(root: &str, patterns: &[String], root_dir: &str) -> Result<Self, PatternError> {
+        let folder = escape(names::absolute(root, root_dir).trim_end_matches('/'));
         let compile = |pattern: &String| {
             Pattern::new(&pattern.replace(ROOT_DIR, &folder))
                 .map_err(|error| PatternError { pattern: pattern.clone(), ..error })
         };
-        patterns.iter().map(compile).collect::<Result<_, _>>().map(Self)
+        let patterns = patterns.iter().map(compile).collect::<Result<_, _>>()?;
+        Ok(Self { patterns, root: root.into() })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.patterns.is_empty()
     }
 
-    /// Whether any of the patterns matches.
+    /// Whether any of the patterns matches. A folder's name may end with a slash.
     pub fn is_match(&self, name: &str) -> bool {
-        !self.is_empty() && {
-            let path = virtual_path(name);
-            self.0.iter().any(|pattern| pattern.is_match(&path))
+        if self.is_empty() {
+            return false;
         }
+        let mut path = names::absolute(&self.root, name);
+        if name.ends_with('/') {
+            path.push('/');
+        }
+        self.patterns.iter().any(|pattern| pattern.is_match(&path))
     }
-}
-
-fn virtual_path(name: &str) -> String {
-    [VIRTUAL_ROOT, "/", name].concat()
 }
 
 #[cfg(test)]
@@ -97,5 +117,15 @@ mod tests {
         assert!(!patterns.is_match("apps/m app/build/a.js"));
         assert!(!patterns.is_match("build/a.js"));
         assert!(PathPatterns::new(&sources, "").unwrap().is_match("build/a.js"));
+    }
+
+    #[test]
+    fn patterns_see_the_folders_above_the_root() {
+        let sources = ["/mobile/src/".into(), "/project/".into(), "<rootDir>/out/".into()];
+        let patterns = PathPatterns::under("/home/mobile", &sources, "").unwrap();
+        assert!(patterns.is_match("src/a.js"));
+        assert!(patterns.is_match("out/"));
+        assert!(!patterns.is_match("lib/a.js"));
+        assert!(!patterns.is_match("../src/a.js"));
     }
 }

@@ -4,6 +4,7 @@ mod bundler;
 mod engine;
 mod provisioner;
 mod reporter;
+pub mod resolver;
 
 pub use bundler::{Bundler, Preprocessed, Preprocessor, SourceMaps};
 pub use engine::{Cancel, Engine, Job};

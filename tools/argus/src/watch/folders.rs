@@ -40,7 +40,8 @@ impl Folders {
     pub(super) fn follow(&mut self, suite: &Suite) -> Result<bool, Error> {
         let workspace = &suite.setup.workspace;
         self.root = workspace.root.to_string_lossy().into_owned();
-        self.ignored = PathPatterns::new(&workspace.settings.watch_path_ignore_patterns, "")?;
+        self.ignored =
+            PathPatterns::under(&self.root, &workspace.settings.watch_path_ignore_patterns, "")?;
 
         let cache = suite.setup.cache_directory.join("argus-store");
         let walk = WalkBuilder::new(&workspace.root)

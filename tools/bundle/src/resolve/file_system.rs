@@ -1,12 +1,14 @@
 //! Shows a [`SourceTree`] to `oxc_resolver`, which then sees nothing else.
 
 use std::{
+    collections::BTreeMap,
     io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
+use oxc_resolver::{FileMetadata, FileSystem, ResolveError, ResolverGeneric};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::{Entry, SourceTree};
@@ -14,9 +16,14 @@ use crate::{Entry, SourceTree};
 /// Linux's limit, past which a chain of links counts as a loop.
 const MOST_LINKS: usize = 40;
 
+pub(super) type Oxc = ResolverGeneric<TreeFileSystem>;
+
 pub(super) struct TreeFileSystem {
     pub(super) tree: Arc<dyn SourceTree>,
     pub(super) ignore_exports_of: Vec<String>,
+    /// By the real path of a `package.json`, a JSON object of the fields to replace. A field that
+    /// is null is removed.
+    pub(super) manifest_changes: BTreeMap<String, String>,
 }
 
 /// The path with its links followed, and what stands there.
@@ -58,18 +65,35 @@ pub(crate) fn locate(
 }
 
 impl TreeFileSystem {
+    pub(super) fn of(tree: Arc<dyn SourceTree>) -> Self {
+        Self { tree, ignore_exports_of: Vec::new(), manifest_changes: BTreeMap::new() }
+    }
+
     fn locate(&self, path: &Path, follow_last: bool) -> io::Result<(String, Entry)> {
         let found = path.to_str().and_then(|path| locate(&*self.tree, path, follow_last));
         found.ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
-    fn without_ignored_exports(&self, path: &Path, bytes: &[u8]) -> Option<Vec<u8>> {
+    /// What the project's custom resolver would change in this file.
+    fn changes_to(&self, path: &Path, real: &str) -> Option<&str> {
         let folder = path.parent().filter(|_| path.ends_with("package.json"))?;
-        self.ignore_exports_of.iter().find(|package| folder.ends_with(package))?;
-        let mut manifest: Map<String, Value> = serde_json::from_slice(bytes).ok()?;
-        manifest.remove("exports")?;
-        serde_json::to_vec(&manifest).ok()
+        if self.ignore_exports_of.iter().any(|package| folder.ends_with(package)) {
+            return Some(r#"{"exports": null}"#);
+        }
+        self.manifest_changes.get(real).map(String::as_str)
     }
+}
+
+fn change_fields(manifest: &[u8], changes: &str) -> Option<Vec<u8>> {
+    let mut manifest: Map<String, Value> = parse_manifest(manifest)?;
+    manifest.extend(serde_json::from_str::<Map<String, Value>>(changes).ok()?);
+    manifest.retain(|_, value| !value.is_null());
+    serde_json::to_vec(&manifest).ok()
+}
+
+/// A manifest that does not parse is reported by the import that runs into it.
+pub(super) fn parse_manifest<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).ok()
 }
 
 fn metadata_of((_, entry): (String, Entry)) -> FileMetadata {
@@ -82,8 +106,10 @@ impl FileSystem for TreeFileSystem {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = self.tree.read_manifest(&self.locate(path, true)?.0)?;
-        Ok(self.without_ignored_exports(path, &bytes).unwrap_or(bytes))
+        let (real, _) = self.locate(path, true)?;
+        let bytes = self.tree.read_manifest(&real)?;
+        let changes = self.changes_to(path, &real);
+        Ok(changes.and_then(|changes| change_fields(&bytes, changes)).unwrap_or(bytes))
     }
 
     fn read_to_string(&self, path: &Path) -> io::Result<String> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
 
-use super::{file_system::locate, project::config_path};
+use super::{file_system::locate, options::config_path};
 use crate::{
     Entry, SourceTree,
     tree::{find_entry, name_of, path_of},

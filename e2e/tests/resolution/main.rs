@@ -1,5 +1,8 @@
 //! What an import resolves to, on the disk layouts that package managers and people make.
 
+mod metro;
+mod search_paths;
+
 use std::os::unix::fs::symlink;
 
 use argus_e2e::Project;
@@ -145,4 +148,21 @@ fn a_missing_setup_file_stops_the_run() {
         ("a.test.js", "test('a', () => {});"),
     ]);
     project.argus(&[]).exits(2).says("setupFiles").says("gone.js");
+}
+
+#[test]
+fn a_manifest_that_does_not_parse_is_named() {
+    let project = Project::with_files(&[
+        ("package.json", r#"{"jest": {"moduleNameMapper": {"^alias$": "broken"}}}"#),
+        ("node_modules/broken/package.json", r#"{"main": "#),
+        ("lib/package.json", "{,}"),
+    ]);
+    write_places(&project, &["node_modules/broken/index.js", "lib/index.js"]);
+    let broken = "node_modules/broken/package.json";
+    for (specifier, manifest) in
+        [("broken", broken), ("alias", broken), ("./lib", "lib/package.json")]
+    {
+        project.write("a.test.js", expecting(&[(specifier, "")]));
+        project.argus(&[]).exits(1).says(&format!("{manifest} is not valid JSON"));
+    }
 }

@@ -1,0 +1,68 @@
+//! A project's custom Jest `resolver`, which runs in Node while the bundler answers its calls of
+//! `defaultResolver`. So the bundler sees every file that those calls look at.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Digest;
+
+pub trait CustomResolver: Send + Sync {
+    /// Changes whenever the outcome of any attempt may change.
+    fn identity(&self) -> Digest;
+
+    /// Runs the resolver once for each attempt, with these options from Jest.
+    fn run(&self, options: &Options, attempts: &[&Attempt]) -> Result<Vec<Outcome>, String>;
+}
+
+/// One request, with the replies to the calls that the resolver is known to make for it.
+#[derive(Debug, Serialize)]
+pub struct Attempt {
+    /// The first is the request itself, with Jest's options unchanged.
+    pub calls: Vec<(Call, Reply)>,
+}
+
+/// A call of `defaultResolver`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub request: String,
+    pub basedir: String,
+    /// Only those that differ from what the resolver was given.
+    pub options: Options,
+}
+
+/// The options of `defaultResolver`, under Jest's names.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Options {
+    pub extensions: Option<Vec<String>>,
+    pub conditions: Option<Vec<String>>,
+    pub module_directory: Option<Vec<String>>,
+    pub paths: Option<Vec<String>>,
+    pub main_fields: Option<Vec<String>>,
+    pub alias_fields: Option<Vec<String>>,
+    pub extension_alias: Option<BTreeMap<String, Vec<String>>>,
+    /// What `packageFilter` does: by the path of a manifest, a JSON object of the changed fields.
+    pub manifest_changes: Option<BTreeMap<String, String>>,
+    /// The names of the options that the bundler does not have.
+    pub unsupported: Option<Vec<String>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reply {
+    /// The real path, or `None` for a call that must throw.
+    pub file: Option<String>,
+    /// The `package.json` files that a `packageFilter` gets to see.
+    pub manifests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    /// The resolver made a call that the attempt has no reply to.
+    Needs(Box<Call>),
+    /// It found what the first call did, or failed as that did.
+    AsDefault,
+    Found(String),
+    Failed(String),
+}
