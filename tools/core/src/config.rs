@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::format::Format;
+pub use crate::syntax::SyntaxConfig;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -136,24 +137,8 @@ pub struct NameMapping {
 pub struct TransformConfig {
     pub syntax: SyntaxConfig,
     pub assets: Vec<AssetRule>,
-}
-
-/// The choices that a Babel config or a `tsconfig.json` makes about the meaning of source.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
-pub struct SyntaxConfig {
-    /// `React.createElement` in place of the automatic runtime.
-    pub classic_jsx: bool,
-    /// `react` when absent.
-    pub jsx_import_source: Option<String>,
-    /// Class fields are assigned, not defined, as React Native's preset has it.
-    pub assign_class_fields: bool,
-    /// The same for TypeScript files alone, as `useDefineForClassFields: false` has it.
-    pub assign_typescript_fields: bool,
-    /// ES modules are not made strict and keep their top-level `this`, as React Native's preset
-    /// has it.
-    pub sloppy_modules: bool,
+    /// The files that Jest does not give to Babel.
+    pub ignore_patterns: Vec<String>,
 }
 
 /// Files whose path matches `pattern` are not code.
@@ -196,6 +181,9 @@ impl Default for CoverageConfig {
 #[expect(clippy::struct_excessive_bools, reason = "these are Jest's own switches")]
 pub struct RuntimeConfig {
     pub dialect: Dialect,
+    /// The project's default platform, such as `ios`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub platform: Option<String>,
     pub globals: Map<String, Value>,
     pub inject_globals: bool,
     pub automock: bool,
@@ -216,6 +204,7 @@ impl Default for RuntimeConfig {
     fn default() -> Self {
         Self {
             dialect: Dialect::default(),
+            platform: None,
             globals: Map::new(),
             inject_globals: true,
             automock: false,
