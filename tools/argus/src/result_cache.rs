@@ -46,6 +46,8 @@ impl ResultCache<'_> {
         let values: Vec<_> = read.env_keys.iter().map(|key| self.env.get(key)).collect();
         Digest::of_json(&(
             values,
+            // The VM itself reads this one.
+            self.env.get("TZ"),
             read.whole_env.then_some(self.env),
             read.seed.then_some(self.seed),
         ))

@@ -9,6 +9,7 @@ mod remap;
 mod runner;
 mod seal;
 mod signals;
+mod time_zone;
 mod verdict;
 
 pub use args::RunArgs;

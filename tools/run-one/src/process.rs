@@ -45,10 +45,11 @@ pub(crate) struct Output {
 pub(crate) fn run_vm(
     hermes: &Path,
     program: &File,
+    time_zone: &str,
     limits: Limits,
     cancel: &Cancel,
 ) -> io::Result<Output> {
-    let (child, pipes) = spawn(hermes, program, limits)?;
+    let (child, pipes) = spawn(hermes, program, time_zone, limits)?;
     let mut streams = pipes.map(|pipe| Stream { pipe: Some(pipe), bytes: Vec::new() });
     let ending = supervise(&child, &mut streams, limits, cancel);
     if !matches!(ending, Ok(Ending::Exited(_))) {
@@ -58,12 +59,18 @@ pub(crate) fn run_vm(
     Ok(Output { ending: ending?, stdout, stderr })
 }
 
-fn spawn(hermes: &Path, program: &File, limits: Limits) -> io::Result<(Child, [PipeReader; 2])> {
+fn spawn(
+    hermes: &Path,
+    program: &File,
+    time_zone: &str,
+    limits: Limits,
+) -> io::Result<(Child, [PipeReader; 2])> {
     let heap = format!("-gc-max-heap={}M", (limits.memory_bytes >> 20).min(MAX_HEAP_MIB));
     let file = format!("/dev/fd/{}", program.as_raw_fd());
     let mut arguments = vec![OsString::from(hermes)];
     arguments.extend(VM_FLAGS.into_iter().chain([&heap, "-b", &file]).map(OsString::from));
-    let mut variables = vec![OsString::from("TZ=UTC"), "LC_ALL=en_US.UTF-8".into()];
+    let mut variables =
+        vec![OsString::from(format!("TZ={time_zone}")), "LC_ALL=en_US.UTF-8".into()];
     if let Some(folders) = std::env::var_os("LD_LIBRARY_PATH") {
         variables.push(["LD_LIBRARY_PATH".into(), folders].join("=".as_ref()));
     }

@@ -17,6 +17,7 @@ use serde::Serialize;
 use crate::{
     process::run_vm,
     seal::{SealError, Sealer},
+    time_zone,
     verdict::Judge,
 };
 
@@ -63,8 +64,9 @@ impl Runner {
         if job.bundle.placeholder != self.placeholder {
             return Err(SealError::Placeholder.to_string());
         }
+        let time_zone = time_zone::named_in(job.env)?;
         let sealed = self.sealer.seal(&self.epilogue(job)).map_err(|error| error.to_string())?;
-        let output = run_vm(&self.vm.path, &sealed.file, job.limits, job.cancel)
+        let output = run_vm(&self.vm.path, &sealed.file, time_zone, job.limits, job.cancel)
             .map_err(|error| format!("cannot run {}: {error}", self.vm.path.display()))?;
         let nonce = sealed.nonce;
         self.sealer.recycle(sealed);
