@@ -23,6 +23,8 @@ const OPTIONS: [&str; 5] = [
     "-DLIBREADLINE_FOUND=",
 ];
 
+const REFUSED_POLICY: &str = "cmake_policy(SET CMP0026 OLD)";
+
 pub(crate) struct SourceBuildAdapter<'a> {
     pub(crate) cache: Cache<'a>,
     /// Or why nothing may be built.
@@ -39,6 +41,7 @@ impl SourceBuildAdapter<'_> {
         if !folder.join("src").exists() {
             tree.place(&folder.join("src"), &log)?;
         }
+        drop_refused_policy(&folder.join("src"))?;
         self.configure(tree, &folder, &log)?;
         // CMake's own driver honours CMAKE_BUILD_PARALLEL_LEVEL.
         log.run(
@@ -77,6 +80,17 @@ impl SourceBuildAdapter<'_> {
             Ok(())
         })
     }
+}
+
+/// The tags for React Native 0.73 to 0.79 set a policy that CMake 4 refuses. Only the Apple
+/// framework needs it, and that is not built. The user's own folder is a link, and is left alone.
+fn drop_refused_policy(source: &Path) -> error::Result<()> {
+    let list = source.join("CMakeLists.txt");
+    let text = fs::read_to_string(&list).map_err(cannot_read(&list))?;
+    if source.is_symlink() || !text.contains(REFUSED_POLICY) {
+        return Ok(());
+    }
+    fs::write(&list, text.replace(REFUSED_POLICY, "")).map_err(cannot_write(&list))
 }
 
 fn check_tools(tree: &SourceTree) -> error::Result<()> {
