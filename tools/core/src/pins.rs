@@ -7,9 +7,10 @@ const FIRST_V1_DEFAULT: [u64; 2] = [0, 84];
 /// V1 releases are named after the date of their branch, such as 250829098.
 const SMALLEST_V1_MAJOR: u64 = 100_000_000;
 
-/// The files of the `react-native` package that name a Hermes, best first.
+/// The files of the `react-native` package that name a Hermes, best first. They disagree in
+/// 0.84.0, and the first is the one that chooses the prebuilt VM of an app.
 pub const PIN_FILES: [&str; 3] =
-    ["sdks/.hermesversion", "sdks/.hermesv1version", "sdks/hermes-engine/version.properties"];
+    ["sdks/hermes-engine/version.properties", "sdks/.hermesversion", "sdks/.hermesv1version"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pin {

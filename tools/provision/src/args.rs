@@ -33,4 +33,8 @@ pub struct ChainArgs {
     /// The release that --hermes-source holds, such as 250829098.0.17
     #[arg(long, value_name = "RELEASE", requires = "hermes_source", help_heading = "Engine")]
     pub hermes_release: Option<String>,
+
+    /// The folders of the config's projects, from the root. Each may have its own React Native.
+    #[arg(skip)]
+    pub project_folders: Vec<PathBuf>,
 }

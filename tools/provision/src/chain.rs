@@ -63,7 +63,7 @@ struct Answers {
 
 impl<'a> Chain<'a> {
     pub(crate) fn new(host: &'a Host, args: &'a ChainArgs, project: &'a Path) -> Result<Self> {
-        let react_native = ReactNative::find(project)?;
+        let react_native = ReactNative::find(project, &args.project_folders)?;
         let wanted = Wanted::new(args, react_native.as_ref());
         let named = SourceTree::named(args, wanted.pin.as_ref())?;
         let cache = Cache { host, chosen: named.as_ref().map(|tree| tree.key.clone()) };
@@ -206,7 +206,9 @@ impl<'a> Chain<'a> {
             .as_ref()
             .map_or_else(|| Release::new(&vm.info.release), |(_, name)| name.clone());
         let mut warnings = Vec::new();
-        if let Some(shortfall) = self.wanted.shortfall(engine, &release) {
+        for shortfall in
+            self.wanted.shortfall(engine, &release).into_iter().chain(self.wanted.conflict())
+        {
             if self.args.strict_engine {
                 return Err(ProvisionError::NoVm(format!("--strict-engine: {shortfall}")));
             }

@@ -19,6 +19,7 @@ mod shelf;
 mod sources;
 mod tool;
 mod wanted;
+mod workspaces;
 
 pub use args::ChainArgs;
 pub use chain::{Provisioned, provision, provision_on};

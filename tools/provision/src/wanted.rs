@@ -11,6 +11,7 @@ pub(crate) struct Wanted {
     pub(crate) engine: Option<EngineKind>,
     pub(crate) pin: Option<Pin>,
     pub(crate) react_native: Option<String>,
+    rivals: Vec<String>,
 }
 
 impl Wanted {
@@ -22,6 +23,7 @@ impl Wanted {
             engine: args.engine,
             pin: pin.cloned(),
             react_native: pins.map(|pins| pins.react_native.clone()),
+            rivals: react_native.map(|installed| installed.rivals.clone()).unwrap_or_default(),
         }
     }
 
@@ -46,6 +48,18 @@ impl Wanted {
                 )
             });
         }
+    }
+
+    /// A run has one VM, so it cannot serve installs of React Native that pin different ones.
+    pub(crate) fn conflict(&self) -> Option<String> {
+        (!self.rivals.is_empty()).then(|| {
+            format!(
+                "this run follows React Native {}, but {}. To test a package on its own engine, \
+                 run Argus in its folder",
+                self.react_native.as_deref().unwrap_or_default(),
+                self.rivals.join(", and "),
+            )
+        })
     }
 
     /// Why a VM is not the pinned one, and how to get that. `None` when it is.
