@@ -8,6 +8,7 @@ use argus_e2e::{Project, Run, TestVm, vms};
 
 /// What a V1 tree reports when it is not a release. Its built-ins are those of no branch.
 const SNAPSHOT: &str = "1.0.0";
+const ADDED_AFTER_SNAPSHOT: [&str; 1] = ["FinalizationRegistry"];
 
 fn gaps_of(vm: &TestVm) -> &'static Gaps {
     Gaps::of(vm.engine.parse().unwrap())
@@ -35,7 +36,7 @@ fn the_bare_vms_have_the_gaps_in_their_tables() {
         let missing: Vec<_> = gaps_of(vm).missing_in(&Release::new(&release)).collect();
         for row in gaps_of(vm).missing {
             let is_there = if release == SNAPSHOT {
-                row.added_in.is_some()
+                row.added_in.is_some() && !ADDED_AFTER_SNAPSHOT.contains(&row.name)
             } else {
                 !missing.contains(&row.name)
             };
@@ -64,6 +65,7 @@ fn a_test_sees_the_pinned_engine_on_every_vm() {
     for (react_native, tag) in [
         ("0.73.11", "hermes-2024-04-29-RNv0.73.8-644c8be78af1eae7c138fa4093fb87f0f4f8db85"),
         ("0.83.10", "hermes-v0.14.1"),
+        ("0.85.3", "hermes-v250829098.0.10"),
         ("0.86.3", "hermes-v250829098.0.17"),
     ] {
         let pin = Pin::from_tag(tag).unwrap();

@@ -3,87 +3,117 @@
 import { defineLazyGlobal } from '../host/lazy-global';
 import type { VmInfo } from '../program';
 import { define, defineMethod, type Methods } from './define';
+import {
+  FIRST_V1,
+  REACT_NATIVE_0_74,
+  SECOND_V1,
+  shipsAtLeast,
+  V1_WITH_PROMISE_TRY,
+} from './release';
 
 type Globals = typeof import('./globals');
 type Groups = typeof import('./methods');
-
-/** The built-ins that came with one step of Hermes's history. */
-interface Step {
-  readonly globals: readonly string[];
-  readonly methods: readonly (readonly [owner: object, group: keyof Groups, arities: Arities])[];
-}
-
+type Iterators = typeof import('./iterators');
 type Arities = Readonly<Record<string, number>>;
 
-const REACT_NATIVE_0_73: Step = {
-  globals: ['AggregateError', 'WeakRef'],
-  methods: [
-    [Array.prototype, 'array', { at: 1 }],
-    [Object.getPrototypeOf(Int8Array.prototype) as object, 'array', { at: 1 }],
-    [String.prototype, 'string', { at: 1 }],
-    [Promise, 'promise', { allSettled: 1, any: 1 }],
-  ],
-};
+/** The built-ins that came with one release of Hermes. */
+interface Step {
+  readonly since: string;
+  readonly globals: Readonly<Record<string, () => unknown>>;
+  readonly methods: readonly (readonly [owner: object, load: () => Methods, arities: Arities])[];
+}
 
-const REACT_NATIVE_0_74: Step = {
-  globals: ['TextEncoder', 'atob', 'btoa'],
-  methods: [[Array.prototype, 'array', { toReversed: 0, toSpliced: 2, with: 2 }]],
-};
+const globals = (): Globals => require('./globals') as Globals;
+const iterators = (): Iterators => require('./iterators') as Iterators;
+const group = (name: keyof Groups) => (): Methods => (require('./methods') as Groups)[name];
 
-const FIRST_V1: Step = {
-  globals: [],
-  methods: [
-    [Promise, 'promise', { try: 1, withResolvers: 0 }],
-    [String.prototype, 'string', { isWellFormed: 0, toWellFormed: 0 }],
-    [Error, 'error', { isError: 1 }],
-    [Set.prototype, 'set', { difference: 1, intersection: 1, symmetricDifference: 1, union: 1 }],
-    [Set.prototype, 'set', { isDisjointFrom: 1, isSubsetOf: 1, isSupersetOf: 1 }],
-  ],
-};
+const typedArrayPrototype = Object.getPrototypeOf(Int8Array.prototype) as object;
+const iteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf([].values())) as object;
 
-const FIRST_V1_BRANCH = 250829098;
+const STEPS: readonly Step[] = [
+  {
+    // These came with React Native 0.71 and 0.72. Jest's own packages need them on every pin.
+    since: '0',
+    globals: { AggregateError: () => globals().AggregateError, WeakRef: () => globals().WeakRef },
+    methods: [
+      [Array.prototype, group('array'), { at: 1 }],
+      [typedArrayPrototype, group('array'), { at: 1 }],
+      [String.prototype, group('string'), { at: 1 }],
+      [Promise, group('promise'), { allSettled: 1, any: 1 }],
+    ],
+  },
+  {
+    since: REACT_NATIVE_0_74,
+    globals: {
+      TextEncoder: () => globals().TextEncoder,
+      atob: () => globals().atob,
+      btoa: () => globals().btoa,
+    },
+    methods: [[Array.prototype, group('array'), { toReversed: 0, toSpliced: 2, with: 2 }]],
+  },
+  {
+    since: FIRST_V1,
+    globals: {},
+    methods: [
+      [String.prototype, group('string'), { isWellFormed: 0, toWellFormed: 0 }],
+      [Error, group('error'), { isError: 1 }],
+      [Set.prototype, group('set'), { difference: 1, intersection: 1, symmetricDifference: 1 }],
+      [Set.prototype, group('set'), { isDisjointFrom: 1, isSubsetOf: 1, isSupersetOf: 1, union: 1 }],
+    ],
+  },
+  {
+    since: V1_WITH_PROMISE_TRY,
+    globals: {},
+    methods: [[Promise, group('promise'), { try: 1, withResolvers: 0 }]],
+  },
+  {
+    since: SECOND_V1,
+    globals: {
+      FinalizationRegistry: () => globals().FinalizationRegistry,
+      Iterator: () => iterators().Iterator,
+    },
+    methods: [
+      [Object, group('object'), { groupBy: 2 }],
+      [Map, group('map'), { groupBy: 2 }],
+      [iteratorPrototype, () => iterators().helpers, { drop: 1, filter: 1, flatMap: 1, map: 1, take: 1 }],
+      [iteratorPrototype, () => iterators().helpers, { every: 1, find: 1, forEach: 1, some: 1 }],
+      [iteratorPrototype, () => iterators().helpers, { reduce: 1, toArray: 0 }],
+    ],
+  },
+];
 
-function supply({ globals, methods }: Step): void {
-  globals.forEach((name) => {
-    if (name in globalThis) return;
-    defineLazyGlobal(name, () => (require('./globals') as Globals)[name as keyof Globals]);
-  });
-  methods.forEach(([owner, group, arities]) => {
-    const load = (): Methods => (require('./methods') as Groups)[group];
-    for (const name in arities)
+function supply(step: Step): void {
+  for (const name in step.globals) {
+    if (!(name in globalThis)) defineLazyGlobal(name, step.globals[name]!);
+  }
+  step.methods.forEach(([owner, load, arities]) => {
+    for (const name in arities) {
       if (!Reflect.has(owner, name)) defineMethod(owner, name, arities[name]!, load);
+    }
   });
 }
 
-function remove(owner: object, names: readonly string[]): void {
-  names.forEach((name) => Reflect.deleteProperty(owner, name));
+function withhold(step: Step): void {
+  for (const name in step.globals) Reflect.deleteProperty(globalThis, name);
+  step.methods.forEach(([owner, , arities]) => {
+    for (const name in arities) Reflect.deleteProperty(owner, name);
+  });
 }
 
-function withhold({ globals, methods }: Step): void {
-  remove(globalThis, globals);
-  methods.forEach(([owner, , arities]) => remove(owner, Object.keys(arities)));
-}
-
-function withholdLaterThanFirstV1(): void {
-  remove(globalThis, ['Iterator', 'TextDecoder']);
-  remove(Object, ['groupBy']);
-  remove(Map, ['groupBy']);
-  const iterators = Object.getPrototypeOf(Object.getPrototypeOf([].values())) as object;
-  remove(iterators, Object.getOwnPropertyNames(iterators));
-}
-
-/** With no pin, a project gets at least what V1 has, since React Native ships that today. */
-export function matchBuiltIns({ release, pinnedRelease: pin }: VmInfo): void {
-  if (pin === release) return;
-  // Jest's own packages need this step, so every pin gets it.
-  supply(REACT_NATIVE_0_73);
-  const isBefore074 = pin !== null && /RNv0\.(6\d|7[0-3])\b/.test(pin);
-  (isBefore074 ? withhold : supply)(REACT_NATIVE_0_74);
-
-  const major = pin === null ? Infinity : Number.parseInt(pin, 10);
-  (major < FIRST_V1_BRANCH ? withhold : supply)(FIRST_V1);
-  if (major >= FIRST_V1_BRANCH && !Reflect.has(Symbol, 'asyncIterator')) {
+export function matchBuiltIns(vm: VmInfo): void {
+  if (vm.pinnedRelease === vm.release) return;
+  const hasPin = vm.pinnedRelease !== null;
+  STEPS.forEach((step) => {
+    if (shipsAtLeast(vm, step.since)) supply(step);
+    else if (hasPin) withhold(step);
+  });
+  if (shipsAtLeast(vm, FIRST_V1) && !Reflect.has(Symbol, 'asyncIterator')) {
     define(Symbol, 'asyncIterator', Symbol('Symbol.asyncIterator'));
   }
-  if (major <= FIRST_V1_BRANCH) withholdLaterThanFirstV1();
+  // Argus has no version of these to supply.
+  if (hasPin && !shipsAtLeast(vm, SECOND_V1)) {
+    Reflect.deleteProperty(globalThis, 'TextDecoder');
+    Reflect.deleteProperty(Math, 'sumPrecise');
+    Reflect.deleteProperty(ArrayBuffer.prototype, 'detached');
+  }
 }

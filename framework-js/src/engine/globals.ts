@@ -35,6 +35,27 @@ export class WeakRef {
 }
 define(WeakRef.prototype, Symbol.toStringTag, 'WeakRef');
 
+/** It never calls back, which the standard allows. */
+export class FinalizationRegistry {
+  declare private readonly tokens: WeakSet<object>;
+
+  constructor(cleanUp: unknown) {
+    if (typeof cleanUp !== 'function') throw new TypeError('cleanupCallback is not callable');
+    define(this, 'tokens', new WeakSet());
+  }
+
+  register(target: unknown, heldValue: unknown, token?: object): void {
+    if (Object(target) !== target) throw new TypeError('target argument is not an object');
+    if (target === heldValue) throw new TypeError('target and heldValue must not be the same');
+    if (token !== undefined) this.tokens.add(token);
+  }
+
+  unregister(token: object): boolean {
+    return this.tokens.delete(token);
+  }
+}
+define(FinalizationRegistry.prototype, Symbol.toStringTag, 'FinalizationRegistry');
+
 /** One code point's bytes. A lone surrogate becomes U+FFFD. */
 function utf8(character: string): number[] {
   const found = character.codePointAt(0)!;

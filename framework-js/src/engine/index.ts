@@ -3,8 +3,10 @@
 import type { VmInfo } from '../program';
 import { matchBuiltIns } from './built-ins';
 import { installLocales } from './locales';
+import { matchBehaviour } from './stand-in/index';
 
 export function installEngine(vm: VmInfo): void {
   matchBuiltIns(vm);
+  matchBehaviour(vm);
   installLocales();
 }

@@ -66,6 +66,33 @@ export const error = {
   },
 };
 
+type KeyOf = (item: unknown, index: number) => unknown;
+
+function groupBy(items: Iterable<unknown>, keyOf: KeyOf): Map<unknown, unknown[]> {
+  if (typeof keyOf !== 'function') throw new TypeError('groupBy() requires a callable argument');
+  const groups = new Map<unknown, unknown[]>();
+  let index = 0;
+  for (const item of items) {
+    const key = keyOf(item, index++);
+    const members = groups.get(key);
+    if (members === undefined) groups.set(key, [item]);
+    else members.push(item);
+  }
+  return groups;
+}
+
+export const map = { groupBy };
+
+export const object = {
+  groupBy(items: Iterable<unknown>, keyOf: KeyOf): object {
+    const propertyOf: KeyOf = (item, index) => {
+      const key = keyOf(item, index);
+      return typeof key === 'symbol' ? key : String(key);
+    };
+    return Object.setPrototypeOf(Object.fromEntries(groupBy(items, propertyOf)), null) as object;
+  },
+};
+
 export const promise = {
   allSettled(values: Iterable<unknown>): Promise<unknown> {
     const settle = (item: unknown): Promise<unknown> =>

@@ -1,20 +1,21 @@
 //! Legacy Hermes. The rows hold for 0.12.0; the releases that add a built-in were read from the
-//! symbols of the VMs inside the `react-native` packages.
+//! source of each tag up to 0.17.0.
 
 use super::{Gaps, Wrong, never, until};
 
-// These rank just before the dated releases for React Native 0.73 and 0.74.
-const RN_0_73: &str = "0.13.0.73";
+// These rank just before the dated releases for each React Native.
+const RN_0_71: &str = "0.13.0.71";
+const RN_0_72: &str = "0.13.0.72";
 const RN_0_74: &str = "0.13.0.74";
 
 pub(super) const GAPS: Gaps = Gaps {
     missing: &[
-        until(RN_0_73, "AggregateError"),
-        until(RN_0_73, "Array.prototype.at"),
-        until(RN_0_73, "Promise.allSettled"),
-        until(RN_0_73, "Promise.any"),
-        until(RN_0_73, "String.prototype.at"),
-        until(RN_0_73, "WeakRef"),
+        until(RN_0_72, "AggregateError"),
+        until(RN_0_71, "Array.prototype.at"),
+        until(RN_0_71, "Promise.allSettled"),
+        until(RN_0_71, "Promise.any"),
+        until(RN_0_71, "String.prototype.at"),
+        until(RN_0_71, "WeakRef"),
         until(RN_0_74, "Array.prototype.toReversed"),
         until(RN_0_74, "Array.prototype.toSpliced"),
         until(RN_0_74, "Array.prototype.with"),
@@ -34,6 +35,7 @@ pub(super) const GAPS: Gaps = Gaps {
         never("Intl.Segmenter"),
         never("Iterator"),
         never("Map.groupBy"),
+        never("Math.sumPrecise"),
         never("Object.groupBy"),
         never("Promise.try"),
         never("Promise.withResolvers"),
