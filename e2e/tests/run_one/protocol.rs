@@ -80,3 +80,13 @@ fn inputs_that_cannot_be_used_are_named() {
     program.project.write("prelude.hbc", "not bytecode");
     Run::of(&mut program.command()).exits(2).says("prelude.hbc").says("build both again");
 }
+
+#[test]
+fn a_file_that_says_it_needs_node_does_not_pass() {
+    let source = r#"test('passes', () => print('__ARGUS_NOTE__:{"needsNode":"a socket"}'));"#;
+
+    let result = Program::on_default_vm(source).run();
+
+    assert_eq!((result.outcome, result.tests.len()), (Outcome::InfrastructureFailure, 0));
+    assert_eq!(result.needs_node.unwrap(), "its tooling uses a socket");
+}

@@ -3,6 +3,7 @@
 mod html;
 mod istanbul;
 mod lcov;
+mod projection;
 mod reporters;
 mod table;
 #[cfg(test)]
@@ -10,11 +11,7 @@ mod tests;
 mod threshold;
 mod xml;
 
-use std::{
-    collections::{BTreeMap, btree_map::Entry},
-    fmt,
-    iter::Sum,
-};
+use std::{collections::BTreeMap, fmt, iter::Sum};
 
 use argus_core::{
     coverage::{BranchSite, CoverageMap, FunctionSite, Range},
@@ -32,6 +29,8 @@ pub struct CoverageMaps {
     pub loadable: BTreeMap<String, CoverageMap>,
     /// Reported in any case.
     pub required: BTreeMap<String, CoverageMap>,
+    /// No other module is reported, if this is given.
+    pub only: Option<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -41,29 +40,35 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn of(results: &[FileResult], maps: CoverageMaps) -> Result<Self, ReportError> {
-        let CoverageMaps { loadable, required } = maps;
+        let CoverageMaps { loadable, required, only } = maps;
         let mut files = BTreeMap::new();
-        for result in results {
+        // Where both engines ran a module, Argus's map of it is the one that is reported.
+        let (of_jest, of_hermes): (Vec<_>, Vec<_>) =
+            results.iter().partition(|result| result.jest_version.is_some());
+        for result in of_hermes {
             for (name, counters) in &result.coverage {
                 let own = result.coverage_maps.get(name);
                 let Some(map) = own.or(loadable.get(name)).or(required.get(name)) else { continue };
-                let file = match files.entry(name.clone()) {
-                    Entry::Occupied(entry) => entry.into_mut(),
-                    Entry::Vacant(entry) => entry.insert(FileCoverage::untested(map.clone())),
-                };
+                let file = FileCoverage::entry(&mut files, name, map);
                 if file.counters.len() != counters.len() || own.is_some_and(|own| *own != file.map)
                 {
                     return Err(ReportError::CoverageMismatch(name.clone()));
                 }
-                for (sum, count) in file.counters.iter_mut().zip(counters) {
-                    *sum = sum.saturating_add(*count);
-                }
+                file.add(counters);
+            }
+        }
+        for result in of_jest {
+            for (name, counters) in &result.coverage {
+                let Some(own) = result.coverage_maps.get(name) else { continue };
+                let file = FileCoverage::entry(&mut files, name, own);
+                file.add(&projection::project(counters, own, &file.map));
             }
         }
         let carried = results.iter().flat_map(|result| &result.coverage_maps);
         for (name, map) in required.iter().chain(carried) {
-            files.entry(name.clone()).or_insert_with(|| FileCoverage::untested(map.clone()));
+            FileCoverage::entry(&mut files, name, map);
         }
+        files.retain(|name, _| only.as_ref().is_none_or(|only| only.contains(name)));
         Ok(Self { files })
     }
 
@@ -100,6 +105,21 @@ impl FileCoverage {
     fn untested(map: CoverageMap) -> Self {
         let arms: usize = map.branches.iter().map(|branch| branch.arms.len()).sum();
         Self { counters: vec![0; map.statements.len() + map.functions.len() + arms], map }
+    }
+
+    /// The coverage of `name`, which starts from `map` if it is new.
+    fn entry<'a>(
+        files: &'a mut BTreeMap<String, Self>,
+        name: &str,
+        map: &CoverageMap,
+    ) -> &'a mut Self {
+        files.entry(name.to_owned()).or_insert_with(|| Self::untested(map.clone()))
+    }
+
+    fn add(&mut self, counters: &[u64]) {
+        for (sum, count) in self.counters.iter_mut().zip(counters) {
+            *sum = sum.saturating_add(*count);
+        }
     }
 
     fn statements(&self) -> impl Iterator<Item = (&Range, u64)> {

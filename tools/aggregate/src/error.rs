@@ -10,6 +10,8 @@ pub enum ReportError {
     File(#[from] FileError),
     #[error("cannot write the report: {0}")]
     Stream(io::Error),
+    #[error("{0}")]
+    Run(String),
     #[error("cannot search for results: {0}")]
     Walk(#[from] ignore::Error),
     #[error("cannot unzip {}: {source}", path.display())]

@@ -103,7 +103,9 @@ fn file(file: &FileResult, plan: &Plan, started: u64) -> Value {
             "path": file.path,
             "displayName": file.display_name,
             "cached": file.cached,
-            "vm": file.vm,
+            "vm": file.jest_version.is_none().then_some(&file.vm),
+            "jestVersion": file.jest_version,
+            "needsNode": file.needs_node,
             "logs": file.logs,
         },
     });

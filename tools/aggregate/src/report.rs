@@ -64,6 +64,8 @@ pub struct Ending {
     /// Snapshot files whose test file is gone.
     pub obsolete_snapshot_files: Vec<String>,
     pub removed_snapshot_files: Vec<String>,
+    /// What went wrong around the files, such as a `globalTeardown` that threw.
+    pub errors: Vec<String>,
 }
 
 pub struct Report {
@@ -89,6 +91,10 @@ impl Reporter for Report {
         while let Some(next) = self.waiting.remove(&self.files.len()) {
             self.print_file(next);
         }
+    }
+
+    fn printed(&mut self, line: &str) {
+        self.screen.complain(&text::block(line, self.screen.palette.colour));
     }
 }
 
@@ -125,7 +131,7 @@ impl Report {
         }
         self.screen.print(&summary::repeated_failures(&self.files, self.screen.palette));
 
-        let mut errors = Vec::new();
+        let mut errors: Vec<_> = ending.errors.drain(..).map(ReportError::Run).collect();
         let maps = ending.coverage.take().filter(|_| !ending.interrupted);
         let coverage = maps.and_then(|maps| {
             Coverage::of(&self.files, maps).map_err(|error| errors.push(error)).ok()

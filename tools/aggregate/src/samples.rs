@@ -79,6 +79,8 @@ pub(crate) fn file(path: &str, outcome: Outcome, tests: Vec<TestResult>) -> File
         coverage: [].into(),
         coverage_maps: [].into(),
         inputs_read: InputsRead::default(),
+        needs_node: None,
+        jest_version: None,
     }
 }
 

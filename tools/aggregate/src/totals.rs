@@ -20,6 +20,8 @@ pub(crate) struct FileTotals {
     pub errored: usize,
     pub skipped: usize,
     pub cached: usize,
+    /// Those that Jest ran.
+    pub on_node: usize,
 }
 
 #[derive(Default)]
@@ -94,6 +96,7 @@ impl Totals {
             Exit::Error => &mut self.files.errored,
         } += 1;
         self.files.cached += usize::from(file.cached);
+        self.files.on_node += usize::from(file.jest_version.is_some());
         for test in &file.tests {
             *match test.status {
                 TestStatus::Passed => &mut self.tests.passed,

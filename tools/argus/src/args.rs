@@ -184,6 +184,9 @@ pub(crate) struct RunArgs {
     /// Compile the whole program with the optimiser, as a shipped app is
     #[arg(long)]
     pub(crate) release: bool,
+    /// Fail a file that needs Node, instead of running it under Jest
+    #[arg(long)]
+    pub(crate) hermes_only: bool,
 }
 
 #[derive(Args, Clone, Default)]

@@ -3,15 +3,14 @@
 use std::time::SystemTime;
 
 use argus_aggregate::{Ending, Plan, Report};
-use argus_core::exit::Exit;
+use argus_core::{exit::Exit, ports::TestFile};
 use clap::CommandFactory;
 
 use crate::{
     args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
     compare,
     error::Error,
-    init, init_bazel, output,
-    selection::{self, TestFile},
+    init, init_bazel, output, selection,
     setup::Setup,
     signals,
     suite::Suite,

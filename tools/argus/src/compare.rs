@@ -6,19 +6,18 @@ mod peer;
 
 use std::fmt::Write;
 
-use argus_core::{exit::Exit, ports::Reporter, result::FileResult, snapshot::UpdateMode};
+use argus_core::{
+    exit::Exit,
+    ports::{Reporter, TestFile},
+    result::FileResult,
+    snapshot::UpdateMode,
+};
 use console::style;
 
 use self::differences::{Comparison, Difference, FileVerdicts};
 use crate::{
-    args::CompareArgs,
-    error::Error,
-    execute::Execution,
-    output,
-    selection::{self, TestFile},
-    setup::Setup,
-    signals,
-    suite::Suite,
+    args::CompareArgs, choices::Choices, engines::Engines, error::Error, jest, output, selection,
+    setup::Setup, signals, suite::Suite,
 };
 
 /// Enough of a failure to recognise it.
@@ -33,6 +32,9 @@ impl Reporter for Collector {
     fn file_finished(&mut self, _: usize, result: FileResult) {
         self.0.push(result);
     }
+
+    // The peer has already run the same hooks, and what they print is no verdict.
+    fn printed(&mut self, _: &str) {}
 }
 
 /// Exits 0 when every verdict agrees, whether or not the tests pass, and 1 when any differs.
@@ -57,11 +59,15 @@ pub(crate) fn compare(
     };
     theirs.retain(|file| only.is_none_or(|only| only.iter().any(|it| it.name == file.name)));
 
-    let mut choices = setup.choices(args)?;
+    let mut choices = Choices::new(&setup, args)?;
     choices.options.update_snapshots = UpdateMode::None;
     choices.bail = 0;
     let mut ours = Collector::default();
-    Execution { suite: &suite, choices: &choices, cancel: &cancel }.run(&files, &mut ours)?;
+    let mut jest = jest::open(&suite, args, &choices);
+    let reloaded = jest::set_up(&mut jest, &suite, args, &files, &mut choices, &cancel, &mut ours)?;
+    let suite = reloaded.as_ref().unwrap_or(&suite);
+    Engines { suite, choices: &choices, jest: &mut jest }.run(&files, &cancel, &mut ours)?;
+    jest.finish(&cancel, &mut ours)?;
     setup.trim_cache();
     if cancel.is_cancelled() {
         return Ok(Exit::Error);

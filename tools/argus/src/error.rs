@@ -25,6 +25,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Bundle(#[from] argus_bundle::BundleError),
     #[error(transparent)]
+    Jest(#[from] argus_jest::JestError),
+    #[error(transparent)]
     Seal(#[from] argus_run_one::SealError),
     #[error(transparent)]
     Snapshot(#[from] argus_snapshot::SnapshotError),

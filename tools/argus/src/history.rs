@@ -4,12 +4,11 @@ use std::{collections::BTreeMap, os::unix::ffi::OsStrExt, path::Path};
 
 use argus_core::{
     digest::Digest,
+    ports::TestFile,
     result::{FileResult, Outcome},
 };
 use argus_files::Store;
 use serde::{Deserialize, Serialize};
-
-use crate::selection::TestFile;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LastRun {

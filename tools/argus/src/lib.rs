@@ -1,13 +1,17 @@
 //! The `argus` command: the composition root that runs Jest tests on Hermes.
 
 mod args;
+mod choices;
 mod commands;
 mod compare;
+mod engines;
 mod error;
 mod execute;
 mod history;
 mod init;
 mod init_bazel;
+mod jest;
+mod node_tests;
 mod output;
 mod pool;
 mod result_cache;

@@ -32,9 +32,10 @@ impl ResultCache<'_> {
             .then_some(FileResult { cached: true, ..entry.result })
     }
 
-    /// Keeps a clean pass. Any other result withdraws the pass that `--rerun` has just disproved.
+    /// Keeps a clean pass, or the finding that the file needs Node, which spares it a VM next time.
+    /// Any other result withdraws the pass that `--rerun` has just disproved.
     pub(crate) fn record(&self, key: Digest, result: &FileResult) {
-        if is_repeatable(result) {
+        if is_repeatable(result) || result.needs_node.is_some() {
             let entry = Entry { surroundings: self.surroundings(&result.inputs_read), result };
             self.store.put_bytes(key, &serde_json::to_vec(&entry).expect("results are JSON"));
         } else {

@@ -5,7 +5,7 @@ mod paths;
 
 use std::{collections::BTreeSet, path::Path};
 
-use argus_core::{digest::Digest, options::Shard};
+use argus_core::{digest::Digest, options::Shard, ports::TestFile};
 
 pub(crate) use self::git::Since;
 use self::paths::PathFilter;
@@ -14,13 +14,6 @@ use crate::{args::SelectArgs, error::Error, history::History, setup::Setup, suit
 /// A change to one of these can alter any test, without being a module that it imports.
 const PROJECT_WIDE_FILES: [&str; 6] =
     ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", "tsconfig.json"];
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct TestFile {
-    /// An index into the workspace's projects.
-    pub(crate) project: usize,
-    pub(crate) name: String,
-}
 
 impl SelectArgs {
     pub(crate) fn since(&self) -> Option<Since<'_>> {

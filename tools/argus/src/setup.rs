@@ -1,37 +1,30 @@
 //! The project's config and its cache, with the flags applied over them.
 
 use std::{
-    collections::BTreeMap,
     env,
-    hash::{BuildHasher, RandomState},
-    num::{NonZeroU64, NonZeroUsize},
+    num::NonZeroU64,
     path::{Path, PathBuf},
     sync::OnceLock,
-    thread,
-    time::Duration,
 };
 
 use argus_aggregate::ReportArgs;
 use argus_config::{Request, Workspace, project_folder};
-use argus_core::{
-    names,
-    options::{Limits, RunOptions},
-    snapshot::UpdateMode,
-};
+use argus_core::names;
 use argus_files::Store;
 use argus_provision::ChainArgs;
 
 use crate::{
-    args::{ProjectArgs, SuiteArgs, values::Workers},
+    args::{ProjectArgs, SuiteArgs},
     error::Error,
-    execute::Choices,
 };
 
-const MIB: u64 = 1 << 20;
+pub(crate) const MIB: u64 = 1 << 20;
 const DEFAULT_CACHE_MIB: u64 = 1024;
 
 pub(crate) struct Setup {
     pub(crate) cwd: PathBuf,
+    /// Where the search for the config began.
+    pub(crate) origin: PathBuf,
     pub(crate) workspace: Workspace,
     pub(crate) cache_directory: PathBuf,
     pub(crate) store: Store,
@@ -51,8 +44,9 @@ impl Setup {
         let mut store = open(&cache_directory);
         let is_located = args.config.is_some() || args.root_dir.is_some();
         let elsewhere = patterns.first().filter(|_| !is_located);
+        let origin = elsewhere.and_then(|path| other_project(&cwd, path)).unwrap_or(cwd.clone());
         let workspace = argus_config::load(&Request {
-            cwd: elsewhere.and_then(|path| other_project(&cwd, path)).as_deref().unwrap_or(&cwd),
+            cwd: &origin,
             config: args.config.as_deref(),
             root_dir: args.root_dir.as_deref(),
             platform: args.platform,
@@ -66,6 +60,7 @@ impl Setup {
         let cache_mib = args.cache_limit.map_or(DEFAULT_CACHE_MIB, NonZeroU64::get);
         Ok(Self {
             cwd,
+            origin,
             workspace,
             cache_directory,
             store,
@@ -127,61 +122,6 @@ impl Setup {
         report.coverage_threshold.get_or_insert_with(|| settings.coverage_threshold.clone());
         report
     }
-
-    pub(crate) fn choices(&self, args: &SuiteArgs) -> Result<Choices, Error> {
-        let (run, settings) = (&args.run, &self.workspace.settings);
-        let update_snapshots = if run.update_snapshots {
-            UpdateMode::All
-        } else if run.ci.unwrap_or_else(is_ci) {
-            UpdateMode::None
-        } else {
-            UpdateMode::New
-        };
-        let timeout = run.timeout.or(settings.argus.timeout);
-        let memory = run.memory_limit.or(settings.argus.memory_limit);
-        Ok(Choices {
-            options: RunOptions {
-                test_name_pattern: args.select.name_pattern.clone(),
-                update_snapshots,
-                randomize: run.randomize || settings.randomize,
-                seed: run.seed.unwrap_or_else(random_seed),
-                ..RunOptions::default()
-            },
-            limits: Limits {
-                wall_clock: Duration::from_millis(timeout.unwrap_or(Limits::DEFAULT_TIMEOUT_MS)),
-                memory_bytes: memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB).saturating_mul(MIB),
-            },
-            env: self.env(),
-            workers: if run.in_band { 1 } else { self.workers(run.concurrency)? },
-            bail: run.bail.unwrap_or(settings.bail) as usize,
-            rerun: run.rerun,
-            release: run.release,
-        })
-    }
-
-    fn workers(&self, flag: Option<Workers>) -> Result<usize, Error> {
-        let settings = &self.workspace.settings;
-        let own = settings.argus.concurrency.and_then(NonZeroUsize::new).map(Workers::Count);
-        let jest = settings.max_workers.as_deref().map(str::parse).transpose();
-        let jest = jest.map_err(|why| Error::Usage(format!("the config's `maxWorkers`: {why}")))?;
-        let processors = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Ok(flag.or(own).or(jest).map_or(processors, |workers| workers.of(processors)))
-    }
-
-    fn env(&self) -> BTreeMap<String, String> {
-        let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
-        let inherited = env::vars_os().map(|(key, value)| (text(key), text(value)));
-        inherited.chain(self.workspace.settings.env.clone()).collect()
-    }
-}
-
-fn is_ci() -> bool {
-    env::var_os("CI").is_some_and(|value| !["", "0", "false"].iter().any(|off| value == *off))
-}
-
-fn random_seed() -> i32 {
-    let [a, b, c, d, ..] = RandomState::new().hash_one(()).to_le_bytes();
-    i32::from_le_bytes([a, b, c, d])
 }
 
 /// The project that holds `path`, when the current folder's own project does not.

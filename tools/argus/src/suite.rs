@@ -7,12 +7,17 @@ use std::{
 
 use argus_aggregate::CoverageMaps;
 use argus_bundle::{Graph, Inputs};
-use argus_core::{digest::Digest, engine::Vm};
+use argus_core::{
+    digest::Digest,
+    engine::Vm,
+    ports::TestFile,
+    result::{Failure, FileResult},
+};
 use argus_provision::Provisioned;
 use argus_snapshot::snapshot_name;
 
 use crate::{
-    args::SuiteArgs, error::Error, result_cache::content_digest, selection::TestFile, setup::Setup,
+    args::SuiteArgs, error::Error, node_tests, result_cache::content_digest, setup::Setup,
 };
 
 pub(crate) struct Suite<'a> {
@@ -21,12 +26,15 @@ pub(crate) struct Suite<'a> {
     pub(crate) vm: Vm,
     pub(crate) warnings: Vec<String>,
     pub(crate) has_coverage: bool,
-    /// Only for the projects that have a file here.
+    /// The files that are known to need Node before they run, each with its reason.
+    pub(crate) node_tests: BTreeMap<TestFile, String>,
+    /// For each project that has a file here.
+    inputs: BTreeMap<usize, Inputs<'a>>,
+    /// Only for the projects that have a file whose imports were followed.
     pub(crate) projects: BTreeMap<usize, LoadedProject<'a>>,
 }
 
 pub(crate) struct LoadedProject<'a> {
-    inputs: Inputs<'a>,
     pub(crate) graph: Graph<'a>,
     /// Covers the VM and the config.
     digest: Digest,
@@ -35,16 +43,28 @@ pub(crate) struct LoadedProject<'a> {
 }
 
 impl<'a> Suite<'a> {
+    /// Follows the imports of the files that go to Jest only if the selection depends on them.
     pub(crate) fn load(
         setup: &'a Setup,
         args: &SuiteArgs,
         files: Vec<TestFile>,
+    ) -> Result<Self, Error> {
+        Self::load_following(setup, args, files, args.select.follows_imports())
+    }
+
+    pub(crate) fn load_following(
+        setup: &'a Setup,
+        args: &SuiteArgs,
+        files: Vec<TestFile>,
+        follows_node_tests: bool,
     ) -> Result<Self, Error> {
         let Provisioned { vm, warnings, .. } =
             argus_provision::provision(&setup.chain(&args.chain)?, setup.root())?;
         let runtime = setup.runtime()?;
         let has_coverage = setup.has_coverage(args);
         let vm_digest = content_digest(&setup.store, &vm.path)?;
+        let node_tests = node_tests::find(&setup.workspace, &files)?;
+        let mut all_inputs = BTreeMap::new();
         let mut projects = BTreeMap::new();
         for group in files.chunk_by(|left, right| left.project == right.project) {
             let project = &setup.workspace.projects[group[0].project];
@@ -57,16 +77,36 @@ impl<'a> Suite<'a> {
                 preprocessor: project.preprocessor.as_deref(),
                 store: &setup.store,
             };
-            let names: Vec<_> = group.iter().map(|file| file.name.clone()).collect();
+            all_inputs.insert(group[0].project, inputs);
+            let followed =
+                group.iter().filter(|file| follows_node_tests || !node_tests.contains_key(file));
+            let names: Vec<_> = followed.map(|file| file.name.clone()).collect();
+            if names.is_empty() {
+                continue;
+            }
             let graph = argus_bundle::load_graph(&inputs, &names)?;
             let pin = &vm.info.pinned_release;
             let digest = Digest::of_json(&(vm_digest, pin, &project.config, has_coverage));
             let resolved = project.resolve_snapshots(setup.root(), &setup.store, &names)?;
             let snapshot_names = names.into_iter().zip(resolved.unwrap_or_default()).collect();
-            let loaded = LoadedProject { inputs, graph, digest, snapshot_names };
+            let loaded = LoadedProject { graph, digest, snapshot_names };
             projects.insert(group[0].project, loaded);
         }
-        Ok(Self { setup, files, vm, warnings, has_coverage, projects })
+        Ok(Self {
+            setup,
+            files,
+            vm,
+            warnings,
+            has_coverage,
+            node_tests,
+            inputs: all_inputs,
+            projects,
+        })
+    }
+
+    pub(crate) fn not_run(&self, file: &TestFile, why: Failure) -> FileResult {
+        let config = &self.setup.workspace.projects[file.project].config;
+        FileResult::not_run(&file.name, config.display_name.as_deref(), &self.vm.info, why)
     }
 
     /// Changes with the file's code, its dependencies, the config, the VM and Argus.
@@ -111,8 +151,9 @@ impl<'a> Suite<'a> {
 
     pub(crate) fn coverage_maps(&self) -> Result<CoverageMaps, Error> {
         let mut maps = CoverageMaps::default();
-        for LoadedProject { inputs, graph, .. } in self.projects.values() {
-            let mut loadable = graph.coverage_maps();
+        for (project, inputs) in &self.inputs {
+            let loaded = self.projects.get(project);
+            let mut loadable = loaded.map(|it| it.graph.coverage_maps()).unwrap_or_default();
             let mut unreached = Vec::new();
             for name in argus_config::discover_covered(inputs.root, inputs.config)? {
                 match loadable.remove(&name) {

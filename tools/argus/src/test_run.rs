@@ -3,13 +3,18 @@
 use std::{path::Path, time::SystemTime};
 
 use argus_aggregate::{CoverageMaps, Ending, Plan, Report, ReportArgs};
-use argus_core::{exit::Exit, ports::Cancel, snapshot::UpdateMode};
+use argus_core::{
+    exit::Exit,
+    ports::{Cancel, TestFile},
+    snapshot::UpdateMode,
+};
 
 use crate::{
     args::SuiteArgs,
+    choices::Choices,
+    engines::{Engines, Verdict},
     error::Error,
-    execute::{Execution, Verdict},
-    selection::TestFile,
+    jest,
     suite::Suite,
 };
 
@@ -30,7 +35,7 @@ impl TestRun<'_> {
     pub(crate) fn run(&self, files: &[TestFile], cancel: &Cancel) -> Result<Finished, Error> {
         let Self { suite, args, .. } = *self;
         let (setup, root) = (suite.setup, suite.setup.root());
-        let choices = setup.choices(args)?;
+        let mut choices = Choices::new(setup, args)?;
         let shows_seed = args.run.show_seed || choices.options.randomize;
         let plan = Plan {
             root: root.to_owned(),
@@ -45,11 +50,18 @@ impl TestRun<'_> {
             report.warn(warning);
         }
 
-        let verdicts = Execution { suite, choices: &choices, cancel }.run(files, &mut report)?;
+        let mut jest = jest::open(suite, args, &choices);
+        let reloaded =
+            jest::set_up(&mut jest, suite, args, files, &mut choices, cancel, &mut report)?;
+        let suite = reloaded.as_ref().unwrap_or(suite);
+        let engines = Engines { suite, choices: &choices, jest: &mut jest };
+        let verdicts = engines.run(files, cancel, &mut report)?;
+        let teardown = jest.finish(cancel, &mut report);
 
         let mut ending = Ending { interrupted: cancel.is_cancelled(), ..Ending::default() };
+        ending.errors.extend(teardown.err().map(|error| error.to_string()));
         if !ending.interrupted {
-            ending.coverage = suite.has_coverage.then(|| self.coverage_maps()).transpose()?;
+            ending.coverage = suite.has_coverage.then(|| self.coverage_maps(suite)).transpose()?;
             let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
             let obsolete = suite.obsolete_snapshot_files(&names);
             if choices.options.update_snapshots == UpdateMode::All && args.select.is_everything() {
@@ -65,13 +77,11 @@ impl TestRun<'_> {
     }
 
     /// As in Jest, `--findRelatedTests` measures only the files that it names.
-    fn coverage_maps(&self) -> Result<CoverageMaps, Error> {
-        let mut maps = self.suite.coverage_maps()?;
+    fn coverage_maps(&self, suite: &Suite) -> Result<CoverageMaps, Error> {
+        let mut maps = suite.coverage_maps()?;
         if self.args.select.related {
             let paths = self.args.select.patterns.iter().map(Path::new);
-            let named: Vec<_> = paths.map(|path| self.suite.setup.name_of(path)).collect();
-            maps.loadable.retain(|name, _| named.contains(name));
-            maps.required.retain(|name, _| named.contains(name));
+            maps.only = Some(paths.map(|path| suite.setup.name_of(path)).collect());
         }
         Ok(maps)
     }

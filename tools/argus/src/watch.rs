@@ -14,7 +14,7 @@ use std::{
 };
 
 use argus_aggregate::ReportArgs;
-use argus_core::{digest::Digest, exit::Exit};
+use argus_core::{digest::Digest, exit::Exit, ports::TestFile};
 
 use self::{
     folders::Folders,
@@ -23,9 +23,7 @@ use self::{
 use crate::{
     args::{Cli, SuiteArgs},
     error::Error,
-    output,
-    selection::TestFile,
-    signals,
+    output, signals,
 };
 
 /// An editor saves in several steps. A run starts after this much quiet, or after `PATIENCE`.

@@ -45,8 +45,6 @@ pub struct GlobalHooks {
 impl GlobalHooks {
     pub(crate) fn take(options: &mut Options, folder: &Path) -> Result<Self, ConfigError> {
         let portable = |name: String| paths::Portable(folder).specifier(&name);
-        // The options stay in place, to be warned of, for as long as nothing runs them.
-        let mut options = options.clone();
         Ok(Self {
             setup: options.take("globalSetup")?.map(portable),
             teardown: options.take("globalTeardown")?.map(portable),

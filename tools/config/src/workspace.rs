@@ -35,10 +35,8 @@ pub struct Project {
 pub struct TestEnvironment {
     /// `node`, `jsdom` or a portable specifier.
     pub name: String,
-    /// Whether it is `jsdom`, or extends it.
-    pub has_dom: bool,
-    /// What it does beyond choosing export conditions, such as `globals` or `setup()`.
-    pub changes: Vec<String>,
+    /// Why the project's files run under Jest, as a clause about one of them.
+    pub needs_node: Option<String>,
 }
 
 impl Workspace {
@@ -70,6 +68,14 @@ impl Workspace {
         let tools = self.projects.iter().flat_map(|project| &project.tools);
         let tools = tools.map(|tool| format!("`{tool}` runs in Node"));
         let variables = self.settings.env.keys().map(|name| format!("the config sets `{name}`"));
-        tools.chain(variables).map(|fact| format!("{fact}, which this JSON cannot hold")).collect()
+        let environments = self.projects.iter().map(|project| &project.environment);
+        let environments = environments.filter(|environment| environment.needs_node.is_some());
+        let environments =
+            environments.map(|it| format!("the project of `{}` needs Jest", it.name));
+        tools
+            .chain(variables)
+            .chain(environments)
+            .map(|fact| format!("{fact}, which this JSON cannot hold"))
+            .collect()
     }
 }

@@ -2,11 +2,13 @@
 
 mod bundler;
 mod engine;
+mod job;
 mod provisioner;
 mod reporter;
 pub mod resolver;
 
 pub use bundler::{Bundler, Preprocessed, Preprocessor, SourceMaps};
-pub use engine::{Cancel, Engine, Job};
+pub use engine::{Cancel, Engine, Stop, TestFile};
+pub use job::Job;
 pub use provisioner::{HermesProvisioner, Offer};
 pub use reporter::Reporter;

@@ -32,6 +32,35 @@ pub struct FileResult {
     /// The maps of `coverage`, in a result that is reported apart from its bundle.
     pub coverage_maps: BTreeMap<String, CoverageMap>,
     pub inputs_read: InputsRead,
+    /// Why the file cannot run on Hermes, as a clause: "its tooling uses a socket". Untrusted text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needs_node: Option<String>,
+    /// Present when Jest gave this result, and `vm` did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jest_version: Option<String>,
+}
+
+impl FileResult {
+    /// The result of a file that did not get as far as its tests.
+    pub fn not_run(path: &str, display_name: Option<&str>, vm: &VmInfo, why: Failure) -> Self {
+        Self {
+            path: path.to_owned(),
+            display_name: display_name.map(str::to_owned),
+            outcome: Outcome::InfrastructureFailure,
+            vm: vm.clone(),
+            duration_ms: 0,
+            cached: false,
+            tests: Vec::new(),
+            errors: vec![why],
+            logs: Vec::new(),
+            snapshots: SnapshotReport::default(),
+            coverage: Counters::new(),
+            coverage_maps: BTreeMap::new(),
+            inputs_read: InputsRead::default(),
+            needs_node: None,
+            jest_version: None,
+        }
+    }
 }
 
 impl Format for FileResult {
@@ -130,6 +159,23 @@ pub struct Excerpt {
     pub location: Location,
     pub first_line: u32,
     pub lines: Vec<String>,
+}
+
+impl Excerpt {
+    /// As in Jest's code frames.
+    const LINES_BEFORE: u32 = 2;
+    const LINES_AFTER: u32 = 3;
+
+    /// `None` if `source` has no such line.
+    pub fn around(location: &Location, source: &str) -> Option<Self> {
+        let source = source.trim_start_matches('\u{feff}');
+        source.lines().nth((location.line as usize).checked_sub(1)?)?;
+        let first_line = location.line.saturating_sub(Self::LINES_BEFORE).max(1);
+        let count = location.line - first_line + 1 + Self::LINES_AFTER;
+        let lines = source.lines().skip(first_line as usize - 1).take(count as usize);
+        let lines = lines.map(str::to_owned).collect();
+        Some(Self { location: location.clone(), first_line, lines })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,4 @@
-//! The rest of a VM's output: logs and progress notes. A test can imitate either, so they explain
-//! an outcome and never decide one.
+//! The rest of a VM's output: logs and notes. A test can imitate either, so neither can pass a file.
 
 use serde::Deserialize;
 
@@ -13,10 +12,11 @@ pub const MAX_LOG_ENTRIES: usize = 10_000;
 pub const MAX_LOG_BYTES: usize = 4 << 20;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 enum Note {
     Log(LogEntry),
     Doing(String),
+    NeedsNode(String),
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub struct Transcript {
     pub logs: Vec<LogEntry>,
     /// What the framework last began, as a phrase: `running the test "adds"`.
     pub doing: Option<String>,
+    /// The first thing that the file asked for and only Node has, such as `net.connect()`.
+    pub needs_node: Option<String>,
 }
 
 impl Transcript {
@@ -32,6 +34,7 @@ impl Transcript {
         let is_ours = |line: &str| line.starts_with(NOTE_PREFIX) || line.starts_with(&opening);
         let mut logs = BoundedLogs::default();
         let mut doing = None;
+        let mut needs_node = None;
         let mut lines = stdout.split_terminator('\n').peekable();
         while let Some(line) = lines.next() {
             // The framework ends any unfinished line before it prints its own.
@@ -41,11 +44,12 @@ impl Transcript {
             }
             match line.strip_prefix(NOTE_PREFIX).and_then(|json| serde_json::from_str(json).ok()) {
                 Some(Note::Doing(phrase)) => doing = Some(phrase),
+                Some(Note::NeedsNode(what)) => needs_node = needs_node.or(Some(what)),
                 Some(Note::Log(entry)) => logs.push(&entry.kind, &entry.text),
                 None => logs.push("stdout", line),
             }
         }
-        Self { logs: logs.finish(), doing }
+        Self { logs: logs.finish(), doing, needs_node }
     }
 }
 

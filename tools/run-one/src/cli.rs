@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, io, path::PathBuf};
 use argus_core::{
     engine::{Vm, VmInfo},
     options::{Limits, RunOptions},
-    ports::{Cancel, Engine, Job},
+    ports::{Cancel, Job},
     program::TestBundle,
     result::FileResult,
 };

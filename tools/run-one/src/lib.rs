@@ -13,7 +13,7 @@ mod time_zone;
 mod verdict;
 
 pub use args::RunArgs;
-pub use argus_core::ports::{Cancel, Engine, Job};
+pub use argus_core::ports::{Cancel, Job};
 pub use map_file::MapFile;
 pub use runner::Runner;
 pub use seal::SealError;

@@ -12,10 +12,6 @@ use argus_core::{
 };
 use sourcemap::SourceMap;
 
-/// As in Jest's code frames.
-const LINES_BEFORE: u32 = 2;
-const LINES_AFTER: u32 = 3;
-
 /// Starts the name of a framework file that is loaded as a setup file.
 const SETUP_PREFIX: &str = "argus-setup:";
 
@@ -118,13 +114,7 @@ impl<'a> Remapper<'a> {
     fn excerpt(&self, location: &Location) -> Option<Excerpt> {
         let modules = self.modules.borrow();
         let module = &modules.iter().find(|known| known.module.name == location.path)?.module;
-        let source = module.source.as_ref()?.trim_start_matches('\u{feff}');
-        source.lines().nth(location.line as usize - 1)?;
-        let first_line = location.line.saturating_sub(LINES_BEFORE).max(1);
-        let count = location.line - first_line + 1 + LINES_AFTER;
-        let lines = source.lines().skip(first_line as usize - 1).take(count as usize);
-        let lines = lines.map(str::to_owned).collect();
-        Some(Excerpt { location: location.clone(), first_line, lines })
+        Excerpt::around(location, module.source.as_ref()?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The `Engine` that spawns a stock `hermes` for each file.
+//! Spawns a stock `hermes` for each file.
 
 use std::{collections::BTreeMap, time::Instant};
 
@@ -7,7 +7,7 @@ use argus_core::{
     engine::{Vm, VmInfo},
     nonce::Nonce,
     options::RunOptions,
-    ports::{Engine, Job},
+    ports::Job,
     program::EPILOGUE_PIECE,
     result::FileResult,
     snapshot::Entries,
@@ -72,10 +72,9 @@ impl Runner {
         self.sealer.recycle(sealed);
         Ok(judge.judge(&output, nonce))
     }
-}
 
-impl Engine for Runner {
-    fn run(&self, job: &Job<'_>) -> FileResult {
+    /// Never fails: whatever goes wrong is the file's outcome.
+    pub fn run(&self, job: &Job<'_>) -> FileResult {
         let started = Instant::now();
         let judge = Judge::new(job, &self.vm.info);
         let result = self.try_run(job, &judge).unwrap_or_else(|why| judge.never_ran(why));

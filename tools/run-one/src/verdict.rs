@@ -47,9 +47,19 @@ impl<'a> Judge<'a> {
             Ok(frame) => self.accept(frame, &stderr),
             Err((outcome, why)) => self.result(outcome, vec![Failure::from_message(why)]),
         };
+        if let Some(what) = transcript.needs_node {
+            result = self.needs_node(&what, result.inputs_read);
+        }
         let remap = |log: LogEntry| LogEntry { text: self.remapper.text(&log.text), ..log };
         result.logs.splice(..0, transcript.logs.into_iter().map(remap));
         result
+    }
+
+    /// Nothing that the run found counts, since a test may have passed only by catching the error.
+    fn needs_node(&self, what: &str, inputs_read: InputsRead) -> FileResult {
+        let reason = format!("its tooling uses {what}");
+        let result = self.never_ran(format!("This file needs Node: {reason}."));
+        FileResult { needs_node: Some(reason), inputs_read, ..result }
     }
 
     /// A frame counts only when the VM went on to exit cleanly.
@@ -178,6 +188,8 @@ impl<'a> Judge<'a> {
             coverage: Counters::new(),
             coverage_maps: BTreeMap::new(),
             inputs_read: InputsRead::default(),
+            needs_node: None,
+            jest_version: None,
         }
     }
 }

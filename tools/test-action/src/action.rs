@@ -102,6 +102,8 @@ fn never_ran(args: &Args, cause: String) -> FileResult {
         coverage: BTreeMap::new(),
         coverage_maps: BTreeMap::new(),
         inputs_read: InputsRead::default(),
+        needs_node: None,
+        jest_version: None,
     }
 }
 

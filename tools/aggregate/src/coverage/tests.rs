@@ -35,6 +35,7 @@ fn coverage() -> Coverage {
     let maps = CoverageMaps {
         loadable: [("src/a.ts".into(), map()), ("c.ts".into(), map())].into(),
         required: [("lib/b.ts".into(), map())].into(),
+        only: None,
     };
     Coverage::of(&[result.clone(), result], maps).unwrap()
 }
@@ -80,7 +81,8 @@ fn istanbul_json_splits_the_counters_by_kind() {
 
 #[test]
 fn counters_of_another_version_are_refused() {
-    let maps = CoverageMaps { loadable: [("a.ts".into(), map())].into(), required: [].into() };
+    let maps =
+        CoverageMaps { loadable: [("a.ts".into(), map())].into(), ..CoverageMaps::default() };
     let error = Coverage::of(&[counted("a.ts", &[1, 1])], maps).unwrap_err();
     assert!(error.to_string().contains("different versions of a.ts"));
 }

@@ -63,6 +63,10 @@ pub(crate) fn heading(file: &FileResult, palette: Palette) -> String {
     if file.tests.iter().any(TestResult::is_flaky) {
         out += &palette.paint(Tone::Caution, " (flaky)");
     }
+    if let Some(reason) = &file.needs_node {
+        let place = if file.jest_version.is_some() { "on Node" } else { "needs Node" };
+        out += &palette.paint(Tone::Place, format!(" ({place}: {})", text::one_line(reason)));
+    }
     out + "\n"
 }
 

@@ -149,6 +149,11 @@ pub(crate) fn counts(
     rows.extend(plan.seed.map(|seed| row("Seed:", &seed.to_string(), palette)));
     rows.push(row("Time:", &duration(plan.elapsed_ms(files)), palette));
     rows.extend(vms(files).into_iter().map(|vm| row("VM:", &describe(vm), palette)));
+    if let Some(version) = files.iter().find_map(|file| file.jest_version.as_deref()) {
+        let share = format!("{} of {}", totals.files.on_node, count(files.len(), "file"));
+        let line = format!("{share} ran on Node, under Jest {}", text::one_line(version));
+        rows.push(row("Node:", &line, palette));
+    }
     format!("\n{}\n", rows.join("\n"))
 }
 
@@ -156,7 +161,7 @@ pub(crate) fn counts(
 fn vms(files: &[FileResult]) -> Vec<&VmInfo> {
     let fresh_first = files.iter().filter(|file| !file.cached).chain(files);
     let mut found: Vec<&VmInfo> = Vec::new();
-    for file in fresh_first {
+    for file in fresh_first.filter(|file| file.jest_version.is_none()) {
         if !found.iter().any(|vm| (vm.engine, &vm.release) == (file.vm.engine, &file.vm.release)) {
             found.push(&file.vm);
         }

@@ -9,12 +9,15 @@ use std::{
     time::Duration,
 };
 
-use argus_core::{config::Dialect, ports::Cancel};
+use argus_core::{
+    config::Dialect,
+    ports::{Cancel, TestFile},
+};
 use argus_files::{read_bytes, read_text};
 use serde::Deserialize;
 
 use super::differences::{FileVerdicts, Status, TestVerdict};
-use crate::{args::SuiteArgs, error::Error, output, selection::TestFile, setup::Setup};
+use crate::{args::SuiteArgs, error::Error, output, setup::Setup};
 
 const CANCEL_CHECK: Duration = Duration::from_millis(20);
 

@@ -9,14 +9,18 @@ use std::{
     time::SystemTime,
 };
 
-use argus_core::{digest::Digest, ports::Cancel, result::Outcome};
+use argus_core::{
+    digest::Digest,
+    ports::{Cancel, TestFile},
+    result::Outcome,
+};
 
 use super::{Event, Key, Next, Scope, Trigger, Watch, screen};
 use crate::{
     args::values,
     error::Error,
     output,
-    selection::{self, Since, TestFile},
+    selection::{self, Since},
     setup::Setup,
     suite::Suite,
     test_run::TestRun,
@@ -39,7 +43,8 @@ impl Watch {
         select.name_pattern.as_deref().map(values::pattern).transpose().map_err(Error::Usage)?;
         let setup = Setup::load(&self.args.project, &self.origin)?;
         let matching = selection::matching(&setup, select, &selection::discover(&setup, select)?)?;
-        let suite = Suite::load(&setup, &self.args, selection::share(matching, select.shard))?;
+        let files = selection::share(matching, select.shard);
+        let suite = Suite::load_following(&setup, &self.args, files, true)?;
 
         let now: BTreeMap<_, _> =
             suite.files.iter().map(|file| (file.clone(), fingerprint(&suite, file))).collect();

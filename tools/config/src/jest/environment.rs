@@ -1,70 +1,80 @@
-//! `testEnvironment` names a module for Node. Argus cannot run it for each test, so it takes over
-//! what that does to resolution and warns of the rest.
+//! `testEnvironment` names a module for Node. Its export conditions and its plain-data globals are
+//! taken over to Hermes. A project whose environment does more than that runs under Jest.
 
 use std::path::Path;
 
 use argus_core::config::ProjectConfig;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::{ConfigError, TestEnvironment, options::Options, paths::Portable, reader::Reader};
 
-#[derive(Deserialize)]
-struct Environment {
-    base: String,
+/// The answer of `node/environment.cjs`.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Findings {
+    has_dom: bool,
     conditions: Vec<String>,
-    changes: Vec<String>,
+    globals: Map<String, Value>,
+    /// The first thing that it does and only Node can, such as "starts a server".
+    needs: Option<String>,
 }
 
+/// The platforms and `globals` of `config` must be known already.
 pub(super) fn take(
     reader: &mut Reader,
     options: &mut Options,
     folder: &Path,
     config: &mut ProjectConfig,
 ) -> Result<TestEnvironment, ConfigError> {
-    let name = options.take("testEnvironment")?.unwrap_or_else(|| String::from("node"));
+    let written = options.take("testEnvironment")?.unwrap_or_else(|| String::from("node"));
+    let name = Portable(folder).specifier(&written);
     let mut settings = options.nested("testEnvironmentOptions")?;
     let question = json!({
         "ask": "environment",
         "rootDir": folder.to_str(),
-        "module": Portable(folder).for_node(&name),
+        "module": Portable(folder).for_node(&written),
         "options": settings.values,
+        "globals": config.runtime.globals,
     });
     let custom = settings.list("customExportConditions")?;
-    let built_in = |base: &str, condition: &str| Environment {
-        base: base.into(),
+    let built_in = |condition: &str| Findings {
+        has_dom: condition == "browser",
         conditions: custom.clone().unwrap_or_else(|| vec![condition.into()]),
-        changes: Vec::new(),
+        ..Findings::default()
     };
-    let shown = Portable(folder).specifier(&name);
-    let environment = match name.trim_start_matches("jest-environment-") {
-        "node" => built_in("node", "node"),
-        "jsdom" => built_in("jsdom", "browser"),
+    let findings = match written.trim_start_matches("jest-environment-") {
+        "node" => built_in("node"),
+        "jsdom" => built_in("browser"),
         _ => reader.ask("it", &question).unwrap_or_else(|error| {
-            reader.warn(format!("`testEnvironment` ({shown}) is ignored: {error}"));
-            built_in("node", "node")
+            reader.warn(format!("`testEnvironment` ({name}) is ignored: {error}"));
+            built_in("node")
         }),
     };
-    if environment.base == "jsdom" {
-        reader.warn(format!(
-            "`testEnvironment` ({shown}) asks for a DOM, which Hermes does not have: tests that \
-             use `document` will fail"
-        ));
-    } else if !environment.changes.is_empty() {
-        reader.warn(format!(
-            "`testEnvironment` ({shown}) runs in Node, so its {} cannot apply: move that code to \
-             `setupFiles`",
-            environment.changes.join(" and ")
-        ));
+
+    let is_for = |platform: &str| config.resolve.platforms.iter().any(|each| each == platform);
+    let needs_node = if is_for("web") {
+        Some("its project is for the web".to_owned())
+    } else if findings.has_dom && !is_for("native") {
+        Some("its project asks for a DOM".to_owned())
+    } else {
+        findings.needs.map(|what| format!("its `testEnvironment` {what}"))
+    };
+    if needs_node.is_none() {
+        if findings.has_dom {
+            reader.warn(format!(
+                "`testEnvironment` ({name}) asks for a DOM, which a device does not have: name \
+                 the tests that use `document` in `nodeTests`"
+            ));
+        }
+        // An environment that gave globals may have made them from its options.
+        let unused = settings.remaining().filter(|_| findings.globals.is_empty());
+        for (option, _) in unused.filter(|(option, _)| *option != "globalsCleanup") {
+            reader.warn(format!("`testEnvironmentOptions.{option}` is ignored on Hermes"));
+        }
+        config.runtime.globals.extend(findings.globals);
     }
-    for (option, _) in settings.remaining().filter(|(option, _)| *option != "globalsCleanup") {
-        reader.warn(format!("`testEnvironmentOptions.{option}` is ignored: tests run on Hermes"));
-    }
-    let others = environment.conditions.into_iter().filter(|condition| condition != "require");
+    let others = findings.conditions.into_iter().filter(|condition| condition != "require");
     config.resolve.export_conditions = ["require".into()].into_iter().chain(others).collect();
-    Ok(TestEnvironment {
-        name: shown,
-        has_dom: environment.base == "jsdom",
-        changes: environment.changes,
-    })
+    Ok(TestEnvironment { name, needs_node })
 }

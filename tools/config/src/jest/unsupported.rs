@@ -20,10 +20,8 @@ const MOOT: [&str; 11] = [
 ];
 
 /// Options for the run as a whole.
-const REFUSED_FOR_RUN: [(&str, &str); 10] = [
+const REFUSED_FOR_RUN: [(&str, &str); 8] = [
     ("watchPlugins", "--watch has its own keys"),
-    ("globalSetup", "it runs in Node; run it before `argus`"),
-    ("globalTeardown", "it runs in Node; run it after `argus`"),
     ("reporters", "use --junit or --json"),
     ("testResultsProcessor", "use --junit or --json"),
     ("testSequencer", "each file has a VM of its own, and results come in order of path"),

@@ -63,14 +63,7 @@ fn warns_once_of_each_option_that_it_cannot_honour() {
             {"testEnvironment": "jsdom", "runtime": "./r.js", "setupFile": "a"},
             {"testEnvironment": "jsdom", "haste": {"hasteImplModulePath": "./h.js"}}
         ]}"#;
-    let subjects = [
-        "`globalSetup`",
-        "`testEnvironment`",
-        "`runtime`",
-        "`setupFile`",
-        "`haste.",
-        "`testMatchh`",
-    ];
+    let subjects = ["`runtime`", "`setupFile`", "`haste.", "`testMatchh`"];
     assert_warns(&Folder::with(&[("jest.config.json", config)]).load(), &subjects);
 }
 

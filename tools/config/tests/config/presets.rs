@@ -118,9 +118,5 @@ fn what_its_modules_do_besides_gets_a_warning() {
     let folder = project(r#"{"preset": "mobile", "transform": {"\\.ts$": "./compile.js"}}"#);
     folder
         .write("node_modules/mobile/resolver.js", "module.exports = (request) => `/x/${request}`");
-    let environment = "module.exports = class extends require('jest-environment-node').default {
-        async setup() {}
-    }";
-    folder.write("node_modules/mobile/environment.js", environment);
-    assert_warns(&folder.load(), &["`resolver`", "setup()", "`transform` (<rootDir>/compile.js)"]);
+    assert_warns(&folder.load(), &["`resolver`", "`transform` (<rootDir>/compile.js)"]);
 }

@@ -1,37 +1,60 @@
-use std::{
-    collections::BTreeMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
-use crate::{
-    options::{Limits, RunOptions},
-    ports::SourceMaps,
-    program::TestBundle,
-    result::FileResult,
-    snapshot::Entries,
-};
+use super::reporter::Reporter;
+use crate::result::{FileResult, Outcome, TestStatus};
 
-/// Runs test files that were linked against one prelude.
-pub trait Engine: Sync {
-    /// Never fails: whatever goes wrong is the file's outcome.
-    fn run(&self, job: &Job<'_>) -> FileResult;
+/// Runs test files: on Hermes, or under the project's Jest.
+pub trait Engine {
+    /// Why no file could run. Whatever goes wrong with one file is that file's outcome.
+    type Error;
+
+    /// Starts the files in order, and reports each by its place in `files`. A file that was
+    /// cancelled or never started gets no result.
+    fn run(
+        &mut self,
+        files: &[TestFile],
+        stop: &Stop,
+        reporter: &mut dyn Reporter,
+    ) -> Result<(), Self::Error>;
 }
 
-/// One run of one test file.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub bundle: &'a TestBundle,
-    pub prelude_maps: &'a dyn SourceMaps,
-    pub options: &'a RunOptions,
-    pub limits: Limits,
-    /// What the test sees as `process.env`.
-    pub env: &'a BTreeMap<String, String>,
-    /// The entries of the test file's snapshot file.
-    pub snapshots: &'a Entries,
-    pub cancel: &'a Cancel,
+/// A test file as one project runs it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TestFile {
+    /// An index into the workspace's projects.
+    pub project: usize,
+    pub name: String,
+}
+
+/// When a run ends early. The engines of a run share one, so their failures add up.
+#[derive(Debug)]
+pub struct Stop {
+    pub cancel: Cancel,
+    /// How many tests may fail before no more files start. Zero is no limit.
+    bail: usize,
+    failures: AtomicUsize,
+}
+
+impl Stop {
+    pub fn new(cancel: &Cancel, bail: usize) -> Self {
+        Self { cancel: cancel.clone(), bail, failures: AtomicUsize::new(0) }
+    }
+
+    /// A file that failed outside its tests counts as one failure.
+    pub fn count_failures(&self, result: &FileResult) {
+        let tests = result.tests.iter().filter(|test| test.status == TestStatus::Failed).count();
+        let failures = tests.max(usize::from(result.outcome != Outcome::Passed));
+        self.failures.fetch_add(failures, Ordering::SeqCst);
+    }
+
+    /// Whether no more files may start.
+    pub fn is_due(&self) -> bool {
+        let has_bailed = self.bail > 0 && self.failures.load(Ordering::SeqCst) >= self.bail;
+        has_bailed || self.cancel.is_cancelled()
+    }
 }
 
 /// Asks running jobs to stop. Clones share one flag. A stopped job is an infrastructure failure.

@@ -33,6 +33,8 @@ fn result(outcome: Outcome, snapshots: SnapshotReport) -> FileResult {
         coverage: [].into(),
         coverage_maps: [].into(),
         inputs_read: InputsRead::default(),
+        needs_node: None,
+        jest_version: None,
     }
 }
 

@@ -1,0 +1,91 @@
+//! How one run goes: the flags over the config over the defaults.
+
+use std::{
+    collections::BTreeMap,
+    env,
+    hash::{BuildHasher, RandomState},
+    num::NonZeroUsize,
+    thread,
+    time::Duration,
+};
+
+use argus_core::{
+    options::{Limits, RunOptions},
+    snapshot::UpdateMode,
+};
+
+use crate::{
+    args::{SuiteArgs, values::Workers},
+    error::Error,
+    setup::{MIB, Setup},
+};
+
+pub(crate) struct Choices {
+    pub(crate) options: RunOptions,
+    pub(crate) limits: Limits,
+    pub(crate) env: BTreeMap<String, String>,
+    pub(crate) workers: usize,
+    /// How many tests may fail before no more files start. Zero is no limit.
+    pub(crate) bail: usize,
+    pub(crate) rerun: bool,
+    pub(crate) release: bool,
+    pub(crate) hermes_only: bool,
+}
+
+impl Choices {
+    pub(crate) fn new(setup: &Setup, args: &SuiteArgs) -> Result<Self, Error> {
+        let (run, settings) = (&args.run, &setup.workspace.settings);
+        let update_snapshots = if run.update_snapshots {
+            UpdateMode::All
+        } else if run.ci.unwrap_or_else(is_ci) {
+            UpdateMode::None
+        } else {
+            UpdateMode::New
+        };
+        let timeout = run.timeout.or(settings.argus.timeout);
+        let memory = run.memory_limit.or(settings.argus.memory_limit);
+        Ok(Self {
+            options: RunOptions {
+                test_name_pattern: args.select.name_pattern.clone(),
+                update_snapshots,
+                randomize: run.randomize || settings.randomize,
+                seed: run.seed.unwrap_or_else(random_seed),
+                ..RunOptions::default()
+            },
+            limits: Limits {
+                wall_clock: Duration::from_millis(timeout.unwrap_or(Limits::DEFAULT_TIMEOUT_MS)),
+                memory_bytes: memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB).saturating_mul(MIB),
+            },
+            env: variables(setup),
+            workers: if run.in_band { 1 } else { workers(setup, run.concurrency)? },
+            bail: run.bail.unwrap_or(settings.bail) as usize,
+            rerun: run.rerun,
+            release: run.release,
+            hermes_only: run.hermes_only,
+        })
+    }
+}
+
+fn workers(setup: &Setup, flag: Option<Workers>) -> Result<usize, Error> {
+    let settings = &setup.workspace.settings;
+    let own = settings.argus.concurrency.and_then(NonZeroUsize::new).map(Workers::Count);
+    let jest = settings.max_workers.as_deref().map(str::parse).transpose();
+    let jest = jest.map_err(|why| Error::Usage(format!("the config's `maxWorkers`: {why}")))?;
+    let processors = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    Ok(flag.or(own).or(jest).map_or(processors, |workers| workers.of(processors)))
+}
+
+fn variables(setup: &Setup) -> BTreeMap<String, String> {
+    let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
+    let inherited = env::vars_os().map(|(key, value)| (text(key), text(value)));
+    inherited.chain(setup.workspace.settings.env.clone()).collect()
+}
+
+fn is_ci() -> bool {
+    env::var_os("CI").is_some_and(|value| !["", "0", "false"].iter().any(|off| value == *off))
+}
+
+fn random_seed() -> i32 {
+    let [a, b, c, d, ..] = RandomState::new().hash_one(()).to_le_bytes();
+    i32::from_le_bytes([a, b, c, d])
+}

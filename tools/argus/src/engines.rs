@@ -1,0 +1,118 @@
+//! One run on two engines: Hermes first, then Jest for every file that turned out to need Node.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use argus_core::{
+    ports::{Cancel, Engine, Reporter, Stop, TestFile},
+    result::{Failure, FileResult, Outcome},
+};
+use argus_jest::Jest;
+
+use crate::{
+    choices::Choices, error::Error, execute::Hermes, history::History,
+    result_cache::has_written_snapshots, suite::Suite,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Verdict {
+    pub(crate) outcome: Outcome,
+    pub(crate) has_written: bool,
+}
+
+pub(crate) struct Engines<'a> {
+    pub(crate) suite: &'a Suite<'a>,
+    pub(crate) choices: &'a Choices,
+    pub(crate) jest: &'a mut Jest,
+}
+
+impl Engines<'_> {
+    /// Gives each file's verdict, or `None` for a file that was cancelled or never started.
+    pub(crate) fn run(
+        self,
+        files: &[TestFile],
+        cancel: &Cancel,
+        reporter: &mut dyn Reporter,
+    ) -> Result<Vec<Option<Verdict>>, Error> {
+        let Self { suite, choices, jest } = self;
+        let stop = Stop::new(cancel, choices.bail);
+        let reason_of = |(index, file)| Some((index, suite.node_tests.get(file)?.clone()));
+        let mut router = Router {
+            files,
+            reporter,
+            history: History::load(&suite.setup.store, suite.setup.root()),
+            verdicts: vec![None; files.len()],
+            reasons: files.iter().enumerate().filter_map(reason_of).collect(),
+            batch: Vec::new(),
+        };
+
+        let for_hermes = (0..files.len()).filter(|index| !router.reasons.contains_key(index));
+        let batch = router.begin_batch(for_hermes.collect());
+        Hermes { suite, choices }.run(&batch, &stop, &mut router)?;
+
+        let batch = router.begin_batch(router.reasons.keys().copied().collect());
+        if choices.hermes_only {
+            for (place, file) in batch.iter().enumerate() {
+                let refusal = refusal(&router.reasons[&router.batch[place]]);
+                router.file_finished(place, suite.not_run(file, refusal));
+            }
+        } else {
+            let Ok(()) = jest.run(&batch, &stop, &mut router);
+        }
+        router.history.save(&suite.setup.store);
+        Ok(router.verdicts)
+    }
+}
+
+fn refusal(reason: &str) -> Failure {
+    Failure {
+        hint: Some("Without --hermes-only, it runs under the project's Jest.".to_owned()),
+        ..Failure::from_message(format!("This file needs Node: {reason}."))
+    }
+}
+
+/// Stands between an engine and the run's reporter, and holds back the files that need Node.
+struct Router<'a> {
+    files: &'a [TestFile],
+    reporter: &'a mut dyn Reporter,
+    history: History,
+    verdicts: Vec<Option<Verdict>>,
+    /// Why a file needs Node, by its index in `files`.
+    reasons: BTreeMap<usize, String>,
+    /// The index in `files` of each file that the current engine was given.
+    batch: Vec<usize>,
+}
+
+impl Router<'_> {
+    fn begin_batch(&mut self, mut indexes: Vec<usize>) -> Vec<TestFile> {
+        // A failure is what the user waits for. Then the slowest, so that the workers end together.
+        indexes.sort_by_cached_key(|&index| {
+            let last_run = self.history.of(&self.files[index]);
+            Reverse(last_run.map_or((false, u64::MAX), |run| (run.failed, run.duration_ms)))
+        });
+        self.batch = indexes;
+        self.batch.iter().map(|&index| self.files[index].clone()).collect()
+    }
+}
+
+impl Reporter for Router<'_> {
+    fn file_started(&mut self, place: usize, path: &str) {
+        self.reporter.file_started(self.batch[place], path);
+    }
+
+    fn file_finished(&mut self, place: usize, mut result: FileResult) {
+        let index = self.batch[place];
+        if let Some(reason) = result.needs_node {
+            self.reasons.insert(index, reason);
+            return;
+        }
+        result.needs_node = self.reasons.get(&index).cloned();
+        self.history.record(self.files[index].project, &result);
+        self.verdicts[index] =
+            Some(Verdict { outcome: result.outcome, has_written: has_written_snapshots(&result) });
+        self.reporter.file_finished(index, result);
+    }
+
+    fn printed(&mut self, line: &str) {
+        self.reporter.printed(line);
+    }
+}

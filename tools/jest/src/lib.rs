@@ -1,0 +1,11 @@
+//! The project's own Jest, for what only Node can run. The scripts in `node/` drive it.
+
+mod engine;
+mod error;
+mod host;
+mod invocation;
+mod reported;
+
+pub use engine::{Hook, Jest, RunSettings};
+pub use error::JestError;
+pub use invocation::{Invocation, Project};
