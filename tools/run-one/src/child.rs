@@ -16,7 +16,7 @@ use std::{
 use nix::{
     errno::Errno,
     libc,
-    sys::signal::{self, SigHandler, Signal},
+    sys::signal::{self, SigHandler, SigSet, SigmaskHow, Signal},
     unistd::{self, Pid},
 };
 
@@ -42,12 +42,15 @@ impl Child {
         // `exec` closes this pipe, so it stays empty unless the child fails before that.
         let (mut failure, failure_end) = io::pipe()?;
 
+        // The child starts with the host's handlers, and one that ran there would write to the
+        // host's memory. So signals wait until the child has dropped those handlers.
+        let host_mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
         let exec = || -> nix::Result<Infallible> {
             unistd::dup2_stdin(&stdin)?;
             unistd::dup2_stdout(&stdout_end)?;
             unistd::dup2_stderr(&stderr_end)?;
-            // SAFETY: no handler is installed. Rust ignores SIGPIPE, which `exec` would hand down.
-            unsafe { signal::signal(Signal::SIGPIPE, SigHandler::SigDfl) }?;
+            drop_handlers()?;
+            host_mask.thread_set_mask()?;
             confine()?;
             // SAFETY: both lists end with a null pointer, and their strings outlive the call.
             unsafe { libc::execve(argv[0], argv.as_ptr(), envp.as_ptr()) };
@@ -60,7 +63,9 @@ impl Child {
             unsafe { libc::_exit(127) }
         };
         // SAFETY: `body` keeps to what the caller promises of `confine`, and never returns.
-        let child = Self(unsafe { start(&body) }?);
+        let started = unsafe { start(&body) };
+        host_mask.thread_set_mask()?;
+        let child = Self(started?);
 
         drop(failure_end);
         let mut report = Vec::new();
@@ -93,6 +98,22 @@ impl Child {
     }
 }
 
+/// A signal that the host ignores, as under `nohup`, stays ignored. SIGPIPE does not, because it is
+/// Rust that ignores it.
+fn drop_handlers() -> nix::Result<()> {
+    let can_be_handled = |signal: &Signal| !matches!(signal, Signal::SIGKILL | Signal::SIGSTOP);
+    for signal in Signal::iterator().filter(can_be_handled) {
+        // SAFETY: neither call installs a function, and the old one is never called.
+        unsafe {
+            let before = signal::signal(signal, SigHandler::SigDfl)?;
+            if matches!(before, SigHandler::SigIgn) && signal != Signal::SIGPIPE {
+                signal::signal(signal, SigHandler::SigIgn)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 #[cfg(target_os = "linux")]
 unsafe fn start(body: &dyn Fn() -> isize) -> nix::Result<Pid> {
     use nix::sched::{CloneFlags, clone};
@@ -122,6 +143,11 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    };
+
     use super::*;
 
     fn spawn(words: &[&str], refusal: Option<Errno>) -> io::Result<(Child, [PipeReader; 2])> {
@@ -137,6 +163,21 @@ mod tests {
 
         assert_eq!(pipes.map(|pipe| io::read_to_string(pipe).unwrap()), ["out\n", "err\n"]);
         assert_eq!(child.wait(0).unwrap().unwrap().code(), Some(3));
+    }
+
+    #[test]
+    fn a_signal_before_exec_does_not_run_a_handler_of_the_host() {
+        let was_handled = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register(libc::SIGUSR1, Arc::clone(&was_handled)).unwrap();
+        let mask = SigSet::thread_get_mask().unwrap();
+        let signal_itself = || signal::kill(unistd::getpid(), Signal::SIGUSR1);
+
+        // SAFETY: `getpid` and `kill` are async-signal-safe.
+        let spawned = unsafe { Child::spawn(vec!["/bin/sh".into()], Vec::new(), signal_itself) };
+
+        assert_eq!(spawned.unwrap().0.wait(0).unwrap().unwrap().signal(), Some(libc::SIGUSR1));
+        assert!(!was_handled.load(Ordering::SeqCst));
+        assert_eq!(SigSet::thread_get_mask().unwrap(), mask);
     }
 
     #[test]
