@@ -1,7 +1,7 @@
 // Runs a block's concurrent tests side by side. Each keeps its own name and assertion counts.
 
 import { noteDoing } from '../channel/notes';
-import { apply, each } from '../channel/primordials';
+import { append, apply, each, list } from '../channel/primordials';
 import type { List } from '../channel/primordials';
 import { freshAssertions, swapAssertions } from '../expect/state';
 import type { Assertions } from '../expect/state';
@@ -49,12 +49,19 @@ const carrier: Carrier = (callback) => {
   };
 };
 
-function noteUnfinished(tests: List<Test>, started: number): void {
+function unfinished(tests: List<Test>): List<Test> {
+  const found = list<Test>();
+  each(tests, (test) => {
+    if (test.status === undefined) append(found, test);
+  });
+  return found;
+}
+
+function noteRunning(tests: List<Test>): void {
   let names = '';
-  for (let i = 0; i < started; i++) {
-    const test = tests[i] as Test;
-    if (test.status === undefined) names += (names === '' ? '"' : ', "') + test.fullName + '"';
-  }
+  each(tests, (test) => {
+    names += (names === '' ? '"' : ', "') + test.fullName + '"';
+  });
   noteDoing('running the concurrent tests ' + names);
 }
 
@@ -67,9 +74,12 @@ export function runConcurrently(
   const outside = current;
   let started = 0;
   let finished = 0;
+  let running = list<Test>();
   const startNext = (): void => {
     const test = tests[started++] as Test;
-    noteUnfinished(tests, started);
+    append(running, test);
+    running = unfinished(running);
+    noteRunning(running);
     within({ test, assertions: freshAssertions() }, () => run(test, onFinished));
   };
   const close = (): void => {
