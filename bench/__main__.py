@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--binaries", type=Path, help="built from this checkout by default")
     arguments = parser.parse_args()
     # Runners behave differently in CI, and watchers refuse to start there.
-    os.environ.pop("CI", None)
+    os.environ["CI"] = "false"
     bench = Bench(
         binaries=(arguments.binaries or build()).resolve(),
         hermes=(arguments.hermes or Path(output_of("scripts/build-v1"))).resolve(),

@@ -7,6 +7,7 @@ use std::{
     process::Command,
 };
 
+use argus_core::ci;
 use tempfile::TempDir;
 
 use crate::{Run, TestVm, binary, packages, repository, tool_cache};
@@ -96,7 +97,8 @@ impl Project {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env("ARGUS_CACHE_DIRECTORY", self.cache_directory());
-        for name in ["CI", "GITHUB_ACTIONS", "FORCE_COLOR", "NO_COLOR", "ARGUS_HERMES"] {
+        for name in ci::VARIABLES.iter().chain(&["NODE", "FORCE_COLOR", "NO_COLOR", "ARGUS_HERMES"])
+        {
             command.env_remove(name);
         }
         command

@@ -1,5 +1,6 @@
 //! The pure domain of Argus and its ports. Nothing here touches a file, a process or a clock.
 
+pub mod ci;
 pub mod config;
 pub mod coverage;
 pub mod digest;
