@@ -9,13 +9,13 @@ LAUNCHER_ATTRS = {
     "_tools": attr.label(default = "//rules/private/toolchains:tools"),
 }
 
-def quote(text):
+def _quote(text):
     return "'" + text.replace("'", "'\\''") + "'"
 
 def shell_line(ctx, words):
     """Quotes each string, and the place of each File in the runfiles."""
     return " ".join([
-        '"$runfiles"/' + quote(runfiles_path(ctx, word)) if type(word) == "File" else quote(word)
+        '"$runfiles"/' + _quote(runfiles_path(ctx, word)) if type(word) == "File" else _quote(word)
         for word in words
     ])
 

@@ -1,8 +1,7 @@
 """The target that writes a suite's snapshots to the source tree."""
 
 load(":argus_suite.bzl", "SuiteInfo")
-load(":launcher.bzl", "LAUNCHER_ATTRS", "quote", "shell_line", "test_words", "write_launcher")
-load(":paths.bzl", "join", "parent")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "test_words", "write_launcher")
 
 visibility("//rules/...")
 
@@ -11,13 +10,6 @@ _PREAMBLE = [
     "trap 'exit 2' INT TERM",
     "status=0",
 ]
-
-def _remove_if_orphaned(snapshot):
-    test = join(parent(parent(snapshot.short_path)), snapshot.basename.removesuffix(".snap"))
-    return "[ -e {test} ] || {{ rm -- {snapshot} && printf 'Removed %s\\n' {snapshot}; }}".format(
-        snapshot = quote(snapshot.short_path),
-        test = quote(test),
-    )
 
 def _snapshot_updater_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
@@ -29,12 +21,15 @@ def _snapshot_updater_impl(ctx):
         for label, test in suite.tests.items()
         if not label.repo_name
     ]
+
+    # The last run also looks at the snapshot files that belong to none of these tests.
+    if runs:
+        runs[-1].extend([
+            "--remove-if-obsolete=" + file.short_path
+            for file in suite.other_snapshots
+            if file.is_source and not file.owner.repo_name
+        ])
     commands = _PREAMBLE + [shell_line(ctx, words) + ' "$@" || status=$?' for words in runs]
-    commands += [
-        _remove_if_orphaned(file)
-        for file in suite.other_snapshots
-        if file.is_source and not file.owner.repo_name
-    ]
     return [
         write_launcher(ctx, suite, commands + ['exit "$status"'], [word for words in runs for word in words]),
         RunEnvironmentInfo(environment = ctx.attr.env),

@@ -4,11 +4,15 @@ use argus_e2e::{Project, bazel::Server};
 
 const SNAPSHOT: &str = "cart/__snapshots__/label.test.ts.snap";
 const ORPHAN: &str = "cart/__snapshots__/deleted.test.ts.snap";
+const FOREIGN: &str = "cart/__snapshots__/page.snap";
 
 pub(crate) fn only_the_update_target_writes(server: &Server, project: &Project) {
     let stored = project.read(SNAPSHOT);
     project.write(ORPHAN, &stored);
     project.write(SNAPSHOT, format!("{stored}\nexports[`obsolete 1`] = `1`;\n"));
+    project.write(FOREIGN, "<html>");
+    server.test(&["//cart:tests"]).exits(3).says("Obsolete snapshots fail the run");
+
     project.edit("cart/label.ts", "} items", "} things");
 
     server.test(&["//cart:tests"]).exits(3).says("bazel run //cart:tests_update_snapshots");
@@ -18,6 +22,7 @@ pub(crate) fn only_the_update_target_writes(server: &Server, project: &Project) 
     assert_eq!(project.read(SNAPSHOT), stored.replace("3 items", "3 things"));
     assert!(project.read("cart/label.test.ts").contains("toMatchInlineSnapshot(`\"2 things\"`)"));
     assert!(!project.path(ORPHAN).exists());
+    assert_eq!(project.read(FOREIGN), "<html>");
 
     let updated = server.test(&["//cart:tests"]);
     updated.exits(0);

@@ -24,6 +24,9 @@ export interface SnapshotFindings {
   readonly obsolete: ArrayLike<string>;
   readonly writes: ArrayLike<{ readonly key: string; readonly value: string }>;
   readonly inlineWrites: ArrayLike<InlineWrite>;
+  /** Only an update lists what matched: the keys, and a stack for each inline snapshot. */
+  readonly matchedKeys: ArrayLike<string>;
+  readonly matchedCalls: ArrayLike<string>;
 }
 
 const Counters = Float64Array;
@@ -39,6 +42,8 @@ let snapshots = snapshotsJson({
   obsolete: [],
   writes: [],
   inlineWrites: [],
+  matchedKeys: [],
+  matchedCalls: [],
 });
 
 export function noteEnvRead(key: string): void {
@@ -79,6 +84,8 @@ function snapshotsJson(findings: SnapshotFindings): string {
     (',"added":' + jsonCount(findings.added)) +
     (',"updated":' + jsonCount(findings.updated)) +
     (',"obsolete":' + jsonList(findings.obsolete, jsonString)) +
+    (',"matchedKeys":' + jsonList(findings.matchedKeys, jsonString)) +
+    (',"matchedCalls":' + jsonList(findings.matchedCalls, jsonString)) +
     (',"writes":' + jsonDictionary(writes, jsonString)) +
     (',"inlineWrites":' + jsonList(findings.inlineWrites, inlineWrite) + '}')
   );

@@ -1,6 +1,6 @@
 // The names under which snapshots are stored. Written without the built-ins that a test can replace.
 
-import { charCodeAt, each, indexOf, slice } from '../channel/primordials';
+import { charCodeAt, each, slice } from '../channel/primordials';
 import { state } from '../runner/state';
 import type { TestInfo } from '../runner/state';
 import type { Test } from '../runner/tree';
@@ -55,9 +55,15 @@ export function keyStem(name: string, hint?: string): string {
   return escaped;
 }
 
-/** Whether the test with this stem could have asked for `key`, with a hint or without. */
-export function belongsTo(key: string, stem: string): boolean {
-  if (slice(key, 0, stem.length) !== stem) return false;
-  const rest = slice(key, stem.length);
-  return indexOf(rest, hintSeparator()) === 0 || (rest[0] === ' ' && +rest > 0);
+/** Whether a test with one of these stems could have asked for `key`, with a hint or without. */
+export function belongsToAny(key: string, stems: Readonly<Record<string, true | undefined>>): boolean {
+  const separator = hintSeparator();
+  let lastSpace = -1;
+  for (let i = 0; i < key.length; i++) {
+    if (key[i] === ' ') lastSpace = i;
+    const startsHint = key[i] === separator[0] && slice(key, i, i + separator.length) === separator;
+    if (startsHint && stems[slice(key, 0, i)] === true) return true;
+  }
+  const endsInNumber = lastSpace >= 0 && +slice(key, lastSpace) > 0;
+  return endsInNumber && stems[slice(key, 0, lastSpace)] === true;
 }

@@ -6,16 +6,23 @@ import { append, bare, dictionary, each, hasOwn, list, objectKeys } from '../cha
 import type { List } from '../channel/primordials';
 import type { Settings } from '../program';
 import type { TestInfo } from '../runner/state';
-import { belongsTo, keyStem, testName } from './keys';
+import { belongsToAny, keyStem, testName } from './keys';
 
 /** One call of a snapshot matcher. */
 export interface Entry {
   readonly test: TestInfo | undefined;
+  /** The key is the stem, a space and the number. */
   readonly key: string;
+  readonly stem: string;
+  readonly number: number;
   readonly isInline: boolean;
+  /** True once the attempt that made it has been undone. */
+  isForgotten: boolean;
   verdict: 'matched' | 'unmatched' | 'added' | 'updated' | undefined;
-  /** What to store. The stack leads to an inline snapshot's place. */
-  write: InlineWrite | undefined;
+  /** What to store. */
+  value: string | undefined;
+  /** Leads to an inline snapshot's place. It is taken only when the host may need that. */
+  stack: string;
 }
 
 export interface Ledger {
@@ -33,29 +40,57 @@ function obsoleteKeys(
   unfinished: List<TestInfo>,
 ): List<string> {
   const obsolete = list<string>();
-  // A run of some tests cannot tell what the others need.
-  if (settings.options.testNamePattern !== null || settings.options.shard !== null) return obsolete;
+  const options = settings.options;
+  // An update of some tests must not delete anything.
+  const isPartial = options.testNamePattern !== null || options.shard !== null;
+  if (isPartial && options.updateSnapshots === 'all') return obsolete;
   const asked = dictionary<true>();
   each(entries, (entry) => {
     if (!entry.isInline) asked[entry.key] = true;
   });
-  const spared = list<string>();
-  each(unfinished, (test) => append(spared, keyStem(testName(test))));
+  const spared = dictionary<true>();
+  each(unfinished, (test) => {
+    spared[keyStem(testName(test))] = true;
+  });
   // A `beforeAll` hook, which may not have run either, stores under no name.
-  if (spared.length > 0) append(spared, '');
+  if (unfinished.length > 0) spared[''] = true;
   each(objectKeys(settings.snapshots), (key) => {
-    let isNeeded = asked[key] === true;
-    for (let i = 0; i < spared.length && !isNeeded; i++)
-      isNeeded = belongsTo(key, spared[i] as string);
-    if (!isNeeded) append(obsolete, key);
+    if (asked[key] !== true && !belongsToAny(key, spared)) append(obsolete, key);
   });
   return obsolete;
 }
 
+function report(settings: Settings, entries: List<Entry>, unfinished: List<TestInfo>): void {
+  const findings = bare({
+    matched: 0,
+    unmatched: 0,
+    added: 0,
+    updated: 0,
+    obsolete: obsoleteKeys(settings, entries, unfinished),
+    writes: list<{ key: string; value: string }>(),
+    inlineWrites: list<InlineWrite>(),
+    matchedKeys: list<string>(),
+    matchedCalls: list<string>(),
+  });
+  const isUpdate = settings.options.updateSnapshots === 'all';
+  each(entries, ({ key, isInline, verdict, value, stack }) => {
+    if (verdict !== undefined) findings[verdict]++;
+    if (value !== undefined) {
+      if (isInline) append(findings.inlineWrites, { stack, value });
+      else append(findings.writes, { key, value });
+    } else if (verdict === 'matched' && isUpdate) {
+      if (isInline) append(findings.matchedCalls, stack);
+      else append(findings.matchedKeys, key);
+    }
+  });
+  reportSnapshots(findings);
+}
+
 export function createLedger(settings: Settings): Ledger {
   const taken = dictionary<boolean>();
-  let firstFree = dictionary<number>();
-  let entries = list<Entry>();
+  const firstFree = dictionary<number>();
+  const entries = list<Entry>();
+  const entriesByTestName = dictionary<List<Entry>>();
   return {
     open(test, stem, isInline) {
       let number = firstFree[stem] ?? 1;
@@ -63,38 +98,37 @@ export function createLedger(settings: Settings): Ledger {
       const key = stem + ' ' + number;
       taken[key] = true;
       firstFree[stem] = number + 1;
-      const entry = bare<Entry>({ test, key, isInline, verdict: undefined, write: undefined });
+      const entry = bare<Entry>({
+        test,
+        key,
+        stem,
+        number,
+        isInline,
+        isForgotten: false,
+        verdict: undefined,
+        value: undefined,
+        stack: '',
+      });
       append(entries, entry);
+      if (test !== undefined) append((entriesByTestName[test.fullName] ??= list()), entry);
       return entry;
     },
     stored: (key) => (hasOwn(settings.snapshots, key) ? settings.snapshots[key] : undefined),
     forget(test) {
-      const kept = list<Entry>();
-      each(entries, (entry) => {
-        if (entry.test === test) taken[entry.key] = false;
-        else append(kept, entry);
+      each(entriesByTestName[test.fullName] ?? list<Entry>(), (entry) => {
+        if (entry.test !== test || entry.isForgotten) return;
+        entry.isForgotten = true;
+        taken[entry.key] = false;
+        // Another test of the same name may hold later numbers, so the retry looks for the gaps.
+        if (entry.number < (firstFree[entry.stem] as number)) firstFree[entry.stem] = entry.number;
       });
-      entries = kept;
-      // Another test of the same name may hold later numbers, so the retry looks for the gaps.
-      firstFree = dictionary();
     },
     close(unfinished) {
-      const findings = bare({
-        matched: 0,
-        unmatched: 0,
-        added: 0,
-        updated: 0,
-        obsolete: obsoleteKeys(settings, entries, unfinished),
-        writes: list<{ key: string; value: string }>(),
-        inlineWrites: list<InlineWrite>(),
-      });
+      const kept = list<Entry>();
       each(entries, (entry) => {
-        if (entry.verdict !== undefined) findings[entry.verdict]++;
-        if (entry.write === undefined) return;
-        if (entry.isInline) append(findings.inlineWrites, entry.write);
-        else append(findings.writes, { key: entry.key, value: entry.write.value });
+        if (!entry.isForgotten) append(kept, entry);
       });
-      reportSnapshots(findings);
+      report(settings, kept, unfinished);
     },
   };
 }

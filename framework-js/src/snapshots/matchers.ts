@@ -139,18 +139,17 @@ export function createMatchers(
       properties === undefined ? received : overlay(received, properties),
       stored,
     );
+    // What a `test.failing` receives is known to be wrong, so it is never stored.
+    const mode = context.testFailing ? 'none' : settings.options.updateSnapshots;
+    const mayWrite = mode === 'all' || (mode === 'new' && stored === undefined);
+    if (mayWrite && entry.isInline) entry.stack = callSite(context);
     if (stored !== undefined && agree(stored, padded(text))) {
       if (!context.testFailing) entry.verdict = 'matched';
       return PASSED;
     }
-    // What a `test.failing` receives is known to be wrong, so it is never stored.
-    const mode = context.testFailing ? 'none' : settings.options.updateSnapshots;
-    if (mode === 'all' || (mode === 'new' && stored === undefined)) {
+    if (mayWrite) {
       entry.verdict = stored === undefined ? 'added' : 'updated';
-      entry.write = {
-        value: padded(text),
-        stack: call.inline === undefined ? '' : callSite(context),
-      };
+      entry.value = padded(text);
       return PASSED;
     }
     if (!context.testFailing) entry.verdict = 'unmatched';

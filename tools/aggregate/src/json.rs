@@ -66,7 +66,7 @@ fn snapshots(run: &Run, totals: &Totals) -> Value {
     json!({
         "added": totals.added.snapshots,
         "didUpdate": changed + ending.removed_snapshot_files.len() > 0,
-        "failure": totals.unmatched.snapshots > 0,
+        "failure": totals.unmatched.snapshots > 0 || ending.has_failing_obsolete_snapshots(run.files),
         "filesAdded": totals.added.files,
         "filesRemoved": files.len(),
         "filesRemovedList": files,

@@ -63,9 +63,18 @@ pub struct Ending {
     pub coverage: Option<CoverageMaps>,
     /// Snapshot files whose test file is gone.
     pub obsolete_snapshot_files: Vec<String>,
+    /// Whether one of those fails the run, as it does under Jest.
+    pub fails_on_obsolete_files: bool,
     pub removed_snapshot_files: Vec<String>,
     /// What went wrong around the files, such as a `globalTeardown` that threw.
     pub errors: Vec<String>,
+}
+
+impl Ending {
+    pub(crate) fn has_failing_obsolete_snapshots(&self, files: &[FileResult]) -> bool {
+        (self.fails_on_obsolete_files && !self.obsolete_snapshot_files.is_empty())
+            || files.iter().any(|file| file.snapshots.fails_run())
+    }
 }
 
 pub struct Report {
@@ -128,6 +137,9 @@ impl Report {
         let is_partial = self.files.len() < self.plan.files;
         if ending.interrupted || (is_partial && exit == Exit::Passed) {
             exit = Exit::Error;
+        }
+        if ending.has_failing_obsolete_snapshots(&self.files) {
+            exit = exit.max(Exit::Failed);
         }
         self.screen.print(&summary::repeated_failures(&self.files, self.screen.palette));
 
@@ -205,6 +217,9 @@ impl Report {
             out += &summary::slowest(&self.files, limit, palette);
         }
         out += &summary::counts(&self.files, &totals, &self.plan, palette);
+        if ending.has_failing_obsolete_snapshots(&self.files) {
+            out += &(palette.paint(Tone::Bad, "Obsolete snapshots fail the run.") + "\n");
+        }
         if ending.interrupted {
             out += &(palette.paint(Tone::Bad, "The run was interrupted.") + "\n");
         }

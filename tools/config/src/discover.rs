@@ -24,7 +24,7 @@ const NATIVE_OUTPUTS: [(&[&str], &[&str]); 2] = [
 pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
     let tests = Tests::new(config)?;
     let ignored = &config.discovery.test_path_ignore_patterns;
-    find(root, config, ignored, |name| tests.is_match(name))
+    find(root, config, ignored, |name| is_module(config, name) && tests.is_match(name))
 }
 
 /// The source files that `collectCoverageFrom` selects, whether or not a test loads them.
@@ -37,12 +37,27 @@ pub fn discover_covered(root: &Path, config: &ProjectConfig) -> Result<Vec<Strin
     let setup_files = config.setup_files.iter().chain(&config.setup_files_after_env);
     let setup_files: Vec<_> = setup_files.map(|file| name_of(config, file)).collect();
     find(root, config, &config.coverage.coverage_path_ignore_patterns, |name| {
-        selected.is_match(name)
+        is_module(config, name)
+            && selected.is_match(name)
             && !tests.is_match(name)
             && Path::new(name).extension().is_none_or(|extension| extension != "json")
             && !name.split('/').any(|segment| segment == "__mocks__")
             && !setup_files.iter().any(|file| file == name)
     })
+}
+
+/// The files that have a snapshot file's extension, whatever they hold.
+pub fn discover_snapshots(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
+    find(root, config, &[], |name| extension_of(name) == Some("snap"))
+}
+
+fn is_module(config: &ProjectConfig, name: &str) -> bool {
+    let extensions = &config.resolve.module_file_extensions;
+    extension_of(name).is_some_and(|end| extensions.iter().any(|known| known == end))
+}
+
+fn extension_of(name: &str) -> Option<&str> {
+    name.rsplit_once('.').map(|(_, end)| end)
 }
 
 struct Tests {
@@ -85,12 +100,7 @@ fn find(
     let prefixes: Vec<_> = ignored.iter().filter(is_prefix).cloned().collect();
     let ignored_folders = PathPatterns::in_project(&prefixes, config)?;
     let ignored = PathPatterns::in_project(&ignored, config)?;
-    let is_selected = |name: &str| {
-        let extensions = &config.resolve.module_file_extensions;
-        name.rsplit_once('.').is_some_and(|(_, end)| extensions.iter().any(|known| known == end))
-            && is_wanted(name)
-            && !ignored.is_match(name)
-    };
+    let is_selected = |name: &str| is_wanted(name) && !ignored.is_match(name);
 
     let mut pending = Vec::new();
     for folder in &config.discovery.roots {

@@ -18,7 +18,7 @@ mod tsconfig;
 mod vitest;
 mod workspace;
 
-pub use discover::{discover, discover_covered};
+pub use discover::{discover, discover_covered, discover_snapshots};
 pub use error::ConfigError;
 pub use load::{Request, load};
 pub use locate::project_folder;

@@ -55,6 +55,12 @@ pub struct FramedSnapshots {
     pub obsolete: Vec<String>,
     pub writes: Entries,
     pub inline_writes: Vec<FramedInlineWrite>,
+    /// Only an update lists what matched.
+    #[serde(default)]
+    pub matched_keys: Vec<String>,
+    /// A stack for each inline snapshot.
+    #[serde(default)]
+    pub matched_calls: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::result::Location;
+use crate::{config::Dialect, digest::Digest, result::Location};
 
 /// The entries of a snapshot file, by key.
 pub type Entries = BTreeMap<String, String>;
@@ -21,6 +21,17 @@ pub enum UpdateMode {
     All,
 }
 
+impl UpdateMode {
+    /// Jest fails on an obsolete entry unless it is updating. Vitest does so only in CI.
+    pub fn fails_on_obsolete(self, dialect: Dialect) -> bool {
+        match self {
+            Self::None => true,
+            Self::New => dialect != Dialect::Vitest,
+            Self::All => false,
+        }
+    }
+}
+
 /// What one run of one file found and asks to have written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -31,11 +42,24 @@ pub struct SnapshotReport {
     pub updated: u32,
     /// Stored keys that no test asked for, though every test that could have was run.
     pub obsolete: Vec<String>,
+    /// Whether an obsolete key fails the run. The file's own outcome stays as it is.
+    pub fails_on_obsolete: bool,
     /// The obsolete keys that the host has since taken out of the file.
     pub removed: Vec<String>,
     /// Entries to add to the snapshot file or replace in it.
     pub writes: Entries,
     pub inline_writes: Vec<InlineWrite>,
+    /// The text that ran, without a byte order mark, of each file in `inline_writes`.
+    pub source_digests: BTreeMap<String, Digest>,
+    /// What matched during an update, and so must not be rewritten for another test or project.
+    pub matched_keys: Vec<String>,
+    pub matched_calls: Vec<Location>,
+}
+
+impl SnapshotReport {
+    pub fn fails_run(&self) -> bool {
+        self.fails_on_obsolete && !self.obsolete.is_empty()
+    }
 }
 
 /// A value for the inline snapshot of the matcher call at `location`.

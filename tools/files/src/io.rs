@@ -1,13 +1,13 @@
 //! Whole-file reads and writes whose errors name the file.
 
 use std::{
-    fs,
-    io::{self, Write},
-    os::unix::fs::PermissionsExt,
+    fs, io,
     path::{Path, PathBuf},
 };
 
 use argus_core::format::{self, Format, FormatError};
+
+use crate::draft::Draft;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -53,10 +53,21 @@ pub fn write_format<T: Format>(path: &Path, value: &T) -> Result<(), FileError> 
 /// Replaces the file in one step, so that a reader or a crash sees the old bytes or the new.
 /// It makes missing folders, keeps the file's mode and writes through a symbolic link.
 pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), FileError> {
-    replace(path, bytes.as_ref()).map_err(|source| FileError::Write { path: path.into(), source })
+    replace(path, bytes.as_ref(), Draft::replace_from_beside)
+        .map_err(|source| FileError::Write { path: path.into(), source })
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// As [`write_atomic`], for a file among the user's sources: a kill leaves no stray file there.
+pub fn write_user_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), FileError> {
+    replace(path, bytes.as_ref(), Draft::replace_out_of_sight)
+        .map_err(|source| FileError::Write { path: path.into(), source })
+}
+
+fn replace<'a>(
+    path: &Path,
+    bytes: &'a [u8],
+    put_in_place: fn(&Draft<'a>) -> io::Result<()>,
+) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     let target = match &existing {
         // A device or a pipe, such as /dev/stdout, must not be replaced by a file.
@@ -64,21 +75,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Some(_) => fs::canonicalize(path)?,
         None => std::path::absolute(path)?,
     };
-    let folder = target.parent().unwrap_or(&target);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new()
-        .prefix(".argus-")
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.persist(&target).map(drop).map_err(|failure| failure.error)
+    let draft = Draft { target, bytes, permissions: existing.map(|it| it.permissions()) };
+    fs::create_dir_all(draft.folder())?;
+    put_in_place(&draft)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
     use super::*;
 
     #[test]
@@ -90,9 +95,11 @@ mod tests {
         std::os::unix::fs::symlink(&real, &link).unwrap();
 
         write_atomic(&link, "new").unwrap();
+        assert_eq!(fs::read_to_string(&real).unwrap(), "new");
+        write_user_file(&link, "newer").unwrap();
+        assert_eq!(fs::read_to_string(&real).unwrap(), "newer");
 
         assert!(link.is_symlink());
-        assert_eq!(fs::read_to_string(&real).unwrap(), "new");
         assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o750);
     }
 }

@@ -1,9 +1,12 @@
 //! Atomic writes, versioned files and the verified cache.
 
+mod draft;
 mod io;
 mod stamp;
 mod store;
 
-pub use io::{FileError, read_bytes, read_format, read_text, write_atomic, write_format};
+pub use io::{
+    FileError, read_bytes, read_format, read_text, write_atomic, write_format, write_user_file,
+};
 pub use stamp::Stamp;
 pub use store::Store;

@@ -9,6 +9,7 @@ mod remap;
 mod runner;
 mod seal;
 mod signals;
+mod snapshots;
 mod time_zone;
 mod verdict;
 

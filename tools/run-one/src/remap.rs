@@ -3,6 +3,7 @@
 use std::{borrow::Cow, cell::RefCell, collections::HashMap};
 
 use argus_core::{
+    digest::Digest,
     frame::Thrown,
     names,
     ports::SourceMaps,
@@ -42,6 +43,13 @@ impl<'a> Remapper<'a> {
     /// The innermost place in `stack` that the project's own people wrote.
     pub(crate) fn call_site(&self, stack: &str) -> Option<Location> {
         locations(&self.stack(stack)).find(|place| names::is_first_party(&place.path)).cloned()
+    }
+
+    /// Of the text that ran, for a first-party module that a stack has led to.
+    pub(crate) fn source_digest(&self, name: &str) -> Option<Digest> {
+        let modules = self.modules.borrow();
+        let module = &modules.iter().find(|known| known.module.name == name)?.module;
+        module.source.as_ref().map(Digest::of)
     }
 
     /// Rewrites the frames that a message or a log quotes, and leaves all else as it is.

@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, os::unix::process::ExitStatusExt, process::Exit
 use argus_core::{
     coverage::Counters,
     engine::VmInfo,
-    frame::{Frame, FramedSnapshots, FramedTest, Thrown},
+    frame::{Frame, FramedTest, Thrown},
     gaps,
     nonce::Nonce,
     ports::Job,
     result::{Failure, FileResult, InputsRead, LogEntry, Outcome, TestResult, TestStatus},
-    snapshot::{InlineWrite, SnapshotReport},
+    snapshot::SnapshotReport,
     transcript::Transcript,
 };
 use nix::sys::signal::Signal;
@@ -18,6 +18,7 @@ use nix::sys::signal::Signal;
 use crate::{
     process::{Ending, MAX_OUTPUT_BYTES, Output},
     remap::Remapper,
+    snapshots,
 };
 
 /// What the VM, and the C++ library under it, print when an allocation fails.
@@ -108,7 +109,7 @@ impl<'a> Judge<'a> {
     fn accept(&self, frame: Frame, stderr: &str) -> FileResult {
         let tests: Vec<_> = frame.tests.into_iter().map(|test| self.test(test)).collect();
         let mut errors = self.failures(&frame.errors);
-        let snapshots = self.snapshots(frame.snapshots, &mut errors);
+        let snapshots = snapshots::report(frame.snapshots, self.job, &self.remapper, &mut errors);
         let mut logs = Vec::new();
         // A job that throws outside any promise shows only here: the VM still exits 0.
         if stderr.lines().any(|line| line.starts_with("Uncaught")) {
@@ -148,29 +149,6 @@ impl<'a> Judge<'a> {
     fn failures(&self, thrown: &[Thrown]) -> Vec<Failure> {
         let explain = |failure| Failure { hint: gaps::explain(&failure, self.vm), ..failure };
         thrown.iter().map(|thrown| self.remapper.failure(thrown)).map(explain).collect()
-    }
-
-    fn snapshots(&self, framed: FramedSnapshots, errors: &mut Vec<Failure>) -> SnapshotReport {
-        let mut inline_writes = Vec::new();
-        for write in framed.inline_writes {
-            match self.remapper.call_site(&write.stack) {
-                Some(location) => inline_writes.push(InlineWrite { location, value: write.value }),
-                None => errors.push(Failure::from_message(format!(
-                    "Cannot find the call that this inline snapshot belongs to:\n{}",
-                    write.value
-                ))),
-            }
-        }
-        SnapshotReport {
-            matched: framed.matched,
-            unmatched: framed.unmatched,
-            added: framed.added,
-            updated: framed.updated,
-            obsolete: framed.obsolete,
-            writes: framed.writes,
-            inline_writes,
-            ..SnapshotReport::default()
-        }
     }
 
     fn result(&self, outcome: Outcome, errors: Vec<Failure>) -> FileResult {

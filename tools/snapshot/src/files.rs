@@ -12,12 +12,19 @@ use crate::{
 
 const FOLDER: &str = "__snapshots__";
 const EXTENSION: &str = ".snap";
-pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// The name of a test file's snapshot file.
 pub fn snapshot_name(test: &str) -> String {
     let (folder, base) = test.rsplit_once('/').unwrap_or(("", test));
     names::join(folder, &format!("{FOLDER}/{base}{EXTENSION}"))
+}
+
+/// The reverse of [`snapshot_name`]. `None` for a name that it never gives.
+pub fn test_name(snapshot: &str) -> Option<String> {
+    let (folder, base) = snapshot.rsplit_once('/')?;
+    let test = names::join(names::parent(folder), base.strip_suffix(EXTENSION)?);
+    (snapshot_name(&test) == snapshot).then_some(test)
 }
 
 /// A file that does not exist has no entries.
@@ -42,6 +49,19 @@ pub(crate) fn read_exactly(path: &Path) -> Result<String, FileError> {
     String::from_utf8(read_bytes(path)?).map_err(|_| FileError::NotUtf8 { path: path.into() })
 }
 
+/// A text's byte order mark, which may be empty, and the rest of it.
+pub(crate) fn split_mark(text: &str) -> (&str, &str) {
+    text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |rest| (BYTE_ORDER_MARK, rest))
+}
+
+/// Whether the file `name` holds the snapshots of `test`, and that test is gone from the disk.
+/// Nothing else is ever deleted for the lack of a test.
+pub fn is_obsolete_file(root: &Path, name: &str, test: &str) -> bool {
+    let is_gone = matches!(root.join(test).try_exists(), Ok(false));
+    // Other tools keep files of their own under the same extension.
+    is_gone && load(&root.join(name)).is_ok_and(|(_, file)| file.header.is_some())
+}
+
 /// The snapshot files beside those of `tests` whose test file is gone from the disk.
 pub fn obsolete_files(root: &Path, tests: &[String]) -> Vec<String> {
     let folders: BTreeSet<_> = tests.iter().map(|test| names::parent(test)).collect();
@@ -49,12 +69,9 @@ pub fn obsolete_files(root: &Path, tests: &[String]) -> Vec<String> {
     for folder in folders {
         let snapshots = names::join(folder, FOLDER);
         for entry in fs::read_dir(root.join(&snapshots)).into_iter().flatten().flatten() {
-            let Ok(name) = entry.file_name().into_string() else { continue };
-            let Some(test) = name.strip_suffix(EXTENSION) else { continue };
-            let is_gone = matches!(root.join(folder).join(test).try_exists(), Ok(false));
-            // Other tools keep files of their own here, under the same extension.
-            if is_gone && load(&entry.path()).is_ok_and(|(_, file)| file.header.is_some()) {
-                obsolete.push(names::join(&snapshots, &name));
+            let name = names::join(&snapshots, &entry.file_name().to_string_lossy());
+            if test_name(&name).is_some_and(|test| is_obsolete_file(root, &name, &test)) {
+                obsolete.push(name);
             }
         }
     }
@@ -82,17 +99,18 @@ mod tests {
     fn only_a_snapshot_file_without_its_test_is_obsolete() {
         let root = tempfile::tempdir().unwrap();
         let snapshot = "// Jest Snapshot v1, link\n";
-        for (name, text) in [
-            ("src/a.test.ts", ""),
-            ("src/ignored.test.ts", ""),
-            ("src/__snapshots__/a.test.ts.snap", snapshot),
-            ("src/__snapshots__/ignored.test.ts.snap", snapshot),
-            ("src/__snapshots__/gone.test.ts.snap", snapshot),
-            ("src/__snapshots__/page.snap", "<html>"),
+        write_atomic(&root.path().join("src/a.test.ts"), "").unwrap();
+        for (name, text, is_obsolete) in [
+            ("src/__snapshots__/a.test.ts.snap", snapshot, false),
+            ("src/__snapshots__/gone.test.ts.snap", snapshot, true),
+            ("__snapshots__/gone.test.ts.snap", snapshot, true),
+            ("src/__snapshots__/page.snap", "<html>", false),
+            ("src/copies/gone.test.ts.snap", snapshot, false),
         ] {
             write_atomic(&root.path().join(name), text).unwrap();
+            let found =
+                test_name(name).is_some_and(|test| is_obsolete_file(root.path(), name, &test));
+            assert_eq!(found, is_obsolete, "{name}");
         }
-        let found = obsolete_files(root.path(), &["src/a.test.ts".into()]);
-        assert_eq!(found, [snapshot_name("src/gone.test.ts")]);
     }
 }

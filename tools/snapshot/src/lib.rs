@@ -1,12 +1,15 @@
 //! Snapshot files in the format of Jest and Vitest: reading them, and applying what a run wrote.
 
+mod entries;
 mod error;
 mod files;
+mod inline;
 mod order;
 mod parse;
 mod print;
 mod update;
 
 pub use error::SnapshotError;
-pub use files::{obsolete_files, read, remove_file, snapshot_name};
-pub use update::{InlineWriter, Updater};
+pub use files::{is_obsolete_file, obsolete_files, read, remove_file, snapshot_name, test_name};
+pub use inline::InlineWriter;
+pub use update::Updater;

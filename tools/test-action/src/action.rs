@@ -46,7 +46,16 @@ pub(crate) fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
         error.hint.get_or_insert_with(|| "The target's `size` or `timeout` sets the limit.".into());
     }
 
-    let exit = report(args, result)?;
+    let mut ending = Ending::default();
+    // As with `argus -u`, an update of some tests, or an interrupted one, removes no file.
+    if let Some(root) = &args.update_snapshots_in
+        && args.options().test_name_pattern.is_none()
+        && !cancel.is_cancelled()
+    {
+        ending.removed_snapshot_files = snapshots::remove_obsolete(root, &args.remove_if_obsolete)?;
+    }
+
+    let exit = report(args, result, ending)?;
     if let Some(path) = &outputs.premature_exit_file {
         fs::remove_file(path).map_err(|source| FileError::Write { path: path.clone(), source })?;
     }
@@ -107,7 +116,7 @@ fn never_ran(args: &Args, cause: String) -> FileResult {
     }
 }
 
-fn report(args: &Args, result: FileResult) -> Result<Exit, Box<dyn Error>> {
+fn report(args: &Args, result: FileResult, ending: Ending) -> Result<Exit, Box<dyn Error>> {
     let outputs = &args.outputs;
     if let Some(folder) = &outputs.result_directory {
         write_format(&folder.join("argus-result.json"), &result)?;
@@ -124,7 +133,7 @@ fn report(args: &Args, result: FileResult) -> Result<Exit, Box<dyn Error>> {
     let plan = Plan { files: 1, update_command: args.update_command.clone(), ..Plan::default() };
     let mut report = Report::new(&formats, plan)?;
     report.file_finished(0, result);
-    Ok(report.finish(Ending::default()))
+    Ok(report.finish(ending))
 }
 
 fn write_if_named(path: Option<&Path>, text: &str) -> Result<(), FileError> {

@@ -56,6 +56,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR", requires = "bundler")]
     pub update_snapshots_in: Option<PathBuf>,
 
+    /// A snapshot file to remove if its test file is gone. It may be repeated
+    #[arg(long, value_name = "NAME", requires = "update_snapshots_in")]
+    pub remove_if_obsolete: Vec<String>,
+
     /// The argus-bundle binary, which edits inline snapshots
     #[arg(long, value_name = "PATH")]
     pub bundler: Option<PathBuf>,

@@ -1,20 +1,35 @@
 //! Writes a run's snapshots to the source tree.
 
-use std::{error::Error, fs, path::Path, process::Command};
+use std::{error::Error, fs, path::Path, process::Command, slice};
 
 use argus_core::{
     config::Dialect,
     result::FileResult,
     snapshot::{InlineWrite, UpdateMode},
 };
-use argus_snapshot::Updater;
+use argus_snapshot::{
+    SnapshotError, Updater, is_obsolete_file, remove_file, snapshot_name, test_name,
+};
 
 pub(crate) fn update(root: &Path, bundler: &Path, dialect: Dialect, result: &mut FileResult) {
     let bundler = bundler.to_owned();
     let write_inline = move |name: &str, source: &str, writes: &[InlineWrite]| {
         edit_source(&bundler, name, source, writes).map_err(|error| error.to_string())
     };
-    Updater::new(root, UpdateMode::All, &write_inline).apply(dialect, result);
+    let updater = Updater::new(root, UpdateMode::All, &write_inline);
+    updater.apply(&snapshot_name(&result.path), dialect, slice::from_mut(result));
+}
+
+/// Removes those of the snapshot files `names` that are obsolete, and lists them.
+pub(crate) fn remove_obsolete(root: &Path, names: &[String]) -> Result<Vec<String>, SnapshotError> {
+    let mut removed = Vec::new();
+    for name in names {
+        if test_name(name).is_some_and(|test| is_obsolete_file(root, name, &test)) {
+            remove_file(root, name)?;
+            removed.push(name.clone());
+        }
+    }
+    Ok(removed)
 }
 
 /// The bundler has the parser. Linking it here would add it to the inputs of every test.

@@ -1,9 +1,12 @@
-use std::fs;
+use std::{fs, slice};
 
 use argus_core::{
+    digest::Digest,
     engine::VmInfo,
     result::{InputsRead, Location},
+    snapshot::InlineWrite,
 };
+use argus_files::write_atomic;
 use tempfile::TempDir;
 
 use super::*;
@@ -43,7 +46,8 @@ fn old_is_obsolete() -> SnapshotReport {
 }
 
 fn apply(root: &TempDir, mode: UpdateMode, mut result: FileResult) -> FileResult {
-    Updater::new(root.path(), mode, &|_, _, _| unreachable!()).apply(Dialect::Jest30, &mut result);
+    let mut updater = Updater::new(root.path(), mode, &|_, _, _| unreachable!());
+    updater.apply(SNAPSHOT, Dialect::Jest30, slice::from_mut(&mut result));
     result
 }
 
@@ -97,26 +101,78 @@ fn a_file_that_does_not_parse_is_left_alone() {
 }
 
 #[test]
-fn results_that_share_a_source_write_at_its_original_lines() {
-    let root = project("shared.ts", "a\nb\n");
-    let append_after_line = |_: &str, source: &str, writes: &[InlineWrite]| {
-        let lines = (1..).zip(source.split_inclusive('\n')).flat_map(|(number, line)| {
-            let write = writes.iter().find(|write| write.location.line == number);
-            [line, write.map_or("", |write| &write.value)]
-        });
-        Ok(lines.collect())
-    };
-    let updater = Updater::new(root.path(), UpdateMode::New, &append_after_line);
-    let write = |line, value: &str| {
-        let location = Location { path: "shared.ts".into(), line, column: 1 };
-        let inline_writes = vec![InlineWrite { location, value: value.into() }];
-        let mut result =
-            result(Outcome::Passed, SnapshotReport { inline_writes, ..SnapshotReport::default() });
-        updater.apply(Dialect::Jest30, &mut result);
-        result.outcome
-    };
+fn only_an_update_replaces_an_entry_that_appeared_during_the_run() {
+    let root = project(SNAPSHOT, STORED);
+    let writes = [("old 1".into(), "2".into())].into();
+    let adding = result(Outcome::Passed, SnapshotReport { writes, ..SnapshotReport::default() });
+    let result = apply(&root, UpdateMode::New, adding);
+    assert!(result.errors[0].message.contains("changed during the run"));
+    assert_eq!(text(&root, SNAPSHOT), STORED);
+}
 
-    assert_eq!([write(1, "A\n"), write(2, "B\n"), write(1, "A\n")], [Outcome::Passed; 3]);
-    assert_eq!(write(1, "other\n"), Outcome::InfrastructureFailure);
-    assert_eq!(text(&root, "shared.ts"), "a\nA\nb\nB\n");
+const HELPER: &str = "helper.ts";
+const SOURCE: &str = "a\nb\n";
+
+fn append_after_line(source: &str, writes: &[InlineWrite]) -> String {
+    let lines = (1..).zip(source.split_inclusive('\n')).flat_map(|(number, line)| {
+        let write = writes.iter().find(|write| write.location.line == number);
+        [line, write.map_or("", |write| &write.value)]
+    });
+    lines.collect()
+}
+
+fn inline_updater(root: &TempDir) -> Updater<'_> {
+    Updater::new(root.path(), UpdateMode::All, &|_, source, writes| {
+        Ok(append_after_line(source, writes))
+    })
+}
+
+/// Applies the result of a test that ran `SOURCE`, and wants `value` on that line or matched there.
+fn run_helper(updater: &mut Updater, line: u32, value: Option<&str>) -> Outcome {
+    let location = Location { path: HELPER.into(), line, column: 1 };
+    let mut report = SnapshotReport::default();
+    report.source_digests.insert(HELPER.into(), Digest::of(SOURCE));
+    match value {
+        Some(value) => report.inline_writes.push(InlineWrite { location, value: value.into() }),
+        None => report.matched_calls.push(location),
+    }
+    let mut results = [result(Outcome::Passed, report)];
+    updater.apply(SNAPSHOT, Dialect::Jest30, &mut results);
+    results[0].outcome
+}
+
+#[test]
+fn results_that_share_a_source_write_at_its_original_lines() {
+    let root = project(HELPER, SOURCE);
+    let mut updater = inline_updater(&root);
+    for (line, value) in [(1, "A\n"), (2, "B\n"), (1, "A\n")] {
+        assert_eq!(run_helper(&mut updater, line, Some(value)), Outcome::Passed);
+    }
+    assert_eq!(text(&root, HELPER), "a\nA\nb\nB\n");
+}
+
+#[test]
+fn a_call_that_results_disagree_on_stays_as_it_was_in_any_order() {
+    for [first, second] in [[Some("A\n"), Some("X\n")], [Some("A\n"), None], [None, Some("A\n")]] {
+        let root = project(HELPER, SOURCE);
+        let mut updater = inline_updater(&root);
+        assert_eq!(run_helper(&mut updater, 2, Some("B\n")), Outcome::Passed);
+        assert_eq!(run_helper(&mut updater, 1, first), Outcome::Passed);
+        assert_eq!(run_helper(&mut updater, 1, second), Outcome::InfrastructureFailure);
+        assert_eq!(text(&root, HELPER), "a\nb\nB\n");
+    }
+}
+
+#[test]
+fn a_source_that_was_saved_before_or_between_writes_is_left_alone() {
+    for has_written in [false, true] {
+        let root = project(HELPER, SOURCE);
+        let mut updater = inline_updater(&root);
+        if has_written {
+            assert_eq!(run_helper(&mut updater, 1, Some("A\n")), Outcome::Passed);
+        }
+        fs::write(root.path().join(HELPER), "saved\na\nb\n").unwrap();
+        assert_eq!(run_helper(&mut updater, 2, Some("B\n")), Outcome::InfrastructureFailure);
+        assert_eq!(text(&root, HELPER), "saved\na\nb\n");
+    }
 }
