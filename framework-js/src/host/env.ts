@@ -35,13 +35,14 @@ export function createEnv(variables: Readonly<Record<string, string>>): Env {
       },
       set(env, key, value) {
         settled[key] = true;
-        env[key] = value;
+        // Node stores text, even for `undefined`.
+        env[key] = `${value}`;
         return true;
       },
       defineProperty(env, key, descriptor) {
         // A partial descriptor keeps the old value.
         read(key);
-        return defineProperty(env, key, descriptor);
+        return defineProperty(env, key, 'value' in descriptor ? { ...descriptor, value: `${descriptor.value}` } : descriptor);
       },
       deleteProperty(env, key) {
         settled[key] = true;

@@ -1,6 +1,7 @@
 // The `jest` object. Every module has its own, because specifiers resolve from the caller.
 
 import { noteSeedRead } from '../channel/findings';
+import { RealProxy, appendAll, apply, each, list, objectKeys, put, putAll } from '../channel/primordials';
 import type { Registry } from '../modules/registry';
 import type { Caller } from '../modules/resolver';
 import type { Settings } from '../program';
@@ -12,10 +13,7 @@ import { clearAllMocks, resetAllMocks, resetModules, restoreAllMocks } from './r
 export type Jest = Record<string, (...args: unknown[]) => unknown>;
 type Method = (caller: Caller, ...args: never[]) => unknown;
 
-const CALLER = Symbol('caller');
-const apply = Reflect.apply;
 const create = Object.create;
-const defineProperty = Object.defineProperty;
 
 /** The methods that return `jest`, for chaining. */
 function commands({ config }: Settings, registry: Registry): Record<string, Method> {
@@ -102,38 +100,61 @@ function sharedMethods({ config, options }: Settings, registry: Registry): Recor
     unstable_unmockModule: refuseEsmMock('unstable_unmockModule'),
   };
   for (const name of CLOCK_METHODS) {
-    methods[name] = (argument: never) => fakeTimers(config)[name](argument);
+    methods[name] = function (): unknown {
+      return fakeTimers(config)[name](arguments[0] as never);
+    };
   }
   return methods;
 }
 
-/** Few modules use `jest`, so a method is bound to its module only when it is first read. */
-function defineBound(prototype: object, name: string, method: Method, chains: boolean): void {
-  function set(this: object, value: unknown): void {
-    defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
-  }
-  function get(this: { [CALLER]: Caller }): unknown {
-    const bound = (...args: unknown[]): unknown => {
-      const result: unknown = apply(method, undefined, [this[CALLER], ...args]);
-      return chains ? this : result;
-    };
-    apply(set, this, [bound]);
-    return bound;
-  }
-  defineProperty(prototype, name, { get, set, enumerable: true, configurable: true });
+/** An object that `fill` gives its properties when anything first looks at it. */
+interface Unfilled extends ProxyHandler<object> {
+  fill: (() => void) | undefined;
+}
+
+const fillingTraps = create(null) as Record<string, unknown>;
+for (const trap of ['get', 'set', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'defineProperty', 'deleteProperty'] as const) {
+  const forward = Reflect[trap];
+  fillingTraps[trap] = function (this: Unfilled): unknown {
+    const { fill } = this;
+    this.fill = undefined;
+    fill?.();
+    return apply(forward, undefined, arguments);
+  };
 }
 
 export function createJestFactory(settings: Settings, registry: Registry): (caller: Caller) => Jest {
-  const prototype = sharedMethods(settings, registry);
-  for (const [name, method] of Object.entries(commands(settings, registry))) {
-    defineBound(prototype, name, method, true);
+  const shared = sharedMethods(settings, registry);
+  const chaining = commands(settings, registry);
+  const answering = queries(registry);
+
+  // The methods are the object's own and need no `this`, so they can be spread. They read
+  // `arguments`, because a hook takes a function that declares a parameter to want `done`.
+  function fill(methods: object, caller: Caller, jest: Jest): void {
+    putAll(methods, shared);
+    each(objectKeys(chaining), (name) => {
+      put(methods, name, function (): Jest {
+        callFor(caller, chaining[name]!, arguments);
+        return jest;
+      });
+    });
+    each(objectKeys(answering), (name) => {
+      put(methods, name, function (): unknown {
+        return callFor(caller, answering[name]!, arguments);
+      });
+    });
   }
-  for (const [name, method] of Object.entries(queries(registry))) {
-    defineBound(prototype, name, method, false);
-  }
+
+  // Every module has a `jest`, and few use it.
   return (caller) => {
-    const jest = create(prototype) as Jest & { [CALLER]: Caller };
-    jest[CALLER] = caller;
+    const methods = {};
+    const handler = create(fillingTraps) as Unfilled;
+    const jest = new RealProxy(methods, handler) as Jest;
+    handler.fill = () => fill(methods, caller, jest);
     return jest;
   };
+}
+
+function callFor(caller: Caller, method: Method, args: IArguments): unknown {
+  return apply(method, undefined, appendAll(appendAll(list(), [caller]), args));
 }

@@ -1,4 +1,5 @@
-// While tests run concurrently, each callback must find its way back to the test that queued it.
+// A callback may have to run in the context that queued it: its test, while tests run concurrently,
+// or the stores of an `AsyncLocalStorage`.
 
 import { apply } from '../channel/primordials';
 import type { Callable } from '../channel/primordials';
@@ -7,15 +8,22 @@ import type { Callable } from '../channel/primordials';
 export type Carrier = (callback: Callable) => Callable;
 
 const realThen = Promise.prototype.then as Callable;
-let carrier: Carrier | undefined;
+let testCarrier: Carrier | undefined;
+let storeCarrier: Carrier | undefined;
 
+/** Carries the running test. */
 export function setCarrier(next: Carrier | undefined): void {
-  carrier = next;
+  testCarrier = next;
+}
+
+export function setStoreCarrier(next: Carrier): void {
+  storeCarrier = next;
 }
 
 export function carry<T>(callback: T): T {
-  if (carrier === undefined || typeof callback !== 'function') return callback;
-  return carrier(callback as Callable) as T;
+  if (typeof callback !== 'function') return callback;
+  const withStores = storeCarrier === undefined ? (callback as Callable) : storeCarrier(callback as Callable);
+  return (testCarrier === undefined ? withStores : testCarrier(withStores)) as T;
 }
 
 function carryingThen(this: unknown, onFulfilled: unknown, onRejected: unknown): unknown {
@@ -24,5 +32,5 @@ function carryingThen(this: unknown, onFulfilled: unknown, onRejected: unknown):
 
 /** What `Promise.prototype.then` is at the moment. */
 export function currentThen(): Callable {
-  return carrier === undefined ? realThen : carryingThen;
+  return testCarrier === undefined && storeCarrier === undefined ? realThen : carryingThen;
 }

@@ -26,6 +26,7 @@ const ROUND_COST = 1 / 16;
 const afterMicrotasks = realm['setTimeout'] as (callback: () => void) => void;
 const enqueueJob = HermesInternal.enqueueJob;
 const deferred: Queue = { tasks: list(), next: 0 };
+const ticks: Queue = { tasks: list(), next: 0 };
 const round: Queue = { tasks: list(), next: 0 };
 /** Only these can be cleared by id. The runner's own timers have none to guess. */
 const clearable = dictionary<Task>();
@@ -43,7 +44,7 @@ function take(queue: Queue): Task | undefined {
 }
 
 function nextTask(): Task | undefined {
-  const queued = take(deferred) ?? take(round);
+  const queued = take(round);
   if (queued !== undefined) return queued;
   const timer = firstTimer();
   if (roundWasLast) {
@@ -71,11 +72,27 @@ function guarded(fire: (() => void) | undefined): void {
   }
 }
 
+function runTicks(): void {
+  for (let tick = take(ticks); tick !== undefined; tick = take(ticks)) guarded(tick.fire);
+}
+
+/**
+ * As in Node, a tick that a timer queues runs ahead of the promise jobs, and one that a promise job
+ * queues waits for all of them. Jest calls tests from promise jobs, so a step of the runner counts
+ * as one.
+ */
 function step(): void {
-  const task = isRunning ? nextTask() : undefined;
+  if (!isRunning) return;
+  if (ticks.tasks.length > 0) {
+    afterMicrotasks(step);
+    return runTicks();
+  }
+  const runnerStep = take(deferred);
+  const task = runnerStep ?? nextTask();
   if (task === undefined) return;
   afterMicrotasks(step);
   guarded(task.fire);
+  if (runnerStep === undefined) runTicks();
 }
 
 /** Runs a step of the runner once the microtasks have drained, ahead of any timer. */
@@ -166,9 +183,8 @@ export const realTimers = {
   clearImmediate: (id?: unknown): void => clear(id),
 };
 
-/** A microtask: Hermes has no queue that runs ahead of promises. */
 export const nextTick = function nextTick(callback: Callable): void {
-  enqueueJob(bound('process.nextTick', callback, arguments, 1));
+  append(ticks.tasks, { fire: bound('process.nextTick', callback, arguments, 1) });
 } as (callback: Callable, ...args: unknown[]) => void;
 
 export function startLoop(reportUncaught: (error: unknown) => void): void {
