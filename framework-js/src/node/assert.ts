@@ -1,11 +1,10 @@
-// Node's `assert`. Deep equality is always strict, which can fail a test that Node would pass, and
-// never the reverse.
+// Node's `assert`. The package of that name is not used, because its deep equality is that of Node 12
+// and accepts values that today's Node tells apart.
 
 import { withPristineBuiltins } from '../channel/pristine';
 import { inspect } from '../console/format';
-import * as deep from './deep-equality';
-
-declare const module: { exports: unknown };
+import * as deep from './internal/deep-equality';
+import { lacking } from './internal/lacking';
 
 type Message = string | Error | undefined;
 type Relation = (actual: unknown, expected: unknown) => boolean;
@@ -14,10 +13,15 @@ type Fields = Record<string, unknown>;
 class AssertionError extends Error {
   override name = 'AssertionError';
   readonly code = 'ERR_ASSERTION';
+
+  constructor({ message, ...details }: { message?: string; actual?: unknown; expected?: unknown; operator?: string }) {
+    super(message ?? `${inspect(details.actual)} ${details.operator} ${inspect(details.expected)}`);
+    Object.assign(this, details);
+  }
 }
 
 function fail(message: Message = 'Failed'): never {
-  throw message instanceof Error ? message : new AssertionError(message);
+  throw message instanceof Error ? message : new AssertionError({ message });
 }
 
 function ok(value: unknown, message?: Message): void {
@@ -28,10 +32,16 @@ function isDeeplyEqual(actual: unknown, expected: unknown): boolean {
   return withPristineBuiltins(() => deep.isDeeplyEqual(actual, expected));
 }
 
+function isLooselyDeeplyEqual(actual: unknown, expected: unknown): boolean {
+  return withPristineBuiltins(() => deep.isLooselyDeeplyEqual(actual, expected));
+}
+
 function relation(holds: Relation, wanted: boolean, verb: string) {
   return (actual: unknown, expected: unknown, message?: Message): void => {
     if (holds(actual, expected) === wanted) return;
-    fail(message ?? `Expected ${inspect(actual)} ${wanted ? '' : 'not '}to ${verb} ${inspect(expected)}`);
+    if (message instanceof Error) throw message;
+    message ??= `Expected ${inspect(actual)} ${wanted ? '' : 'not '}to ${verb} ${inspect(expected)}`;
+    throw new AssertionError({ message, actual, expected });
   };
 }
 
@@ -73,16 +83,11 @@ async function rejects(body: unknown, expected?: unknown, message?: Message): Pr
   fail(message ?? 'Missing expected rejection.');
 }
 
-function refuseLooseDeepEquality(): never {
-  throw new Error("Argus's assert has no loose deep inequality. Use assert.notDeepStrictEqual().");
-}
-
-// oxlint-disable-next-line eqeqeq -- Node's meaning
-const isLooselyEqual: Relation = (actual, expected) => actual == expected || Object.is(actual, expected);
 const matches: Relation = (actual, pattern) =>
   typeof actual === 'string' ? (pattern as RegExp).test(actual) : fail(`Expected a string, but got ${inspect(actual)}`);
 
 const common = {
+  ...lacking('assert', 'CallTracker partialDeepStrictEqual'),
   AssertionError,
   ok,
   fail,
@@ -107,11 +112,12 @@ const strict = Object.assign((value: unknown, message?: Message) => ok(value, me
   deepEqual: common.deepStrictEqual,
   notDeepEqual: common.notDeepStrictEqual,
 });
+Object.assign(strict, { strict });
 
 module.exports = Object.assign((value: unknown, message?: Message) => ok(value, message), common, {
-  equal: relation(isLooselyEqual, true, 'equal'),
-  notEqual: relation(isLooselyEqual, false, 'equal'),
-  deepEqual: relation(isDeeplyEqual, true, 'deeply (and, under Argus, strictly) equal'),
-  notDeepEqual: refuseLooseDeepEquality,
+  equal: relation(deep.isLooselyEqual, true, 'equal'),
+  notEqual: relation(deep.isLooselyEqual, false, 'equal'),
+  deepEqual: relation(isLooselyDeeplyEqual, true, 'loosely deeply equal'),
+  notDeepEqual: relation(isLooselyDeeplyEqual, false, 'loosely deeply equal'),
   strict,
 });

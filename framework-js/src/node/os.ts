@@ -1,7 +1,22 @@
-// What colour and formatting libraries read. Nothing here depends on the machine.
+// Nothing here depends on the machine, so a result holds on every machine.
 
-export const EOL = '\n';
-export const platform = (): string => 'hermes';
-export const release = (): string => '';
+import { lacking } from './internal/lacking';
 
-export default { EOL, platform, release };
+module.exports = {
+  ...lacking('os', 'freemem getPriority loadavg networkInterfaces setPriority totalmem uptime userInfo'),
+  EOL: '\n',
+  devNull: '/dev/null',
+  constants: { errno: {}, priority: {}, signals: {} },
+  arch: () => 'unknown',
+  availableParallelism: () => 1,
+  cpus: () => [],
+  endianness: () => 'LE',
+  homedir: () => '/home',
+  hostname: () => 'localhost',
+  machine: () => 'unknown',
+  platform: () => 'hermes',
+  release: () => '',
+  tmpdir: () => '/tmp',
+  type: () => 'Hermes',
+  version: () => '',
+};

@@ -1,3 +1,1 @@
-declare const module: { exports: unknown };
-
 module.exports = (globalThis as { process?: unknown }).process;

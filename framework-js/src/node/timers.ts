@@ -2,4 +2,6 @@
 
 import { realTimers } from '../loop/loop';
 
-export const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = realTimers;
+const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = realTimers;
+
+module.exports = { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate };

@@ -1,7 +1,5 @@
 // Colour libraries ask. A test's output goes to a report, never to a terminal.
 
-export function isatty(): boolean {
-  return false;
-}
+import { lacking } from './internal/lacking';
 
-export default { isatty };
+module.exports = { ...lacking('tty', 'ReadStream WriteStream'), isatty: () => false };

@@ -1,48 +1,87 @@
-// The parts of Node's `util` that need nothing from Node.
-
-import { format, inspect as inspectValue } from '../console/format';
+import { format, inspect } from '../console/format';
+import { nextTick } from '../loop/loop';
+import { NODE_GLOBALS } from './globals';
+import { isDeeplyEqual } from './internal/deep-equality';
+import { codedError, wrongType } from './internal/errors';
+import { lacking } from './internal/lacking';
+import { withLazy } from './internal/lazy';
 
 type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
 const timers = globalThis as Record<string, unknown>;
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 
-export { format };
-
-export const inspect = Object.assign((...args: Parameters<typeof inspectValue>) => inspectValue(...args), {
-  custom: Symbol.for('nodejs.util.inspect.custom'),
-});
-
-function promisifyFunction(original: Callable & { [PROMISIFIED]?: Callable }): Callable {
+function promisify(original: Callable & { [PROMISIFIED]?: Callable }): Callable {
+  if (typeof original !== 'function') throw wrongType('original', 'of type function', original);
+  const custom = original[PROMISIFIED];
+  if (custom !== undefined) return custom;
   // Node's own timers take their callback first, and say so through the symbol.
-  if (original === timers['setTimeout'] && original[PROMISIFIED] === undefined) {
+  if (original === timers['setTimeout']) {
     return (delay, value) => new Promise((resolve) => original(() => resolve(value), delay));
   }
-  if (original === timers['setImmediate'] && original[PROMISIFIED] === undefined) {
+  if (original === timers['setImmediate']) {
     return (value) => new Promise((resolve) => original(() => resolve(value)));
   }
-  function promisified(this: unknown, ...args: unknown[]): Promise<unknown> {
+  return function promisified(...args) {
     return new Promise((resolve, reject) => {
       original.call(this, ...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value)));
     });
-  }
-  return original[PROMISIFIED] ?? promisified;
+  };
+}
+promisify.custom = PROMISIFIED;
+
+function callbackify(original: (...args: unknown[]) => Promise<unknown>): Callable {
+  return function callbackified(...args) {
+    const callback = args.pop() as Callable;
+    const falsy = (): Error => codedError('ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value');
+    original.apply(this, args).then(
+      (value) => nextTick(callback, null, value),
+      (error: unknown) => nextTick(callback, error || falsy()),
+    );
+  };
 }
 
-export const promisify = Object.assign(promisifyFunction, { custom: PROMISIFIED });
-
-export function inherits(child: { prototype: object }, parent: { prototype: object }): void {
+function inherits(child: { prototype: object }, parent: { prototype: object }): void {
   Object.defineProperty(child, 'super_', { value: parent, writable: true, configurable: true });
   Object.setPrototypeOf(child.prototype, parent.prototype);
 }
 
-export function deprecate(original: Callable): Callable {
-  return original;
+/** Node prints these only for the sections that `NODE_DEBUG` names, and Argus never does. */
+function debuglog(): object {
+  return Object.assign(() => {}, { enabled: false });
 }
 
-export function stripVTControlCharacters(text: string): string {
+function stripVTControlCharacters(text: string): string {
   // oxlint-disable-next-line no-control-regex -- terminal escapes start with one
   return text.replace(/\u001B\[[\d;?]*[A-Za-z]/g, '');
 }
 
-export default { format, inspect, promisify, inherits, deprecate, stripVTControlCharacters };
+const { TextDecoder, TextEncoder } = NODE_GLOBALS;
+
+module.exports = withLazy(
+  {
+    ...lacking(
+      'util',
+      `MIMEParams MIMEType aborted getCallSites getSystemErrorMap getSystemErrorName parseArgs parseEnv styleText
+      toUSVString transferableAbortController transferableAbortSignal`,
+    ),
+    _extend: Object.assign,
+    callbackify,
+    debug: debuglog,
+    debuglog,
+    deprecate: (original: Callable) => original,
+    format,
+    formatWithOptions: (_: object, ...args: unknown[]) => format(...args),
+    inherits,
+    inspect: Object.assign((...args: Parameters<typeof inspect>) => inspect(...args), {
+      custom: Symbol.for('nodejs.util.inspect.custom'),
+      defaultOptions: {},
+    }),
+    isArray: Array.isArray,
+    isDeepStrictEqual: isDeeplyEqual,
+    promisify,
+    stripVTControlCharacters,
+    types: require('./util/types'),
+  },
+  { TextDecoder, TextEncoder },
+);

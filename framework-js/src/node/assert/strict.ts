@@ -1,3 +1,1 @@
-declare const module: { exports: unknown };
-
 module.exports = (require('../assert') as { strict: unknown }).strict;

@@ -1,0 +1,86 @@
+// The globals that Jest's Node environment has and a device may lack. Tooling gets them as names in
+// its own scope, so `globalThis` stays the device's.
+
+import { needsNode } from '../host/needs-node';
+import type { PARTS } from './internal/web/index';
+
+type Exports = Record<string, unknown>;
+type Loader = () => unknown;
+
+/** A computed specifier keeps a module out of the program until a test asks for it. */
+const requireOnDemand = (name: string): unknown => require(name);
+
+function loaders<Name extends string>(load: () => unknown, names: readonly Name[]): Record<Name, Loader> {
+  const entries = names.map((name) => [name, () => (load() as Exports)[name]]);
+  return Object.fromEntries(entries) as Record<Name, Loader>;
+}
+
+function from<Name extends string>(specifier: string, ...names: Name[]): Record<Name, Loader> {
+  return loaders(() => requireOnDemand(specifier), names);
+}
+
+function fromWeb<Name extends string>(part: keyof typeof PARTS, ...names: Name[]): Record<Name, Loader> {
+  return loaders(() => (requireOnDemand('./internal/web/index') as { PARTS: typeof PARTS }).PARTS[part](), names);
+}
+
+function fetch(): never {
+  return needsNode('fetch()');
+}
+
+export const NODE_GLOBALS = {
+  ...from('../engine/globals', 'atob', 'btoa'),
+  ...from('./internal/buffer', 'Buffer'),
+  ...from('./internal/web/clone', 'structuredClone'),
+  ...from('./internal/web/compression', 'CompressionStream', 'DecompressionStream'),
+  ...from('./internal/web/crypto', 'crypto'),
+  ...from('./internal/web/dom-exception', 'DOMException'),
+  ...from('./internal/web/text', 'TextDecoder', 'TextEncoder'),
+  ...from('./internal/web/text-streams', 'TextDecoderStream', 'TextEncoderStream'),
+  ...fromWeb('abort', 'AbortController', 'AbortSignal'),
+  ...fromWeb('blob', 'Blob', 'File'),
+  ...fromWeb('channels', 'BroadcastChannel', 'MessageChannel', 'MessagePort'),
+  ...fromWeb('events', 'CustomEvent', 'Event', 'EventTarget', 'MessageEvent'),
+  ...fromWeb('formData', 'FormData'),
+  ...fromWeb('headers', 'Headers'),
+  ...fromWeb('request', 'Request'),
+  ...fromWeb('response', 'Response'),
+  ...fromWeb('url', 'URL', 'URLSearchParams'),
+  ...fromWeb(
+    'streams',
+    'ByteLengthQueuingStrategy',
+    'CountQueuingStrategy',
+    'ReadableByteStreamController',
+    'ReadableStream',
+    'ReadableStreamBYOBReader',
+    'ReadableStreamBYOBRequest',
+    'ReadableStreamDefaultController',
+    'ReadableStreamDefaultReader',
+    'TransformStream',
+    'TransformStreamDefaultController',
+    'WritableStream',
+    'WritableStreamDefaultController',
+    'WritableStreamDefaultWriter',
+  ),
+  fetch: (): unknown => fetch,
+};
+
+/** A device has lesser kinds of these classes: no streams, no reason for an abort, a partial URL. */
+const LESSER_ON_DEVICES = /^(?:Abort(?:Controller|Signal)|Blob|Event(?:Target)?|File|FormData|Headers|Request|Response|URL(?:SearchParams)?)$/;
+
+/** Whether a tool has put Node's class itself on `globalThis`, bare or behind a proxy, or a mock. */
+function isReplacement(present: unknown, nodes: unknown): boolean {
+  const { prototype, _isMockFunction } = Object(present) as Exports;
+  return _isMockFunction === true || prototype === (nodes as Exports)['prototype'];
+}
+
+/**
+ * What `name` means in a module of tooling. A global of that name wins, so that a test and the app
+ * share one class, and a test can replace it. But a package such as msw is written against the
+ * standard's classes, and gets Node's in place of a lesser kind.
+ */
+export function toolingGlobal(name: string, isPackage: boolean): unknown {
+  const present = (globalThis as Exports)[name];
+  if (present !== undefined && !(isPackage && LESSER_ON_DEVICES.test(name))) return present;
+  const nodes = (NODE_GLOBALS as Record<string, Loader>)[name]!();
+  return isReplacement(present, nodes) ? present : nodes;
+}

@@ -1,0 +1,27 @@
+// Node's asynchronous functions, made from their synchronous forms. The work is done at once, and
+// the outcome arrives in a later turn of the loop, which fake timers do not hold back.
+
+import { realTimers } from '../../loop/loop';
+import { wrongType } from './errors';
+
+type Work = (...args: never[]) => unknown;
+
+export function withCallback(work: Work): (...args: unknown[]) => void {
+  return (...args) => {
+    const callback = args.pop() as (error: unknown, value?: unknown) => void;
+    if (typeof callback !== 'function') throw wrongType('callback', 'of type function', callback);
+    try {
+      const value = work(...(args as never[]));
+      realTimers.setImmediate(() => (value === undefined ? callback(null) : callback(null, value)));
+    } catch (error) {
+      realTimers.setImmediate(() => callback(error));
+    }
+  };
+}
+
+export function withPromise(work: Work): (...args: unknown[]) => Promise<unknown> {
+  return (...args) =>
+    new Promise((resolve, reject) => {
+      withCallback(work)(...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value)));
+    });
+}

@@ -1,0 +1,45 @@
+import { Event, EventTarget, defineEventAttribute, setErrorHandler, setWarningHandler } from 'event-target-shim';
+
+import { reportUncaught } from '../../../runner/state';
+
+// As in Node, an error in a listener is uncaught, and so fails the test.
+setErrorHandler(reportUncaught);
+// The package warns of uses that Node passes over in silence.
+setWarningHandler(() => {});
+
+export class CustomEvent extends Event {
+  readonly detail: unknown;
+
+  constructor(type: string, init: { detail?: unknown } = {}) {
+    super(type, init);
+    this.detail = init.detail ?? null;
+  }
+}
+
+interface MessageEventInit {
+  data?: unknown;
+  origin?: string;
+  lastEventId?: string;
+}
+
+export class MessageEvent extends Event {
+  readonly data: unknown;
+  readonly origin: string;
+  readonly lastEventId: string;
+  readonly source = null;
+  readonly ports = [];
+
+  constructor(type: string, init: MessageEventInit = {}) {
+    super(type, init);
+    this.data = init.data === undefined ? null : init.data;
+    this.origin = init.origin ?? '';
+    this.lastEventId = init.lastEventId ?? '';
+  }
+}
+
+/** Gives a class its `on…` property for an event. */
+export function defineHandler(owner: { prototype: EventTarget }, type: string): void {
+  defineEventAttribute(owner.prototype, type);
+}
+
+export { Event, EventTarget };

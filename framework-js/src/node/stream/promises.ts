@@ -1,0 +1,3 @@
+import { Stream } from '../internal/streams';
+
+module.exports = Stream.promises;

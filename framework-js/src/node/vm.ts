@@ -1,0 +1,8 @@
+// It can be imported and mocked. To call it takes Node.
+
+import { lacking } from './internal/lacking';
+
+module.exports = lacking(
+  'vm',
+  'Script compileFunction createContext isContext runInContext runInNewContext runInThisContext',
+);
