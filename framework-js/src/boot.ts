@@ -1,7 +1,7 @@
 // The first code to run. The linker places it at the head of the prelude, outside the module
 // table, so it can import nothing and must need no lowering helper.
 
-import type { Chunk, Definition, Epilogue, Program, Settings, Slot } from './program';
+import type { Answers, Chunk, Definition, Epilogue, Factory, Links, Program, Settings, Slot } from './program';
 
 declare const HermesInternal: { getEpilogues(): (Uint8Array | undefined)[] };
 
@@ -23,7 +23,7 @@ function readEpilogue(): string {
   return text;
 }
 
-function createProgram(chunks: readonly Chunk[], chunkSize: number): Program {
+function createProgram(chunks: readonly Chunk[], chunkSize: number, firstLines: () => string): Program {
   const text = readEpilogue();
   const lineEnd = text.indexOf('\n');
   const settings = JSON.parse(text.slice(0, lineEnd)) as Settings;
@@ -32,37 +32,57 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number): Program {
   const code = text.slice(lineEnd + 1);
   // A bundle without modules is one line of JSON.
   const entries = (code[0] === '{' ? JSON.parse(code.slice(0, code.indexOf('\n'))) : evaluate(code)) as Epilogue;
-  // Read now: later, `Object.prototype` could supply it.
+  // These are read and cut off now, because `Object.prototype` could later supply them.
   const overrides = entries.modules;
+  const answered = Object.setPrototypeOf(settings.answers.modules, null) as Answers['modules'];
   const loaded = Object.create(null) as Record<Slot, { exports: unknown } | undefined>;
+  const compiled = Object.create(null) as Record<Slot, Factory | undefined>;
   const apply = Reflect.apply;
 
   function definition(slot: Slot): Definition {
-    const found = overrides?.(slot) ?? chunks[(slot / chunkSize) | 0]?.(slot);
+    const found = answered[slot] ?? overrides?.(slot) ?? chunks[(slot / chunkSize) | 0]?.(slot);
     if (found === undefined) throw new Error(`Argus linked no module at slot ${slot}.`);
-    if (typeof found[2] === 'function') return found;
-    // A module that few tests need is kept as text, so that nobody waits for it to compile.
-    return [found[0], found[1], evaluate(found[2]) as Definition[2]];
+    return found;
+  }
+
+  function factory(slot: Slot, source: Factory | string): Factory {
+    if (typeof source === 'function') return source;
+    const made = compiled[slot] ?? (evaluate(source) as Factory);
+    compiled[slot] = made;
+    return made;
+  }
+
+  function mappings(slot: Slot): string | undefined {
+    const found = answered[slot]?.[4] ?? overrides?.(slot, true) ?? chunks[(slot / chunkSize) | 0]?.(slot, true);
+    return typeof found === 'string' ? found : undefined;
+  }
+
+  function requireLinked(links: Links, specifier: string, otherwise: () => unknown): unknown {
+    for (let i = 0; i < links.length; i += 3) {
+      if (links[i] !== specifier) continue;
+      const target = links[i + 1];
+      if (typeof target === 'number') return requireInternal(target);
+      throw new Error(target);
+    }
+    return otherwise();
   }
 
   function requireInternal(slot: Slot): unknown {
     const known = loaded[slot];
     if (known !== undefined) return known.exports;
     const found = definition(slot);
-    const links = found[1];
-    const require = (specifier: string): unknown => {
-      for (let i = 0; i < links.length; i += 3) {
-        if (links[i] !== specifier) continue;
-        const target = links[i + 1];
-        if (typeof target === 'number') return requireInternal(target);
-        throw new Error(target);
-      }
-      throw new Error(`Cannot find module '${specifier}' from '${found[0]}'`);
-    };
+    const name = found[0];
+    const require = (specifier: string): unknown =>
+      requireLinked(found[1], specifier, () =>
+        requireLinked(program.askForLinks?.(name, specifier) ?? [], specifier, () => {
+          throw new Error(`Cannot find module '${specifier}' from '${name}'`);
+        }),
+      );
+    if (found[3] === null) throw new Error(`Argus linked no code for ${name}.`);
     const module = { exports: {} };
     loaded[slot] = module;
     try {
-      apply(found[2], module.exports, [module, module.exports, require, found[0], '']);
+      apply(factory(slot, found[3]), module.exports, [module, module.exports, require, name, '']);
     } catch (error) {
       loaded[slot] = undefined;
       throw error;
@@ -70,12 +90,20 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number): Program {
     return module.exports;
   }
 
-  return { settings, entries, definition, requireInternal };
+  const askForLinks = undefined;
+  const program: Program = { settings, entries, definition, factory, mappings, firstLines, requireInternal, askForLinks };
+  return program;
 }
 
 /** Only this function and `run` ever hold the nonce. */
-export function boot(chunks: readonly Chunk[], chunkSize: number, main: Slot, nonce: string): void {
-  const program = createProgram(chunks, chunkSize);
+export function boot(
+  chunks: readonly Chunk[],
+  chunkSize: number,
+  firstLines: () => string,
+  main: Slot,
+  nonce: string,
+): void {
+  const program = createProgram(chunks, chunkSize, firstLines);
   const framework = program.requireInternal(main) as { run(nonce: string, program: Program): void };
   framework.run(nonce, program);
 }

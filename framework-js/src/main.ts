@@ -1,7 +1,7 @@
 // Sets up the realm, loads the test file, runs it and prints its frame.
 
 // First, so that the built-ins are captured before anything else can change them.
-import { RealError, append, each, list, put, putAll, realm } from './channel/primordials';
+import { RealError, append, each, list, objectKeys, put, putAll, realm } from './channel/primordials';
 import { installCoverage } from './channel/findings';
 import { printFrame } from './channel/frame';
 import type { FileRecord } from './channel/frame';
@@ -13,6 +13,8 @@ import { installConsole } from './console/index';
 import { installEngine } from './engine/index';
 import { expect, matcherState } from './expect/index';
 import { installHostGlobals } from './host/index';
+import { hasLackedAnswer, installRequests } from './host/requests';
+import { installSourcePositions } from './host/source-positions';
 import { applyMockOptions } from './jest/options';
 import { installClock } from './loop/clock';
 import { defer, startLoop, stopLoop } from './loop/loop';
@@ -36,6 +38,8 @@ function prepareRealm(program: Program): Registry {
   state.dialect = settings.config.dialect;
   state.timeout = settings.config.testTimeout;
   matcherState.testPath = '/project/' + settings.path;
+  installRequests(program);
+  installSourcePositions(program);
   installConsole();
   installClock();
   installCoverage();
@@ -47,6 +51,11 @@ function prepareRealm(program: Program): Registry {
   return createRegistry(program);
 }
 
+function installAppPolyfills(program: Program, registry: Registry): void {
+  if (objectKeys(program.entries.polyfills).length === 0) return;
+  (require('./host/polyfills') as typeof import('./host/polyfills')).installPolyfills(program, registry);
+}
+
 function loadingStages(program: Program, registry: Registry): List<Stage> {
   const stages = list<Stage>();
   const addFile = (slot: Slot, mayExportSetup: boolean): void => {
@@ -54,6 +63,8 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
     append(stages, () => {
       noteDoing('loading ' + program.definition(slot)[0]);
       exported = registry.load(slot);
+      // On a device too, the app's polyfills come after React Native's own globals.
+      if (program.definition(slot)[0].startsWith('argus-setup:')) installAppPolyfills(program, registry);
       return takeTopLevelAwait();
     });
     if (mayExportSetup) append(stages, () => exported);
@@ -61,6 +72,7 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
   // Vitest's setup files already see its globals.
   const hasVitestGlobals = state.dialect === 'vitest' && program.settings.config.injectGlobals;
   if (hasVitestGlobals) append(stages, () => installVitestGlobals(program, registry));
+  append(stages, () => installAppPolyfills(program, registry));
   each(program.entries.setupFiles, (slot) => addFile(slot, true));
   append(stages, () => {
     if (program.settings.config.injectGlobals && !hasVitestGlobals) {
@@ -71,30 +83,39 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
     installSnapshots(program, (slot) => registry.load(slot));
   });
   each(program.entries.setupFilesAfterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
-  addFile(program.entries.test, false);
+  const test = program.entries.test;
+  if (test === null) append(stages, () => registry.tryPackageMocks());
+  else addFile(test, false);
   append(stages, collectDeferredBlocks);
   return stages;
 }
 
 function loadAndRun(program: Program, report: (file: FileRecord) => void): void {
+  const registry = prepareRealm(program);
+  const finish = (file: FileRecord): void => {
+    registry.prepareReplay();
+    report(file);
+  };
   const runStage = (stage: Stage, next: Next): void => {
     let setup: unknown;
     try {
       setup = stage();
     } catch (error) {
       reportUncaught(error);
-      return report(notLoaded());
+      return finish(notLoaded());
     }
+    // The host will discard this run, and the files that follow would only fail for want of it.
+    if (hasLackedAnswer()) return finish(notLoaded());
     if (typeof setup !== 'function') return defer(next);
     const fn = (): unknown => (setup as Callable)();
     invoke({ kind: 'hook', fn, timeout: undefined, site: new RealError() }, realm, (failure) => {
       if (failure === undefined) return next();
       fail(undefined, failure);
-      report(notLoaded());
+      finish(notLoaded());
     });
   };
-  const stages = loadingStages(program, prepareRealm(program));
-  defer(() => inSequence(stages, runStage, () => runFile(program.settings, report)));
+  const stages = loadingStages(program, registry);
+  defer(() => inSequence(stages, runStage, () => runFile(program.settings, finish)));
 }
 
 /** The nonce stays in this function's scope. */

@@ -11,6 +11,7 @@ export type Factory = (
   filename?: string,
   dirname?: string,
   jest?: unknown,
+  nodeGlobals?: object,
 ) => void;
 
 /**
@@ -18,24 +19,61 @@ export type Factory = (
  * 1. the specifier;
  * 2. the slot that it resolves to, or the message to throw because it does not;
  * 3. the slot of its manual mock, or -1. For a bare specifier that is the file in a root
- *    `__mocks__` folder. For a `jest.mock` call it may be the one beside the module.
+ *    `__mocks__` folder. For a `jest.mock` call it may be the one beside the module. -2 says that
+ *    the link only names the module, and the host must be asked before its code may run.
  */
 export type Links = readonly (string | Slot)[];
 
 /** The name is a path from the run's root, or starts with `argus:`. */
-export type Definition = readonly [name: string, links: Links, factory: Factory];
+export type Definition = readonly [
+  name: string,
+  links: Links,
+  role: number,
+  /** Text is compiled when the module is loaded. A module that is known by name alone has none. */
+  code: Factory | string | null,
+  mappings?: string | null,
+];
 
 /** A part of the module table. It makes a definition only when asked, to keep start-up flat. */
-export type Chunk = (slot: Slot) => Definition | undefined;
+export interface Chunk {
+  (slot: Slot): Definition | undefined;
+  /** Gives a first-party module's source mappings in place of its definition. */
+  (slot: Slot, wantsMappings: true): Definition | string | undefined;
+}
+
+/** `Answers` in `tools/core`. */
+export interface Answers {
+  readonly byRequest: Readonly<Record<string, Answer | undefined>>;
+  readonly modules: Readonly<Record<Slot, Definition | undefined>>;
+}
+
+export interface Answer {
+  readonly value: unknown;
+  /** The message to throw, when the host will not answer. */
+  readonly refusal?: string;
+}
 
 /** What a test bundle's code evaluates to. */
 export interface Epilogue {
   /** Takes precedence over the prelude. */
   readonly modules?: Chunk;
-  readonly test: Slot;
+  /** A rehearsal has none: it only finds out what the setup files ask for. */
+  readonly test: Slot | null;
   readonly setupFiles: readonly Slot[];
   readonly setupFilesAfterEnv: readonly Slot[];
   readonly snapshotSerializers: readonly Slot[];
+  /** The line on which each of `modules` starts, in order. */
+  readonly firstLines: readonly (readonly [slot: Slot, line: number])[];
+  /** A `1` at the slot of each package or helper that the app imports. */
+  readonly appSlots: string;
+  /** The globals that the app installs itself, by their path from the global object. */
+  readonly polyfills: Readonly<Record<string, Polyfill>>;
+}
+
+export interface Polyfill {
+  /** The app's own package that installs it. Without one, Node's implementation stands in. */
+  readonly specifier: string | null;
+  readonly localeData: readonly string[];
 }
 
 /** `RuntimeConfig` in `tools/core`. */
@@ -82,12 +120,21 @@ export interface Settings {
   readonly vm: VmInfo;
   readonly env: Readonly<Record<string, string>>;
   readonly snapshots: Readonly<Record<string, string>>;
+  readonly answers: Answers;
 }
 
 export interface Program {
   readonly settings: Settings;
   readonly entries: Epilogue;
   definition(slot: Slot): Definition;
+  /** The code of a definition that has some. */
+  factory(slot: Slot, code: Factory | string): Factory;
+  /** The source mappings of a first-party module. */
+  mappings(slot: Slot): string | undefined;
+  /** The line of the prelude on which each slot's code starts, as JSON. */
+  firstLines(): string;
+  /** Gets the links for a specifier that a module of the framework has computed. */
+  askForLinks: ((importer: string, specifier: string) => Links) | undefined;
   /** Loads an `argus:` module. These are never mocked or reset. */
   requireInternal(slot: Slot): unknown;
 }

@@ -94,6 +94,7 @@ def _link(ctx: AnalysisContext, tools, bundles: dict) -> tuple:
 
     command = cmd_args(tools.bundle, "link", "--inputs", manifest, hidden = lines)
     command.add("--runtime", tools.runtime, "--engine", tools.engine, "--prelude", "third-party")
+    command.add("--hermes", tools.hermes)
     if ctx.attrs.config:
         command.add("--config", ctx.attrs.config)
     command.add("--config", ctx.actions.write_json("config.json", settings))
@@ -101,7 +102,10 @@ def _link(ctx: AnalysisContext, tools, bundles: dict) -> tuple:
     for test in ctx.attrs.srcs:
         command.add("--test=" + _tree_path(ctx, test), "--bundle-output", bundles[test.short_path].as_output())
     ctx.actions.run(command, category = "argus_link")
-    return source, source_map
+
+    # Buck2 reruns every test anyway, so a test's requests are answered from all of these inputs.
+    answers = cmd_args("--bundler", tools.bundle, hidden = [manifest, lines, tools.runtime])
+    return source, source_map, answers
 
 def _argus_suite_impl(ctx: AnalysisContext) -> list[Provider]:
     tools = ctx.attrs._toolchain[ArgusToolchainInfo]
@@ -109,7 +113,7 @@ def _argus_suite_impl(ctx: AnalysisContext) -> list[Provider]:
         test.short_path: ctx.actions.declare_output("bundles/{}.json".format(test.short_path))
         for test in ctx.attrs.srcs
     }
-    source, source_map = _link(ctx, tools, bundles)
+    source, source_map, answers = _link(ctx, tools, bundles)
     prelude = ctx.actions.declare_output("prelude.hbc")
     ctx.actions.run(
         cmd_args(tools.bundle, "compile", "--hermes", tools.hermes, "--source", source, "--output", prelude.as_output()),
@@ -120,7 +124,7 @@ def _argus_suite_impl(ctx: AnalysisContext) -> list[Provider]:
     commands = {}
     for path, bundle in bundles.items():
         command = cmd_args(tools.test, "--hermes", tools.hermes, "--engine", tools.engine)
-        command.add("--prelude", prelude, "--prelude-map", source_map, "--bundle", bundle)
+        command.add("--prelude", prelude, "--prelude-map", source_map, "--bundle", bundle, answers)
         folder, _, name = path.rpartition("/")
         snapshot = snapshots.get(_join(folder, "__snapshots__", name + ".snap"))
         if snapshot:

@@ -44,3 +44,20 @@ def argus_info(*, files = [], placed = [], links = [], deps = []):
         links = depset(links, transitive = [info.links for info in infos]),
         placed = depset(placed, transitive = [info.placed for info in infos]),
     )
+
+def run_time_part(info, data):
+    """What a running test may ask for: the packages, and the `data` of its suite.
+
+    The sources are left out, because every edit to one would otherwise rerun every test.
+
+    Args:
+        info: The `ArgusInfo` of a whole suite.
+        data: list of Target, of any rule.
+
+    Returns:
+        An `ArgusInfo`.
+    """
+
+    # Other rulesets give packages as plain files, which only their paths tell from sources.
+    packages = [file for file in info.files.to_list() if "/node_modules/" in "/" + file.short_path]
+    return argus_info(files = packages, placed = info.placed.to_list(), links = info.links.to_list(), deps = data)

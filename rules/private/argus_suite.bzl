@@ -4,7 +4,7 @@ An edit reruns the link, in a warm worker. Its outputs are deterministic and a t
 inputs, so Bazel reruns just the tests whose bundle changed.
 """
 
-load(":argus_info.bzl", "ArgusInfo", "argus_info")
+load(":argus_info.bzl", "ArgusInfo", "argus_info", "run_time_part")
 load(":inputs_manifest.bzl", "write_inputs_manifest")
 load(":paths.bzl", "join", "parent", "tree_path")
 load(":suite_config.bzl", "write_suite_config")
@@ -14,6 +14,7 @@ visibility("//rules/...")
 SuiteInfo = provider(
     doc = "A linked suite.",
     fields = {
+        "answers": "struct(inputs, runtime_inputs, files): the two manifests from which a running test's requests are answered, and a depset of the Files that they list.",
         "engine": "string: the engine that the code was lowered for.",
         "hermes": "ToolchainInfo: the VM for the target platform.",
         "other_snapshots": "list of File: the snapshot files of tests that are not in this suite.",
@@ -38,12 +39,19 @@ def _test_file(target):
               "not; list its files in srcs, or move it to deps").format(target.label))
     return files[0]
 
-def _link(ctx, engine, bundles, coverage_maps):
+def _answers(ctx, project):
     name = ctx.label.name
-    project = argus_info(
-        files = ctx.files.srcs,
-        deps = ctx.attr.deps + ctx.attr.data + ctx.attr.setup_files + ctx.attr.setup_files_after_env,
+    part = run_time_part(project, ctx.attr.data)
+    runtime = ctx.attr._runtime[ArgusInfo]
+    return struct(
+        inputs = write_inputs_manifest(ctx, name + "/test-inputs.txt", part, in_runfiles = True),
+        runtime_inputs = write_inputs_manifest(ctx, name + "/test-runtime-inputs.txt", runtime, in_runfiles = True),
+        files = depset(transitive = [part.inputs, runtime.inputs]),
     )
+
+def _link(ctx, project, engine, bundles, coverage_maps):
+    name = ctx.label.name
+    hermes = ctx.attr.exec_hermes[platform_common.ToolchainInfo]
     runtime = ctx.attr._runtime[ArgusInfo]
     project_manifest = write_inputs_manifest(ctx, name + "/inputs.txt", project)
     runtime_manifest = write_inputs_manifest(ctx, name + "/runtime-inputs.txt", runtime)
@@ -56,6 +64,7 @@ def _link(ctx, engine, bundles, coverage_maps):
     args.add("--inputs", project_manifest)
     args.add("--runtime-inputs", runtime_manifest)
     args.add("--engine", engine)
+    args.add("--hermes", hermes.binary)
     args.add_all(configs, before_each = "--config")
     args.add("--prelude", "all" if ctx.attr.release else "third-party")
     args.add("--prelude-output", source)
@@ -75,7 +84,7 @@ def _link(ctx, engine, bundles, coverage_maps):
         arguments = [args],
         inputs = depset(
             [project_manifest, runtime_manifest] + configs,
-            transitive = [project.inputs, runtime.inputs],
+            transitive = [project.inputs, runtime.inputs, hermes.files],
         ),
         outputs = [source, source_map] + bundles.values() + ([coverage_maps] if coverage_maps else []),
         execution_requirements = _WORKER_REQUIREMENTS,
@@ -118,13 +127,18 @@ def _argus_suite_impl(ctx):
     coverage_maps = None
     if ctx.configuration.coverage_enabled:
         coverage_maps = ctx.actions.declare_file(ctx.label.name + "/coverage-maps.json")
-    source, source_map = _link(ctx, hermes.engine, bundles, coverage_maps)
+    project = argus_info(
+        files = ctx.files.srcs,
+        deps = ctx.attr.deps + ctx.attr.data + ctx.attr.setup_files + ctx.attr.setup_files_after_env,
+    )
+    source, source_map = _link(ctx, project, hermes.engine, bundles, coverage_maps)
     prelude = _compile(ctx, source)
     snapshots = {tree_path(file): file for file in ctx.files.snapshots}
     own_snapshots = {file: snapshots.pop(_snapshot_path(file), None) for file in bundles}
     return [
         DefaultInfo(files = depset([prelude, source_map] + bundles.values())),
         SuiteInfo(
+            answers = _answers(ctx, project),
             engine = hermes.engine,
             hermes = hermes,
             other_snapshots = snapshots.values(),
@@ -153,7 +167,7 @@ argus_suite = rule(
         "data": attr.label_list(allow_files = True),
         "deps": attr.label_list(),
         "exec_hermes": attr.label(
-            doc = "The VM that compiles the prelude.",
+            doc = "The VM that tries the presets' setup files and compiles the prelude.",
             cfg = "exec",
             mandatory = True,
         ),

@@ -63,7 +63,7 @@ def argus_test(
         name: The suite's name. The target of `cart.test.ts` is `<name>/cart.test.ts`.
         srcs: The test files, written or generated. Not configurable.
         deps: Libraries, npm packages, or any target whose files and runfiles hold modules.
-        data: Other files that imports need.
+        data: Other files that tests import or read with `fs`.
         config: A file that holds the output of `argus --showConfig`. Its folder is `<rootDir>`.
         preset: `"react-native"` or `"@react-native/jest-preset"`, for a suite with no `config`.
         setup_files: Jest's `setupFiles`, run after those of `preset` and `config`.

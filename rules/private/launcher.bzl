@@ -12,12 +12,19 @@ LAUNCHER_ATTRS = {
 def _quote(text):
     return "'" + text.replace("'", "'\\''") + "'"
 
+# Stands, among words, for the folder from which the short path of a File starts.
+_RUNFILES_ROOT = struct()
+
+def _shell_word(ctx, word):
+    if word == _RUNFILES_ROOT:
+        return '"$runfiles"/' + _quote(ctx.workspace_name)
+    if type(word) == "File":
+        return '"$runfiles"/' + _quote(runfiles_path(ctx, word))
+    return _quote(word)
+
 def shell_line(ctx, words):
     """Quotes each string, and the place of each File in the runfiles."""
-    return " ".join([
-        '"$runfiles"/' + _quote(runfiles_path(ctx, word)) if type(word) == "File" else _quote(word)
-        for word in words
-    ])
+    return " ".join([_shell_word(ctx, word) for word in words])
 
 def test_words(ctx, suite, test):
     """The command that runs one test file.
@@ -30,7 +37,9 @@ def test_words(ctx, suite, test):
     Returns:
         A list of strings and Files.
     """
-    words = [ctx.attr._tools[platform_common.ToolchainInfo].test]
+    tools = ctx.attr._tools[platform_common.ToolchainInfo]
+    words = [tools.test, "--bundler", tools.bundle, "--inputs-base", _RUNFILES_ROOT]
+    words += ["--inputs", suite.answers.inputs, "--runtime-inputs", suite.answers.runtime_inputs]
     words += ["--hermes", suite.hermes.binary, "--engine", suite.engine]
     words += ["--prelude", suite.prelude, "--prelude-map", suite.prelude_map]
     words += ["--bundle", test.bundle]
@@ -66,5 +75,5 @@ def write_launcher(ctx, suite, commands, words):
     files = [word for word in words if type(word) == "File"]
     return DefaultInfo(
         executable = launcher,
-        runfiles = ctx.runfiles(files, transitive_files = suite.hermes.files),
+        runfiles = ctx.runfiles(files, transitive_files = depset(transitive = [suite.hermes.files, suite.answers.files])),
     )

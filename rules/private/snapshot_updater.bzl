@@ -13,11 +13,10 @@ _PREAMBLE = [
 
 def _snapshot_updater_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
-    bundler = ctx.attr._tools[platform_common.ToolchainInfo].bundle
 
     # Another repository's files are not in the workspace.
     runs = [
-        test_words(ctx, suite, test) + ["--bundler", bundler, "--update-snapshots-in", "."]
+        test_words(ctx, suite, test) + ["--update-snapshots-in", "."]
         for label, test in suite.tests.items()
         if not label.repo_name
     ]

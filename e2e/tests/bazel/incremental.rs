@@ -2,7 +2,9 @@
 
 use argus_e2e::{Project, bazel::Server};
 
-pub(crate) const PASSING: [&str; 9] = [
+pub(crate) const PASSING: [&str; 11] = [
+    "//asking:tests/computed.test.ts",
+    "//asking:tests/fixture.test.ts",
     "//cart:tests/label.test.ts",
     "//cart:tests/total.test.ts",
     "//contract:sharded/five.test.ts",
@@ -26,7 +28,7 @@ pub(crate) fn everything_passes_and_then_nothing_runs(server: &Server) {
     assert_eq!(runners_for("ArgusCompile").len(), 1);
 
     let second = server.test(&["//..."]);
-    second.exits(0).says("Executed 0 out of 9 tests");
+    second.exits(0).says("Executed 0 out of 11 tests");
     assert!(second.spawns.is_empty(), "{:?}", second.spawns);
 }
 

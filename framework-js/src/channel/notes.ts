@@ -20,3 +20,10 @@ export function noteDoing(phrase: string): void {
 export function noteNeedsNode(what: string): void {
   printLine(PREFIX + '{"needsNode":' + jsonString(what) + '}');
 }
+
+/** The host discards a run that lacked an answer, and makes each other answer an input of the result. */
+export function noteRequest(kind: string, importer: string, subject: string, isAnswered: boolean): void {
+  const request =
+    '{"kind":' + jsonString(kind) + ',"importer":' + jsonString(importer) + ',"subject":' + jsonString(subject) + '}';
+  printLine(PREFIX + (isAnswered ? '{"answered":' : '{"unanswered":') + request + '}');
+}

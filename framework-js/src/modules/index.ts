@@ -37,9 +37,6 @@ export function createRegistry(program: Program): Registry {
         return snapshotPackage;
       case 'vitest':
         return loadVitest().createVitest(config, registry, caller, createJest(caller));
-      // React's `act` asks for it in a way that no bundler can see.
-      case 'timers':
-        return require('../node/timers');
       default:
         return undefined;
     }

@@ -32,6 +32,10 @@ export function absolutePath(folder: string, specifier: string): string {
   return normalize(specifier[0] === '/' ? specifier : `${folder}/${specifier}`);
 }
 
+export function isFirstParty(name: string): boolean {
+  return !name.startsWith('argus:') && !name.startsWith('node_modules/') && !name.includes('/node_modules/');
+}
+
 /** Whether `path` may stand for `filename`, with its extensions or its `index` left out. */
 export function abbreviates(path: string, filename: string): boolean {
   if (!filename.startsWith(path)) return false;

@@ -1,19 +1,32 @@
 // Loads the project's modules and their mocks, with Jest's meaning.
 
+import { ask, hasLackedAnswer } from '../host/requests';
 import { mocker } from '../jest/mocker';
-import type { Links, Program, Slot } from '../program';
+import type { Factory, Links, Program, Slot } from '../program';
 import { awaitTopLevel } from '../runner/state';
-import { isNodeBuiltin } from './builtins';
+import { createContext } from './context';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
-import { filenameOf, folderOf } from './paths';
-import { createResolver, NO_MOCK, notFound } from './resolver';
+import { absolutePath, filenameOf, folderOf, isFirstParty } from './paths';
+import { callerAt, createResolver, NO_MOCK, notFound } from './resolver';
 import type { Caller, ModuleId, Target } from './resolver';
+import { createRoles, toolingScope } from './roles';
 
 type MockListener = (path: string, mock: unknown) => unknown;
+
+interface Module {
+  exports: unknown;
+  readonly filename: string;
+  readonly path: string;
+  readonly require: (specifier: string) => unknown;
+}
 
 interface Instances {
   readonly modules: Map<Slot, { exports: unknown }>;
   readonly mocks: Map<ModuleId, unknown>;
+}
+
+interface ResolveOptions {
+  readonly paths?: readonly string[];
 }
 
 export interface MockOptions {
@@ -33,6 +46,7 @@ export interface Registry {
   requireActual(caller: Caller, specifier: string): unknown;
   requireMock(caller: Caller, specifier: string): unknown;
   generateMock(caller: Caller, specifier: string): unknown;
+  resolvePath(caller: Caller, specifier: string, options: ResolveOptions | undefined): string;
   mock(caller: Caller, specifier: string, options: MockOptions): void;
   /** Makes the next request build the mock again. */
   forgetMock(caller: Caller, specifier: string): void;
@@ -40,6 +54,10 @@ export interface Registry {
   reset(): void;
   /** Gives later requests fresh modules, until the returned function is called. */
   isolate(api: string): () => void;
+  /** Builds each mock that a package has registered, only to find out what it asks of the host. */
+  tryPackageMocks(): void;
+  /** Collects further requests in a run that the host will discard, to save it more runs. */
+  prepareReplay(): void;
 }
 
 /** What the framework gives to each module. */
@@ -50,7 +68,7 @@ export interface Facades {
   provided(caller: Caller, specifier: string): unknown;
 }
 
-const apply = Reflect.apply;
+const { create, setPrototypeOf, prototype: objectPrototype } = Object;
 const createInstances = (): Instances => ({ modules: new Map(), mocks: new Map() });
 
 function refuseTopLevelAwait(this: { filename: string }): never {
@@ -60,13 +78,26 @@ function refuseTopLevelAwait(this: { filename: string }): never {
   );
 }
 
+/**
+ * Calls a factory with `exports` as its `this`. Hermes 0.12 allows only 128 nested calls through
+ * `call` or `apply`, and a chain of imports can be longer, so this is a method call. The method is
+ * inherited, and the prototype is put right while the arguments are evaluated.
+ */
+function runFactory(factory: Factory, module: Module, jest: unknown, scope: object | undefined): void {
+  const exports = create({ factory }) as { factory: Factory };
+  module.exports = exports;
+  exports.factory(module, setPrototypeOf(exports, objectPrototype), module.require, module.filename, module.path, jest, scope);
+}
+
 export function createModuleRegistry(program: Program, facades: Facades): Registry {
+  const roles = createRoles(program);
   const resolver = createResolver(program);
   const policy = createMockPolicy(program);
   const { explicit } = policy;
   const factories = new Map<ModuleId, () => unknown>();
   // Only the link of the module that calls `jest.mock` knows the mock beside the target.
   const manualMocks = new Map<ModuleId, Slot>();
+  const packageFactories: (() => unknown)[] = [];
   const virtuals = new Set<ModuleId>();
   const shapes = new Map<Slot, unknown>();
   const listeners: MockListener[] = [];
@@ -76,15 +107,21 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   let current = shared;
   let main: unknown;
   let entry: Slot | undefined;
+  let hasMockLackedAnswer = false;
 
   function callerOf(slot: Slot): Caller {
     const [name, links] = program.definition(slot);
-    return { slot, name, folder: folderOf(filenameOf(name)), links };
+    return { slot, name, folder: folderOf(filenameOf(name)), links, isTooling: true };
   }
 
-  function execute(slot: Slot, into: Instances['modules'] | undefined): unknown {
+  function execute(slot: Slot, importer: Caller | undefined, into: Instances['modules'] | undefined): unknown {
     const definition = program.definition(slot);
     const name = definition[0];
+    const code = definition[3];
+    if (code === null) {
+      ask('code', '', name);
+      throw new Error(`Argus linked no code for ${name}.`);
+    }
     if (name.startsWith('argus:')) {
       const exports = program.requireInternal(slot);
       into?.set(slot, { exports });
@@ -92,10 +129,11 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     }
     const filename = filenameOf(name);
     const folder = folderOf(filename);
-    const caller: Caller = { slot, name, folder, links: definition[1] };
+    const isTooling = roles.assign(slot, definition, importer);
+    const caller: Caller = { slot, name, folder, links: definition[1], isTooling };
     const require = (specifier: string): unknown => requireFrom(caller, specifier);
     const module = {
-      exports: {},
+      exports: undefined as unknown,
       id: filename,
       filename,
       path: folder,
@@ -104,14 +142,15 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       awaitTopLevel: slot === entry ? awaitTopLevel : refuseTopLevelAwait,
     };
     if (slot === program.entries.test) main = module;
-    require.resolve = (specifier: string): string => resolvePath(caller, specifier);
+    require.resolve = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
+    require.context = (directory: string, isRecursive?: boolean, filter?: RegExp, mode?: string): unknown =>
+      createContext({ importer: name, require, directory, isRecursive, filter, mode });
     require.cache = cache;
     require.main = main;
     into?.set(slot, module);
     let hasLoaded = false;
     try {
-      const { exports } = module;
-      apply(definition[2], exports, [module, exports, require, filename, folder, facades.jest(caller)]);
+      runFactory(program.factory(slot, code), module, facades.jest(caller), isTooling ? toolingScope(name) : undefined);
       hasLoaded = true;
     } finally {
       if (!hasLoaded) into?.delete(slot);
@@ -120,9 +159,9 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     return module.exports;
   }
 
-  function load(slot: Slot): unknown {
+  function load(slot: Slot, importer: Caller | undefined): unknown {
     const known = current.modules.get(slot);
-    return known === undefined ? execute(slot, current.modules) : known.exports;
+    return known === undefined ? execute(slot, importer, current.modules) : known.exports;
   }
 
   /** The slot of a link that has no manual mock, or -1. */
@@ -138,29 +177,30 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   function requireFrom(caller: Caller, specifier: string): unknown {
     // Nearly every request ends here, without an allocation.
     const slot = plainSlot(caller.links, specifier);
-    if (slot !== -1 && !policy.automock && explicit.get(slot) !== true) return load(slot);
+    if (slot !== -1 && !policy.automock && explicit.get(slot) !== true) return load(slot, caller);
 
-    const target = resolver.resolve(caller, specifier);
+    const target = resolver.resolve(caller, specifier, 'module');
     const { id } = target;
     const choice = explicit.get(id);
     if (choice ?? (policy.automock && typeof id === 'number' && policy.isAutomocked(caller, id))) {
-      return mockOf(target);
+      return mockOf(caller, target);
     }
     const usesRootMock =
       choice === undefined &&
       target.manualMock !== caller.slot &&
       resolver.hasRootMock(specifier, target);
-    return usesRootMock ? load(target.manualMock) : actualOf(caller, specifier, target);
+    return usesRootMock ? load(target.manualMock, caller) : actualOf(caller, specifier, target);
   }
 
   function actualOf(caller: Caller, specifier: string, target: Target): unknown {
-    if (typeof target.id === 'number') return load(target.id);
+    roles.checkImport(caller, specifier, target);
+    if (target.slot !== undefined) return load(target.slot, caller);
     const provided = facades.provided(caller, specifier);
     if (provided === undefined) throw notFound(target);
     return provided;
   }
 
-  function mockOf(target: Target): unknown {
+  function mockOf(caller: Caller, target: Target): unknown {
     const { id } = target;
     const { mocks } = current;
     if (mocks.has(id)) return mocks.get(id);
@@ -169,14 +209,23 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     const factory = factories.get(id);
     const manualMock = manualMocks.get(id) ?? target.manualMock;
     let mock: unknown;
-    if (factory !== undefined) mock = factory();
-    else if (manualMock === NO_MOCK) mock = generate(target);
-    else mock = execute(manualMock, undefined);
+    if (factory !== undefined) mock = build(factory);
+    else if (manualMock === NO_MOCK) mock = generate(caller, target);
+    else mock = execute(manualMock, undefined, undefined);
     mocks.set(id, mock);
     return mock;
   }
 
-  function shapeOf(slot: Slot): unknown {
+  function build(factory: () => unknown): unknown {
+    const lackedBefore = hasLackedAnswer();
+    try {
+      return factory();
+    } finally {
+      hasMockLackedAnswer ||= hasLackedAnswer() && !lackedBefore;
+    }
+  }
+
+  function shapeOf(slot: Slot, caller: Caller): unknown {
     if (shapes.has(slot)) return shapes.get(slot);
     // Stands in while the module loads, in case its imports lead back to it.
     shapes.set(slot, mocker().getMetadata({}));
@@ -185,67 +234,90 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     shared = current = createInstances();
     let shape: unknown;
     try {
-      shape = mocker().getMetadata(load(slot));
+      shape = mocker().getMetadata(load(slot, caller));
     } finally {
       [shared, current] = before;
       shapes.delete(slot);
     }
     if (shape === null) {
-      throw new Error(`Failed to get mock metadata: ${resolver.publish(slot)}`);
+      throw new Error(`Failed to get mock metadata: ${resolver.filename(slot)}`);
     }
     shapes.set(slot, shape);
     return shape;
   }
 
-  function generate(target: Target): unknown {
-    const { id } = target;
-    if (typeof id !== 'number') throw notFound(target);
-    let mock: unknown = mocker().generateFromMetadata(shapeOf(id) as never);
-    for (const listener of listeners) mock = listener(resolver.publish(id), mock);
+  function generate(caller: Caller, target: Target): unknown {
+    const { slot } = target;
+    if (slot === undefined) throw notFound(target);
+    let mock: unknown = mocker().generateFromMetadata(shapeOf(slot, caller) as never);
+    for (const listener of listeners) mock = listener(resolver.filename(slot), mock);
     return mock;
   }
 
-  function resolvePath(caller: Caller, specifier: string): string {
-    const target = resolver.resolve(caller, specifier);
-    const { id } = target;
-    const isInstalled = typeof id === 'number' && !program.definition(id)[0].startsWith('argus:');
-    if (!isInstalled && isNodeBuiltin(specifier)) return specifier;
-    if (typeof id === 'number') return resolver.publish(id);
-    if (virtuals.has(id)) return id;
-    if (target.manualMock !== NO_MOCK) return resolver.publish(target.manualMock);
+  function resolvePath(caller: Caller, specifier: string, options: ResolveOptions | undefined): string {
+    const starts = options?.paths?.map((folder) => callerAt(absolutePath(caller.folder, `${folder}/index.js`)));
+    const targets = (starts ?? [caller]).map((start) => resolver.resolve(start, specifier, 'name'));
+    const target = targets.find((it) => it.slot !== undefined) ?? targets[0] ?? resolver.resolve(caller, specifier, 'name');
+    const { id, slot } = target;
+    const isInstalled = slot !== undefined && !program.definition(slot)[0].startsWith('argus:');
+    if (!isInstalled && target.isBuiltIn) return specifier;
+    if (slot !== undefined) return resolver.filename(slot);
+    if (virtuals.has(id)) return String(id);
+    if (target.manualMock !== NO_MOCK) return resolver.filename(target.manualMock);
     throw notFound(target);
   }
 
-  function identify(caller: Caller, specifier: string): ModuleId {
-    const target = resolver.resolve(caller, specifier);
+  function identify(target: Target): ModuleId {
     const { id } = target;
     if (target.manualMock !== NO_MOCK) manualMocks.set(id, target.manualMock);
-    else if (typeof id !== 'number' && !virtuals.has(id) && !isNodeBuiltin(specifier)) {
-      throw notFound(target);
-    }
+    else if (target.slot === undefined && !virtuals.has(id) && !target.isBuiltIn) throw notFound(target);
     return id;
+  }
+
+  function mock(caller: Caller, specifier: string, { factory, virtual }: MockOptions): void {
+    if (factory !== undefined && !isFirstParty(caller.name)) packageFactories.push(factory);
+    const target = resolver.tryResolve(caller, specifier, factory === undefined ? 'module' : 'name');
+    // A setup file makes dozens of these calls, so the run goes on to collect all its requests.
+    if (target === undefined) {
+      hasMockLackedAnswer = true;
+      return;
+    }
+    if (virtual === true) virtuals.add(target.id);
+    const id = identify(target);
+    explicit.set(id, true);
+    if (factory !== undefined) factories.set(id, factory);
+  }
+
+  function tryPackageMocks(): void {
+    for (const factory of packageFactories.slice()) {
+      try {
+        factory();
+      } catch {
+        // Only the requests matter, and a lacking answer is thrown too.
+      }
+    }
   }
 
   return {
     policy,
     load(slot) {
       entry = slot;
-      return load(slot);
+      return load(slot, undefined);
     },
-    entry: () => callerOf(entry ?? program.entries.test),
-    identify,
+    entry: () => callerOf(entry ?? program.entries.test ?? 0),
+    identify: (caller, specifier) => identify(resolver.resolve(caller, specifier, 'name')),
     require: requireFrom,
-    requireActual: (caller, specifier) => actualOf(caller, specifier, resolver.resolve(caller, specifier)),
-    requireMock: (caller, specifier) => mockOf(resolver.resolve(caller, specifier)),
-    generateMock: (caller, specifier) => generate(resolver.resolve(caller, specifier)),
-    mock(caller, specifier, { factory, virtual }) {
-      if (virtual === true) virtuals.add(resolver.resolve(caller, specifier).id);
-      const id = identify(caller, specifier);
-      explicit.set(id, true);
-      if (factory !== undefined) factories.set(id, factory);
+    requireActual: (caller, specifier) => actualOf(caller, specifier, resolver.resolve(caller, specifier, 'module')),
+    requireMock: (caller, specifier) => mockOf(caller, resolver.resolve(caller, specifier, 'module')),
+    generateMock: (caller, specifier) => generate(caller, resolver.resolve(caller, specifier, 'module')),
+    resolvePath,
+    mock,
+    tryPackageMocks,
+    prepareReplay() {
+      if (hasMockLackedAnswer) tryPackageMocks();
     },
     forgetMock(caller, specifier) {
-      current.mocks.delete(identify(caller, specifier));
+      current.mocks.delete(identify(resolver.resolve(caller, specifier, 'name')));
     },
     onGenerateMock(listener) {
       listeners.push(listener);

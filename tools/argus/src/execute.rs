@@ -11,7 +11,7 @@ use argus_core::{
     result::{Failure, FileResult},
     snapshot::{Entries, InlineWrite},
 };
-use argus_run_one::Runner;
+use argus_run_one::{Replayed, Runner, run_with_answers};
 use argus_snapshot::Updater;
 use rayon::prelude::*;
 
@@ -86,14 +86,16 @@ impl Engine for Hermes<'_> {
                 Progress::Finished(Some(result)) => reporter.file_finished(job.index, result),
             },
         );
+        self.suite.projects.values().for_each(|project| project.graph.save_requests());
         Ok(())
     }
 }
 
 impl Hermes<'_> {
-    fn cache(&self) -> ResultCache<'_> {
+    fn cache(&self, file: &TestFile) -> ResultCache<'_> {
         let Choices { env, options, .. } = self.choices;
-        ResultCache { store: &self.suite.setup.store, env, seed: options.seed }
+        let graph = &self.suite.projects[&file.project].graph;
+        ResultCache { store: &self.suite.setup.store, graph, env, seed: options.seed }
     }
 
     fn look_up<'a>(&self, index: usize, file: &'a TestFile) -> Lookup<'a> {
@@ -114,7 +116,7 @@ impl Hermes<'_> {
             release,
             &snapshots,
         ));
-        match (!rerun).then(|| self.cache().get(key)).flatten() {
+        match (!rerun).then(|| self.cache(file).get(key)).flatten() {
             Some(pass) => {
                 Lookup::Known(Box::new(FileResult { vm: self.suite.vm.info.clone(), ..pass }))
             }
@@ -134,7 +136,8 @@ impl Hermes<'_> {
             let mut names: Vec<_> = own.map(|job| job.file.name.clone()).collect();
             names.sort();
             if !names.is_empty() && !cancel.is_cancelled() {
-                let linked = loaded.graph.link(&names, &self.suite.vm, self.choices.release)?;
+                let linked =
+                    Linked::new(&loaded.graph, &names, &self.suite.vm, self.choices.release)?;
                 let runner = Runner::new(&self.suite.vm, linked.bytecode(), linked.placeholder())?;
                 programs.insert(project, (linked, runner));
             }
@@ -150,7 +153,7 @@ impl Hermes<'_> {
         cancel: &Cancel,
     ) -> Option<FileResult> {
         let bundle = linked.bundle(&job.file.name);
-        let mut result = runner.run(&Job {
+        let first_run = Job {
             bundle: &bundle,
             prelude_maps: linked,
             options: &self.choices.options,
@@ -158,12 +161,14 @@ impl Hermes<'_> {
             env: &self.choices.env,
             snapshots: &job.snapshots,
             cancel,
-        });
+        };
+        let Replayed { mut result, requests, .. } = run_with_answers(runner, linked, &first_run);
         if cancel.is_cancelled() {
             return None;
         }
         updater.apply_to(&self.suite.snapshot_name(job.file), bundle.config.dialect, &mut result);
-        self.cache().record(job.key, &result);
+        self.suite.projects[&job.file.project].graph.note_requests(&job.file.name, &requests);
+        self.cache(job.file).record(job.key, &result);
         Some(result)
     }
 }

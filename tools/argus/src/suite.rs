@@ -6,7 +6,7 @@ use std::{
 };
 
 use argus_aggregate::CoverageMaps;
-use argus_bundle::{Graph, Inputs};
+use argus_bundle::{DiskGraph, Inputs};
 use argus_core::{
     digest::Digest,
     engine::Vm,
@@ -35,7 +35,7 @@ pub(crate) struct Suite<'a> {
 }
 
 pub(crate) struct LoadedProject<'a> {
-    pub(crate) graph: Graph<'a>,
+    pub(crate) graph: DiskGraph<'a>,
     /// Covers the VM and the config.
     digest: Digest,
     /// By test, when the project has a `snapshotResolver`.
@@ -84,7 +84,7 @@ impl<'a> Suite<'a> {
             if names.is_empty() {
                 continue;
             }
-            let graph = argus_bundle::load_graph(&inputs, &names)?;
+            let graph = DiskGraph::load(&inputs, &names)?;
             let pin = &vm.info.pinned_release;
             let digest = Digest::of_json(&(vm_digest, pin, &project.config, has_coverage));
             let resolved = project.resolve_snapshots(setup.root(), &setup.store, &names)?;

@@ -11,7 +11,7 @@ use argus_core::{engine::VM_FLAGS, program::PRELUDE_PIECE};
 use crate::{
     BundleError,
     javascript::throw,
-    link::{CODE_END, CODE_START},
+    link::emit::{CODE_END, CODE_START},
 };
 
 const BYTECODE_FILE: &str = "prelude.hbc";

@@ -31,6 +31,8 @@ pub struct ActionInputs {
     /// The build system's digests, by path from `base`.
     pub digests: Arc<HashMap<String, Digest>>,
     pub archives: ArchiveCache,
+    /// Whether these are a running test's, which lack the sources of its suite.
+    pub are_of_running_test: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,6 +50,8 @@ pub enum DeclaredTreeError {
 enum Content {
     File,
     Folder,
+    /// A file that a bundle carries.
+    Bytes(Vec<u8>),
     Archive(OnceLock<Result<Arc<Archive>, String>>),
 }
 
@@ -134,6 +138,15 @@ impl DeclaredTree {
         Ok(())
     }
 
+    /// Adds a file that is not on disk, unless the manifest has one of that name.
+    pub(crate) fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
+        if self.mount_of(name).is_none() {
+            let mount = Mount { path: String::new(), content: Content::Bytes(bytes) };
+            self.mounts.insert(name.to_owned(), mount);
+            self.add_child(name, Entry::File);
+        }
+    }
+
     fn add_child(&mut self, name: &str, entry: Entry) {
         let (mut name, mut entry) = (name, entry);
         while !name.is_empty() {
@@ -192,7 +205,7 @@ impl DeclaredTree {
 
     fn list_mount(&self, mount: &Mount, inside: &str) -> BTreeMap<String, Entry> {
         match &mount.content {
-            Content::File => BTreeMap::new(),
+            Content::File | Content::Bytes(_) => BTreeMap::new(),
             Content::Archive(cell) => {
                 self.archive(&mount.path, cell).map(|it| it.list(inside)).unwrap_or_default()
             }
@@ -251,7 +264,7 @@ impl SourceTree for DeclaredTree {
         let inside = names::join(inside, name);
         match &mount.content {
             _ if inside.starts_with("../") || inside == ".." => None,
-            Content::File => None,
+            Content::File | Content::Bytes(_) => None,
             Content::Folder => entry_at(&self.inputs.base.join(&mount.path).join(inside)),
             Content::Archive(cell) => self.archive(&mount.path, cell).ok()?.entry(&inside),
         }
@@ -264,7 +277,8 @@ impl SourceTree for DeclaredTree {
         let on_disk = self.inputs.base.join(&mount.path);
         match &mount.content {
             Content::File if inside.is_empty() => fs::read(on_disk),
-            Content::File => Err(undeclared()),
+            Content::Bytes(bytes) if inside.is_empty() => Ok(bytes.clone()),
+            Content::File | Content::Bytes(_) => Err(undeclared()),
             Content::Folder => fs::read(on_disk.join(inside)),
             Content::Archive(cell) => {
                 let archive = self.archive(&mount.path, cell).map_err(|it| io::Error::other(&**it));
@@ -282,7 +296,12 @@ impl SourceTree for DeclaredTree {
 
     fn advice(&self, specifier: &str) -> Option<String> {
         let fix = if specifier.starts_with(['.', '/']) {
-            "add the file to `srcs` or `data` of a library, and that library to `deps`".to_owned()
+            if self.inputs.are_of_running_test {
+                "add the file to `data` of the `argus_test`".to_owned()
+            } else {
+                "add the file to `srcs` or `data` of a library, and that library to `deps`"
+                    .to_owned()
+            }
         } else {
             let segments = if specifier.starts_with('@') { 2 } else { 1 };
             let package = specifier.split('/').take(segments).collect::<Vec<_>>().join("/");

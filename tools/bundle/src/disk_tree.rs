@@ -82,8 +82,8 @@ impl DiskTree {
         self.has_news.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn take_observations(&self) -> Observations {
-        std::mem::take(&mut self.seen.lock().unwrap())
+    pub(crate) fn with_observations<T>(&self, read: impl FnOnce(&Observations) -> T) -> T {
+        read(&self.seen.lock().unwrap())
     }
 
     /// `update` says whether it changed anything.

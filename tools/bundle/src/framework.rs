@@ -33,8 +33,6 @@ struct Linking {
     substitutes: BTreeMap<String, String>,
     /// Name prefixes of large modules that few tests load.
     kept_as_text: Vec<String>,
-    /// Large modules that are linked only when a project's module holds one of these words.
-    linked_by_mention: BTreeMap<String, Vec<String>>,
 }
 
 enum Runtime {
@@ -95,18 +93,6 @@ impl Framework {
         self.sources.contains_key(&name).then(|| [INTERNAL_PREFIX, &name].concat())
     }
 
-    pub(crate) fn is_linked_by_mention(&self, name: &str) -> bool {
-        let name = name.strip_prefix(INTERNAL_PREFIX);
-        name.is_some_and(|name| self.linking.linked_by_mention.contains_key(name))
-    }
-
-    /// The modules that `code` may need because of a built-in that it names.
-    pub(crate) fn mentioned_in(&self, code: &str) -> Vec<String> {
-        let modules = self.linking.linked_by_mention.iter();
-        let modules = modules.filter(|(_, words)| words.iter().any(|word| code.contains(word)));
-        modules.map(|(name, _)| [INTERNAL_PREFIX, name].concat()).collect()
-    }
-
     pub(crate) fn is_kept_as_text(&self, name: &str) -> bool {
         name.strip_prefix(INTERNAL_PREFIX).is_some_and(|name| {
             self.linking.kept_as_text.iter().any(|prefix| name.starts_with(prefix))
@@ -145,7 +131,7 @@ impl SourceTree for Framework {
     }
 
     fn list(&self, _folder: &str) -> Listing {
-        // Only a computed import lists a folder, and the framework has none.
+        // Resolution looks at single entries, and nothing else looks at this tree.
         Listing::default()
     }
 

@@ -1,99 +1,48 @@
-//! Every module of a suite, and the links between them.
+//! Every module of a suite and the links between them. It grows when a test asks for more.
 
 mod closure;
 mod crawl;
+mod harness;
+mod modules;
+mod polyfills;
+mod record;
 
 use std::{
     collections::{BTreeMap, HashMap},
-    path::PathBuf,
-    sync::OnceLock,
+    sync::{Arc, Mutex},
 };
 
-use argus_core::{coverage::CoverageMap, digest::Digest};
-pub(crate) use closure::reachable;
-pub(crate) use crawl::{Record, Records};
+use argus_core::{coverage::CoverageMap, digest::Digest, request::Request};
+pub(crate) use crawl::Crawler;
+pub(crate) use harness::Harness;
+pub(crate) use modules::{Modules, Node};
+use polyfills::Polyfills;
 use rayon::ThreadPool;
+pub(crate) use record::{Record, Records};
 
 use crate::{
-    BundleError,
+    answer::{Answer, answer},
+    error::BundleError,
     framework::{BOOT, MAIN},
-    links::Link,
     load::{Code, Loader, Suite},
     resolve::Resolver,
+    roles::Roles,
 };
 
-pub(crate) struct Node {
-    pub(crate) name: String,
-    pub(crate) record: Record,
-    borrowed: Vec<Link>,
-}
+pub(crate) type AnswersByRequest = HashMap<Request, Arc<Answer>>;
 
-impl Node {
-    pub(crate) fn links(&self) -> impl Iterator<Item = &Link> {
-        // The registry takes the first link with a specifier, and a borrowed one needs most.
-        self.borrowed.iter().chain(&self.record.links)
-    }
-
-    fn digest(&self) -> Digest {
-        let mut digest = Digest::builder();
-        digest.part(&self.name).part(self.record.key);
-        for link in self.links() {
-            let (Ok(target) | Err(target)) = &link.target;
-            digest.part(&link.specifier).part(target).part(link.mock.as_deref().unwrap_or(""));
-        }
-        digest.finish()
-    }
-}
-
-/// The modules that run before each test file.
-pub(crate) struct Harness {
-    pub(crate) setup_files: Vec<String>,
-    pub(crate) setup_files_after_env: Vec<String>,
-    pub(crate) snapshot_serializers: Vec<String>,
-}
-
-impl Harness {
-    fn resolve(suite: &Suite<'_>, resolver: &Resolver<'_>) -> Result<Self, BundleError> {
-        let resolve = |option, specifiers: &[String]| {
-            let names = specifiers.iter().map(|specifier| resolver.entry(specifier));
-            let names: Result<Vec<_>, _> = names.collect();
-            names.map_err(|reason| BundleError::MissingEntry { option, reason })
-        };
-        let config = suite.config;
-        Ok(Self {
-            setup_files: resolve("setupFiles", &config.setup_files)?,
-            setup_files_after_env: resolve("setupFilesAfterEnv", &config.setup_files_after_env)?,
-            snapshot_serializers: resolve("snapshotSerializers", &config.snapshot_serializers)?,
-        })
-    }
-
-    fn names(&self) -> impl Iterator<Item = &str> {
-        let lists = [&self.setup_files, &self.setup_files_after_env, &self.snapshot_serializers];
-        lists.into_iter().flatten().map(String::as_str)
-    }
-}
-
-pub struct Graph<'a> {
-    pub(crate) loader: Loader<'a>,
+pub(crate) struct Graph<'a> {
+    pub(crate) crawler: Crawler<'a>,
     pub(crate) harness: Harness,
-    /// Sorted by name.
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) edges: Vec<Vec<usize>>,
-    /// Of each node's code and links.
-    pub(crate) own_digests: Vec<Digest>,
-    /// Names this suite's entries in the store.
-    pub(crate) identity: Digest,
-    pub(crate) watched_folders: Vec<PathBuf>,
+    /// What the app installs at start-up.
+    pub(crate) polyfills: Polyfills,
     pub(crate) threads: ThreadPool,
-    tests: Vec<String>,
-    indexes: HashMap<String, usize>,
-    closure_digests: OnceLock<Vec<Digest>>,
-}
-
-/// What a crawl leaves besides the graph.
-pub(crate) struct Leftovers {
-    pub(crate) unreached: Records,
-    pub(crate) has_news: bool,
+    /// Readers take a copy of the pointer, so they never wait for a crawl.
+    modules: Mutex<Arc<Modules>>,
+    /// Held while the table grows, so that no module is added twice.
+    growing: Mutex<()>,
+    /// Each is worked out once, so that all the files of a run see the same.
+    pub(crate) answers: Mutex<AnswersByRequest>,
 }
 
 /// Threads with the stack that a transform needs.
@@ -102,122 +51,118 @@ pub(crate) fn transform_threads() -> Result<ThreadPool, BundleError> {
 }
 
 impl<'a> Graph<'a> {
+    /// Finds all that the framework, the harness and `tests` import.
     pub(crate) fn crawl(
         suite: Suite<'a>,
         tests: &[String],
         remembered: Records,
-    ) -> Result<(Self, Leftovers), BundleError> {
+    ) -> Result<Self, BundleError> {
         let resolver = Resolver::new(&suite.tree, &suite.framework, suite.config)?;
-        let harness = Harness::resolve(&suite, &resolver)?;
+        let harness = Harness::resolve(suite.config, &resolver)?;
+        let harness_names: Vec<_> = harness.names().map(String::from).collect();
+        let roles = Roles::new(suite.config, harness_names.clone())?;
         let mut loader = Loader::new(suite)?;
-        loader.harness = harness.names().map(String::from).collect();
-        let entries = [BOOT, MAIN].into_iter().chain(harness.names()).map(String::from);
-        let entries = entries.chain(tests.iter().cloned()).collect();
+        loader.harness = harness_names;
+        let crawler = Crawler::new(loader, resolver, roles, remembered);
         let threads = transform_threads()?;
-        let mut crawled = threads.install(|| crawl::crawl(&loader, &resolver, remembered, entries));
-
-        let nodes = crawled.reached.into_iter().map(|(name, record)| {
-            let borrowed = crawled.borrowed.remove(&name).unwrap_or_default();
-            Node { name, record, borrowed: borrowed.into_values().collect() }
-        });
-        let nodes: Vec<_> = nodes.collect();
-        let indexes: HashMap<_, _> = nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
-        let edges = nodes
-            .iter()
-            .map(|node| node.links().flat_map(Link::reached).map(|name| indexes[name]).collect());
         let graph = Self {
-            loader,
+            polyfills: threads.install(|| Polyfills::of_start_up(&crawler)),
+            crawler,
             harness,
-            edges: edges.collect(),
-            own_digests: nodes.iter().map(Node::digest).collect(),
-            nodes,
-            identity: Digest::default(),
-            watched_folders: Vec::new(),
             threads,
-            tests: tests.into(),
-            indexes,
-            closure_digests: OnceLock::new(),
+            modules: Mutex::default(),
+            growing: Mutex::default(),
+            answers: Mutex::default(),
         };
-        Ok((graph, Leftovers { unreached: crawled.unreached, has_news: crawled.has_news }))
+        let entries = graph.shared_entries().map(String::from).chain(tests.iter().cloned());
+        graph.add(&entries.collect::<Vec<_>>());
+        Ok(graph)
+    }
+
+    pub(crate) fn suite(&self) -> &Suite<'a> {
+        &self.crawler.loader.suite
+    }
+
+    /// The modules that are known now.
+    pub(crate) fn modules(&self) -> Arc<Modules> {
+        self.modules.lock().unwrap().clone()
+    }
+
+    /// Adds these modules and all that they reach.
+    pub(crate) fn add(&self, names: &[String]) {
+        let is_complete = |modules: &Modules| names.iter().all(|name| modules.find(name).is_some());
+        if is_complete(&self.modules()) {
+            return;
+        }
+        let _growing = self.growing.lock().unwrap();
+        let mut modules = Modules::clone(&self.modules());
+        modules.extend(self.threads.install(|| self.crawler.crawl(&modules, names)));
+        *self.modules.lock().unwrap() = Arc::new(modules);
+    }
+
+    /// The answers to `requests`, in order. The modules that they lead to are added.
+    pub(crate) fn answer(&self, requests: &[Request]) -> Vec<Arc<Answer>> {
+        let answer_of = |request: &Request| {
+            let known = self.answers.lock().unwrap().get(request).cloned();
+            known.unwrap_or_else(|| {
+                let found = Arc::new(answer(&self.crawler.resolver, request));
+                self.answers.lock().unwrap().entry(request.clone()).or_insert(found).clone()
+            })
+        };
+        let answers: Vec<_> = requests.iter().map(answer_of).collect();
+        let reached = answers.iter().flat_map(|answer| answer.modules());
+        self.add(&reached.cloned().collect::<Vec<_>>());
+        answers
     }
 
     /// Changes when any code or link that the test reaches does, or Argus itself.
-    pub fn digest(&self, test: &str) -> Digest {
-        let closures = (self.closure_digests)
-            .get_or_init(|| closure::closure_digests(&self.own_digests, &self.edges));
+    pub(crate) fn digest(&self, test: &str) -> Digest {
+        let modules = self.modules();
         let mut digest = Digest::builder();
+        digest.part(Digest::of_json(&self.polyfills));
         digest.part(self.harness.setup_files.len().to_le_bytes());
         digest.part(self.harness.setup_files_after_env.len().to_le_bytes());
-        for entry in self.entries(test) {
-            digest.part(&self.nodes[entry].name).part(closures[entry]);
+        for name in self.shared_entries().chain([test]) {
+            digest.part(name).part(modules.closure_digest(name));
         }
         digest.finish()
     }
 
-    /// The tests that reach any of these modules.
-    pub fn related_tests(&self, names: &[String]) -> Vec<String> {
-        let changed = names.iter().filter_map(|name| self.find(name));
-        let affected = self.reaching(changed);
-        let is_related = |test: &&String| self.entries(test).any(|entry| affected[entry]);
-        self.tests.iter().filter(is_related).cloned().collect()
-    }
-
-    /// The folders in which a change can change the graph, without those of installed packages.
-    pub fn watched_folders(&self) -> &[PathBuf] {
-        &self.watched_folders
-    }
-
-    /// The maps of all the instrumented modules.
-    pub fn coverage_maps(&self) -> BTreeMap<String, CoverageMap> {
-        self.coverage_maps_of(0..self.nodes.len())
-    }
-
-    pub(crate) fn coverage_maps_of(
-        &self,
-        nodes: impl Iterator<Item = usize>,
-    ) -> BTreeMap<String, CoverageMap> {
-        let covered = nodes.filter(|&node| self.nodes[node].record.is_instrumented);
-        let maps = covered.filter_map(|node| {
-            Some((self.nodes[node].name.clone(), self.code(node).module.coverage.clone()?))
-        });
-        maps.collect()
-    }
-
-    pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        self.indexes.get(name).copied()
-    }
-
-    pub(crate) fn index(&self, name: &str) -> usize {
-        self.indexes[name]
-    }
-
-    /// The nodes from which a run of `test` starts.
-    pub(crate) fn entries(&self, test: &str) -> impl Iterator<Item = usize> {
-        let test = self.index(test);
-        self.shared_entries().chain([test])
-    }
-
-    pub(crate) fn shared_entries(&self) -> impl Iterator<Item = usize> {
-        [BOOT, MAIN].into_iter().chain(self.harness.names()).map(|name| self.index(name))
-    }
-
-    pub(crate) fn test_entries(&self) -> impl Iterator<Item = usize> {
-        self.tests.iter().map(|test| self.index(test))
-    }
-
-    /// Marks the nodes that are, or reach, any of `targets`.
-    pub(crate) fn reaching(&self, targets: impl Iterator<Item = usize>) -> Vec<bool> {
-        let mut importers = vec![Vec::new(); self.nodes.len()];
-        for (importer, imports) in self.edges.iter().enumerate() {
-            for &import in imports {
-                importers[import].push(importer);
+    /// Changes with the answer to any of `requests`, and with any code that an answer leads to.
+    /// It is `None` when one of them has not been answered in this run.
+    pub(crate) fn answers_digest(&self, requests: &[Request]) -> Option<Digest> {
+        let (answers, modules) = (self.answers.lock().unwrap(), self.modules());
+        let mut digest = Digest::builder();
+        for request in requests {
+            let answer = answers.get(request)?;
+            digest.part(answer.digest);
+            for name in answer.modules() {
+                modules.find(name)?;
+                digest.part(modules.closure_digest(name));
             }
         }
-        reachable(self.nodes.len(), targets, |node| &importers[node])
+        Some(digest.finish())
     }
 
-    pub(crate) fn code(&self, node: usize) -> &Code {
-        let Node { name, record, .. } = &self.nodes[node];
-        record.loaded().unwrap_or_else(|| self.threads.install(|| record.code(name, &self.loader)))
+    /// The modules from which every run starts.
+    pub(crate) fn shared_entries(&self) -> impl Iterator<Item = &str> {
+        [BOOT, MAIN].into_iter().chain(self.harness.names())
+    }
+
+    /// The maps of those of `nodes` that are instrumented.
+    pub(crate) fn coverage_maps<'node>(
+        &self,
+        nodes: impl Iterator<Item = &'node Node>,
+    ) -> BTreeMap<String, CoverageMap> {
+        let covered = nodes.filter(|node| node.record.is_instrumented);
+        let map_of =
+            |node: &Node| Some((node.name.clone(), self.code(node).module.coverage.clone()?));
+        covered.filter_map(map_of).collect()
+    }
+
+    pub(crate) fn code<'node>(&self, node: &'node Node) -> &'node Code {
+        let Node { name, record, .. } = node;
+        let reload = || record.code.get_or_init(|| self.crawler.loader.reload(name, record.key));
+        record.code.get().unwrap_or_else(|| self.threads.install(reload))
     }
 }

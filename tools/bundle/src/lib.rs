@@ -1,5 +1,6 @@
 //! Resolves, transforms and links test files into programs for Hermes.
 
+mod answer;
 mod assets;
 pub mod cli;
 mod compile;
@@ -9,18 +10,21 @@ mod disk_tree;
 mod error;
 mod framework;
 mod graph;
+mod inputs;
 mod javascript;
 mod link;
 mod links;
 mod load;
+mod neighbours;
 mod resolve;
+mod roles;
 mod standalone;
 mod tree;
 pub mod worker;
+mod workspace;
 
 pub use declared_tree::ActionInputs;
 pub use error::BundleError;
-pub use graph::Graph;
-pub use link::Linked;
-pub use standalone::{Inputs, coverage_maps_of, load_graph, tool_identity};
+pub use inputs::{Inputs, tool_identity};
+pub use standalone::{DiskGraph, Linked, coverage_maps_of};
 pub use tree::{Entry, Listing, SourceTree};

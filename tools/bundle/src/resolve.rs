@@ -15,10 +15,10 @@ use std::{
 use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
 
+pub(crate) use self::file_system::locate;
 use self::{file_system::TreeFileSystem, project::ProjectResolver};
 use crate::{
     BundleError, SourceTree,
-    assets::Assets,
     framework::{self, Framework},
 };
 
@@ -28,7 +28,6 @@ pub(crate) struct Resolver<'a> {
     pub(crate) framework: Arc<Framework>,
     in_project: ProjectResolver,
     in_framework: ResolverGeneric<TreeFileSystem>,
-    pub(crate) assets: Assets<'a>,
     ignored: PathPatterns,
     package_mocks: OnceLock<BTreeMap<String, String>>,
 }
@@ -54,7 +53,6 @@ impl<'a> Resolver<'a> {
             framework: framework.clone(),
             in_project: ProjectResolver::new(tree, config)?,
             in_framework: ResolverGeneric::new_with_file_system(file_system, options),
-            assets: Assets::new(config)?,
             ignored: PathPatterns::in_project(ignored, config)?,
             package_mocks: OnceLock::new(),
         })
@@ -94,8 +92,16 @@ impl<'a> Resolver<'a> {
         targets.iter().find_map(|target| self.in_project.folder(importer, target))
     }
 
-    pub(crate) fn mapped_names(&self, prefix: &str) -> Vec<String> {
-        ProjectResolver::mapped_names(self.config, prefix)
+    /// As under Jest, tooling gets Node's own module, and not a package of the same name.
+    pub(crate) fn resolve_for_tooling(
+        &self,
+        importer: &str,
+        specifier: &str,
+    ) -> Result<String, String> {
+        if self.in_project.mapped(specifier).is_some() {
+            return self.resolve(importer, specifier);
+        }
+        self.built_in(specifier, None).map_err(Option::unwrap_or_default)
     }
 
     /// The manual mock of a module. `is_mocked` says that a `jest.mock` call may name it.

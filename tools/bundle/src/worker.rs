@@ -105,6 +105,7 @@ fn work(
         base: text(request.sandbox_dir)?.into(),
         digests: Arc::new(digests.collect()),
         archives,
+        are_of_running_test: false,
     };
     panic::catch_unwind(AssertUnwindSafe(|| job(arguments, &inputs)))
         .unwrap_or_else(|_| Err("argus-bundle crashed; the worker's log has the cause".to_owned()))

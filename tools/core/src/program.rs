@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{config::RuntimeConfig, coverage::CoverageMap, format::Format, nonce::Nonce};
+use crate::{
+    config::RuntimeConfig, coverage::CoverageMap, format::Format, nonce::Nonce, request::Answers,
+};
 
 /// The file names that the two pieces have in the VM's stack traces. A module that the prelude
 /// keeps as text is a piece of its own, named [`TEXT_PIECE_PREFIX`] and its slot.
@@ -28,6 +30,14 @@ pub struct TestBundle {
     pub map: ProgramMap,
     /// The maps of the instrumented modules that this file can reach.
     pub coverage: BTreeMap<String, CoverageMap>,
+    /// The names of the slots that follow the prelude's.
+    pub added_slots: Vec<String>,
+    pub answers: Answers,
+    /// For each package or helper that uses Node's globals and counts as the app, a module of the
+    /// app that leads to it.
+    pub app_importers: BTreeMap<String, String>,
+    /// Sources that a test action may need for its answers, with one character for each byte.
+    pub reserve: BTreeMap<String, String>,
 }
 
 impl Format for TestBundle {

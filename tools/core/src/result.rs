@@ -8,6 +8,7 @@ use crate::{
     coverage::{Counters, CoverageMap},
     engine::VmInfo,
     format::Format,
+    request::Request,
     snapshot::SnapshotReport,
 };
 
@@ -195,4 +196,10 @@ pub struct InputsRead {
     pub whole_env: bool,
     /// Whether `jest.getSeed()` was called.
     pub seed: bool,
+    /// The requests whose answers it used, in the order of first use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Request>,
+    /// The requests that had no answer. A run with any has no verdict, and is made again.
+    #[serde(skip)]
+    pub unanswered: Vec<Request>,
 }

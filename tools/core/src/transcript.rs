@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{frame, nonce::Nonce, result::LogEntry};
+use crate::{frame, nonce::Nonce, request::Request, result::LogEntry};
 
 /// Followed by JSON.
 pub const NOTE_PREFIX: &str = "__ARGUS_NOTE__:";
@@ -14,6 +14,8 @@ pub const MAX_LOG_BYTES: usize = 4 << 20;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Note {
+    Answered(Request),
+    Unanswered(Request),
     Log(LogEntry),
     Doing(String),
     NeedsNode(String),
@@ -21,6 +23,9 @@ enum Note {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Transcript {
+    /// Imitating either list only adds to a result's inputs, or costs another run.
+    pub answered: Vec<Request>,
+    pub unanswered: Vec<Request>,
     pub logs: Vec<LogEntry>,
     /// What the framework last began, as a phrase: `running the test "adds"`.
     pub doing: Option<String>,
@@ -32,6 +37,7 @@ impl Transcript {
     pub fn read(stdout: &str, nonce: Nonce) -> Self {
         let opening = frame::opening(nonce);
         let is_ours = |line: &str| line.starts_with(NOTE_PREFIX) || line.starts_with(&opening);
+        let (mut answered, mut unanswered) = (Vec::new(), Vec::new());
         let mut logs = BoundedLogs::default();
         let mut doing = None;
         let mut needs_node = None;
@@ -45,11 +51,13 @@ impl Transcript {
             match line.strip_prefix(NOTE_PREFIX).and_then(|json| serde_json::from_str(json).ok()) {
                 Some(Note::Doing(phrase)) => doing = Some(phrase),
                 Some(Note::NeedsNode(what)) => needs_node = needs_node.or(Some(what)),
+                Some(Note::Answered(request)) => answered.push(request),
+                Some(Note::Unanswered(request)) => unanswered.push(request),
                 Some(Note::Log(entry)) => logs.push(&entry.kind, &entry.text),
                 None => logs.push("stdout", line),
             }
         }
-        Self { logs: logs.finish(), doing, needs_node }
+        Self { answered, unanswered, logs: logs.finish(), doing, needs_node }
     }
 }
 

@@ -1,6 +1,10 @@
 //! `argus-run-one`: from flags to one result file.
 
-use std::{collections::BTreeMap, io, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    io,
+    path::{Path, PathBuf},
+};
 
 use argus_core::{
     engine::{Vm, VmInfo},
@@ -11,7 +15,14 @@ use argus_core::{
 };
 use argus_files::{FileError, read_bytes, read_format};
 
-use crate::{MapFile, RunArgs, Runner, SealError};
+use crate::{
+    args::RunArgs,
+    bundler_command::{AnswerArgs, BundlerCommand},
+    map_file::MapFile,
+    replay::{Replayed, run_with_answers},
+    runner::Runner,
+    seal::SealError,
+};
 
 /// Runs one test bundle on Hermes and writes its result.
 ///
@@ -64,6 +75,9 @@ pub struct InputArgs {
     /// A variable for `process.env`; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
     pub env: Vec<(String, String)>,
+
+    #[command(flatten)]
+    pub answers: AnswerArgs,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -88,11 +102,11 @@ impl InputArgs {
         limits: Limits,
         cancel: &Cancel,
     ) -> Result<FileResult, RunError> {
-        let mut bundle: TestBundle = read_format(&self.bundle)?;
+        let bundle: TestBundle = read_format(&self.bundle)?;
         let runner = Runner::new(&self.load_vm()?, &read_bytes(&self.prelude)?, bundle.placeholder)
             .map_err(|source| RunError::Prelude { path: self.prelude.clone(), source })?;
         let snapshots = self.snapshots.as_deref().map(argus_snapshot::read).transpose()?;
-        let mut result = runner.run(&Job {
+        let job = Job {
             bundle: &bundle,
             prelude_maps: &MapFile::new(&self.prelude_map),
             options,
@@ -100,9 +114,12 @@ impl InputArgs {
             env: &self.env.iter().cloned().collect::<BTreeMap<_, _>>(),
             snapshots: &snapshots.unwrap_or_default(),
             cancel,
-        });
-        bundle.coverage.retain(|name, _| result.coverage.contains_key(name));
-        result.coverage_maps = bundle.coverage;
+        };
+        let bundler = BundlerCommand { arguments: &self.answers, prelude_map: &self.prelude_map };
+        let Replayed { mut result, mut coverage_maps, .. } =
+            run_with_answers(&runner, &bundler, &job);
+        coverage_maps.retain(|name, _| result.coverage.contains_key(name));
+        result.coverage_maps = coverage_maps;
         Ok(result)
     }
 
@@ -110,16 +127,18 @@ impl InputArgs {
         let Some(path) = self.hermes.clone() else {
             return Ok(read_format(self.vm.as_ref().expect("clap requires one of the two"))?);
         };
-        let output = std::process::Command::new(&path).arg("--version").output();
-        let output = output.map_err(|source| RunError::Spawn { path: path.clone(), source })?;
-        match VmInfo::from_version_output(&String::from_utf8_lossy(&output.stdout), "--hermes") {
-            Some(info) => Ok(Vm {
-                path,
-                info: VmInfo { pinned_release: self.pinned_release.clone(), ..info },
-            }),
-            None => Err(RunError::NotHermes(path)),
-        }
+        let mut vm = identify_vm(&path)?;
+        vm.info.pinned_release.clone_from(&self.pinned_release);
+        Ok(vm)
     }
+}
+
+/// Asks a `hermes` binary which release it is.
+pub fn identify_vm(path: &Path) -> Result<Vm, RunError> {
+    let output = std::process::Command::new(path).arg("--version").output();
+    let output = output.map_err(|source| RunError::Spawn { path: path.into(), source })?;
+    let info = VmInfo::from_version_output(&String::from_utf8_lossy(&output.stdout), "--hermes");
+    Ok(Vm { path: path.into(), info: info.ok_or_else(|| RunError::NotHermes(path.into()))? })
 }
 
 fn variable(text: &str) -> Result<(String, String), &'static str> {

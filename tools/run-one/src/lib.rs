@@ -1,11 +1,13 @@
 //! Runs one test program on Hermes and gives its result.
 
 mod args;
+mod bundler_command;
 mod child;
 pub mod cli;
 mod map_file;
 mod process;
 mod remap;
+mod replay;
 mod runner;
 mod seal;
 mod signals;
@@ -15,7 +17,9 @@ mod verdict;
 
 pub use args::RunArgs;
 pub use argus_core::ports::{Cancel, Job};
+pub use cli::identify_vm;
 pub use map_file::MapFile;
+pub use replay::{Replayed, run_with_answers};
 pub use runner::Runner;
 pub use seal::SealError;
 pub use signals::cancel_on_signals;

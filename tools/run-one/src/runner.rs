@@ -9,6 +9,7 @@ use argus_core::{
     options::RunOptions,
     ports::Job,
     program::EPILOGUE_PIECE,
+    request::Answers,
     result::FileResult,
     snapshot::Entries,
 };
@@ -39,6 +40,7 @@ struct Settings<'a> {
     vm: &'a VmInfo,
     env: &'a BTreeMap<String, String>,
     snapshots: &'a Entries,
+    answers: &'a Answers,
 }
 
 impl Runner {
@@ -55,6 +57,7 @@ impl Runner {
             vm: &self.vm.info,
             env: job.env,
             snapshots: job.snapshots,
+            answers: &job.bundle.answers,
         };
         let settings = serde_json::to_string(&settings).expect("settings have string keys only");
         format!("{settings}\n{}\n//# sourceURL={EPILOGUE_PIECE}", job.bundle.code)

@@ -10,6 +10,7 @@ use argus_core::{
     nonce::Nonce,
     ports::Job,
     result::{Failure, FileResult, InputsRead, LogEntry, Outcome, TestResult, TestStatus},
+    roles,
     snapshot::SnapshotReport,
     transcript::Transcript,
 };
@@ -53,6 +54,11 @@ impl<'a> Judge<'a> {
         }
         let remap = |log: LogEntry| LogEntry { text: self.remapper.text(&log.text), ..log };
         result.logs.splice(..0, transcript.logs.into_iter().map(remap));
+        if let Some(request) = transcript.unanswered.first() {
+            result = self.never_ran(format!("The file asked for {request}, and got no answer."));
+        }
+        result.inputs_read.requests = transcript.answered;
+        result.inputs_read.unanswered = transcript.unanswered;
         result
     }
 
@@ -147,7 +153,10 @@ impl<'a> Judge<'a> {
     }
 
     fn failures(&self, thrown: &[Thrown]) -> Vec<Failure> {
-        let explain = |failure| Failure { hint: gaps::explain(&failure, self.vm), ..failure };
+        let explain = |failure| {
+            let hint = roles::explain(&failure, &self.job.bundle.app_importers);
+            Failure { hint: hint.or_else(|| gaps::explain(&failure, self.vm)), ..failure }
+        };
         thrown.iter().map(|thrown| self.remapper.failure(thrown)).map(explain).collect()
     }
 

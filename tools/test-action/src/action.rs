@@ -77,7 +77,7 @@ fn run_file(args: &Args, cancel: &Cancel) -> Result<FileResult, Box<dyn Error>> 
         )
         .into());
     }
-    if let (Some(root), Some(bundler)) = (&args.update_snapshots_in, &args.bundler)
+    if let (Some(root), Some(bundler)) = (&args.update_snapshots_in, &args.inputs.answers.bundler)
         && !cancel.is_cancelled()
     {
         let dialect = read_format::<TestBundle>(&inputs.bundle)?.config.dialect;

@@ -60,10 +60,6 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME", requires = "update_snapshots_in")]
     pub remove_if_obsolete: Vec<String>,
 
-    /// The argus-bundle binary, which edits inline snapshots
-    #[arg(long, value_name = "PATH")]
-    pub bundler: Option<PathBuf>,
-
     /// The command to suggest when a snapshot differs
     #[arg(long, value_name = "COMMAND")]
     pub update_command: Option<String>,

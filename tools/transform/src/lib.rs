@@ -14,6 +14,7 @@ mod mappings;
 mod module;
 mod names;
 mod nesting;
+mod node_globals;
 mod object_super;
 mod parse;
 mod pipeline;

@@ -14,17 +14,26 @@ pub struct Options<'a> {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Module {
-    /// The body of `function (module, exports, require, __filename, __dirname, jest)`, without
-    /// comments.
+    /// The body of `function (module, exports, require, __filename, __dirname, jest, __nodeGlobals)`,
+    /// without comments.
     pub code: String,
     /// See [`argus_core::program::MappedModule::mappings`].
     pub mappings: String,
     /// In source order, without repeats. Includes the helpers that lowering brought in.
     pub requests: Vec<Request>,
-    /// Whether some `require`, `import()` or `jest` call takes a specifier that is not a
-    /// literal and has no known prefix.
-    pub has_computed_request: bool,
+    /// Whether it names one of [`argus_core::roles::NODE_GLOBALS`].
+    pub uses_node_globals: bool,
+    /// Those of them that it assigns to the global object, as a polyfill does.
+    pub assigned_globals: Vec<String>,
     pub coverage: Option<CoverageMap>,
+}
+
+impl Module {
+    /// The known starts of the specifiers that it computes.
+    pub fn computed_prefixes(&self) -> impl Iterator<Item = &str> {
+        let computed = self.requests.iter().filter(|request| request.kind == RequestKind::Prefix);
+        computed.map(|request| request.specifier.as_str())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,9 +55,8 @@ pub enum RequestKind {
     /// manual mock.
     Mock,
     /// The known start of a computed specifier: `./locales/` for `` `./locales/${name}.json` ``.
+    /// It may be empty.
     Prefix,
-    /// A string that may reach a computed request, here or in a module that this one imports.
-    Candidate,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -26,6 +26,7 @@ use crate::{
     lower::{lower, require_helpers},
     mappings::{self, Origins},
     names::RestoreNames,
+    node_globals::bind_node_globals,
     parse::{Language, parse},
     requests::Requests,
     source::Source,
@@ -72,6 +73,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     };
     let api = TestApi::new(&items, scopes);
     let mut requests = Requests::find(&items, &api, scopes);
+    let node_globals = bind_node_globals(&mut items, source, scopes);
     let may_hoist = source.mentions(&["mock", "hoisted"]);
     let hoisted =
         if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
@@ -96,7 +98,8 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
         code,
         mappings: mappings::encode(&tokens, source, &origins),
         requests: requests.list,
-        has_computed_request: requests.has_computed,
+        uses_node_globals: node_globals.are_used,
+        assigned_globals: node_globals.assigned,
         coverage,
     })
 }

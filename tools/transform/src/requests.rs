@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use swc_core::ecma::{
     ast::{
         ArrowExpr, BinaryOp, Callee, ClassProp, Constructor, Expr, ExprOrSpread, Function, Ident,
-        ModuleDecl, ModuleItem, OptChainBase, SwitchCase, UnaryOp,
+        ModuleDecl, ModuleItem, OptChainBase, UnaryOp,
     },
     visit::{Visit, VisitWith, noop_visit_type},
 };
@@ -16,12 +16,9 @@ use crate::{
     test_api::{Api, TestApi, literal, method_call, property},
 };
 
-const MAX_CANDIDATE_BYTES: usize = 200;
-
 #[derive(Default)]
 pub(crate) struct Requests {
     pub list: Vec<Request>,
-    pub has_computed: bool,
     places: HashMap<(String, u8), usize>,
 }
 
@@ -88,6 +85,7 @@ impl Finder<'_> {
         });
         let kind = match method {
             "resolve" => return self.is_require(name?).then_some(RequestKind::Name),
+            "context" => return self.is_require(name?).then_some(RequestKind::Prefix),
             "require" => return (name?.sym == "module").then_some(RequestKind::Load),
             "requireActual" | "importActual" => RequestKind::Load,
             "unmock"
@@ -119,6 +117,8 @@ impl Finder<'_> {
     fn specifier(&mut self, kind: RequestKind, expr: &Expr) {
         let (start, is_whole) = known_start(expr);
         match expr {
+            // `require.context('./locales')` may load anything in that folder.
+            _ if is_whole && kind == RequestKind::Prefix => self.add(&format!("{start}/"), kind),
             _ if is_whole => self.add(&start, kind),
             Expr::Cond(choice) => {
                 choice.test.visit_with(self);
@@ -137,11 +137,7 @@ impl Finder<'_> {
                 self.call(kind, &call.args);
             }
             _ => {
-                if start.contains('/') {
-                    self.add(&start, RequestKind::Prefix);
-                } else {
-                    self.requests.has_computed = true;
-                }
+                self.add(&start, RequestKind::Prefix);
                 expr.visit_with(self);
             }
         }
@@ -158,7 +154,7 @@ impl Finder<'_> {
         self.functions -= 1;
     }
 
-    /// A string that is only compared goes nowhere.
+    /// A `require` that is only compared, or called, is not handed on.
     fn compared(&mut self, expr: &Expr) {
         if !matches!(expr, Expr::Lit(_) | Expr::Ident(_)) {
             expr.visit_with(self);
@@ -182,21 +178,6 @@ fn known_start(expr: &Expr) -> (String, bool) {
         },
         _ => literal(expr).map_or((String::new(), false), |text| (text.to_owned(), true)),
     }
-}
-
-/// The specifier in a string that looks like one, perhaps behind a tag: `m#../View`.
-fn candidate(text: &str) -> Option<&str> {
-    if text.len() > MAX_CANDIDATE_BYTES || text.contains("//") {
-        return None;
-    }
-    let path = text.rsplit(['#', '!']).next()?;
-    let is_relative = path.starts_with("./") || path.starts_with("../");
-    let package = path.split('/').next()?;
-    let is_package = package.starts_with(|c: char| c.is_ascii_lowercase() || c == '@')
-        && !package.contains(|c: char| c.is_ascii_uppercase());
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "@/._-+~$".contains(c));
-    let has_name = path.contains(char::is_alphanumeric) && path.len() > 1;
-    ((is_relative || is_package) && is_plain && has_name).then_some(path)
 }
 
 impl Visit for Finder<'_> {
@@ -227,7 +208,7 @@ impl Visit for Finder<'_> {
             },
             // `require` is handed on, as UMD wrappers do.
             Expr::Ident(name) if name.sym == "require" && self.scopes.is_global(name) => {
-                return self.requests.has_computed = true;
+                return self.add("", RequestKind::Prefix);
             }
             Expr::Unary(unary) if unary.op == UnaryOp::TypeOf => return self.compared(&unary.arg),
             Expr::Member(member) if member.obj.is_ident() => return member.prop.visit_with(self),
@@ -235,13 +216,7 @@ impl Visit for Finder<'_> {
                 self.compared(&test.left);
                 return self.compared(&test.right);
             }
-            _ => {
-                return match literal(expr).map(candidate) {
-                    Some(Some(path)) => self.add(path, RequestKind::Candidate),
-                    Some(None) => {}
-                    None => expr.visit_children_with(self),
-                };
-            }
+            _ => return expr.visit_children_with(self),
         };
         if let Some(kind) = self.kind_of(callee, arguments) {
             self.compared(callee);
@@ -249,13 +224,6 @@ impl Visit for Finder<'_> {
         } else {
             expr.visit_children_with(self);
         }
-    }
-
-    fn visit_switch_case(&mut self, case: &SwitchCase) {
-        if let Some(test) = &case.test {
-            self.compared(test);
-        }
-        case.cons.visit_with(self);
     }
 
     fn visit_function(&mut self, node: &Function) {

@@ -143,20 +143,13 @@ class Library {
   }
 }
 
-/** The linker leaves these files out of a program that does not name the API. */
-function linked(load: () => unknown): Files {
-  try {
-    return (load() as { files: Files }).files;
-  } catch {
-    throw new Error(
-      'Argus links a locale formatter only when the code spells out its name. ' +
-        'Write `Intl.NumberFormat`, `Intl.DateTimeFormat` or `toLocaleString` in the test file.',
-    );
-  }
+/** A computed specifier keeps these large files out of a program until a test asks for them. */
+function filesOnDemand(specifier: string): Files {
+  return (require(specifier) as { files: Files }).files;
 }
 
-const numbers = new Library('NumberFormat', () => linked(() => require('./number-files')));
-const dates = new Library('DateTimeFormat', () => linked(() => require('./date-files')));
+const numbers = new Library('NumberFormat', () => filesOnDemand('./number-files'));
+const dates = new Library('DateTimeFormat', () => filesOnDemand('./date-files'));
 
 export function createNumberFormat(
   locales: Locales,

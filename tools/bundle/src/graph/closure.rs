@@ -6,9 +6,17 @@ const UNSEEN: usize = usize::MAX;
 
 /// Tarjan's algorithm closes each cycle after all that it reaches, so a cycle's digest can be
 /// made from its members' own digests and the finished digests below it.
-pub(super) fn closure_digests(own: &[Digest], edges: &[Vec<usize>]) -> Vec<Digest> {
-    let mut closures: Vec<Option<Digest>> = vec![None; own.len()];
-    let mut order = vec![UNSEEN; own.len()];
+///
+/// `finished` holds the digests of the first nodes, which reach none of the later ones.
+pub(super) fn closure_digests(
+    finished: &[Digest],
+    own: &[Digest],
+    edges: &[impl AsRef<[usize]>],
+) -> Vec<Digest> {
+    let mut closures: Vec<Option<Digest>> = finished.iter().copied().map(Some).collect();
+    closures.resize(own.len(), None);
+    let mut order = vec![0; finished.len()];
+    order.resize(own.len(), UNSEEN);
     let mut lowest = order.clone();
     let (mut open, mut seen) = (Vec::new(), 0);
     for start in 0..own.len() {
@@ -20,7 +28,7 @@ pub(super) fn closure_digests(own: &[Digest], edges: &[Vec<usize>]) -> Vec<Diges
                 seen += 1;
                 open.push(node);
             }
-            match edges[node].get(edge) {
+            match edges[node].as_ref().get(edge) {
                 Some(&next) if order[next] == UNSEEN => path.extend([(node, edge), (next, 0)]),
                 Some(&next) => {
                     if closures[next].is_none() {
@@ -31,7 +39,7 @@ pub(super) fn closure_digests(own: &[Digest], edges: &[Vec<usize>]) -> Vec<Diges
                 None if lowest[node] == order[node] => {
                     let first = open.iter().rposition(|&member| member == node).unwrap_or(0);
                     let cycle = open.split_off(first);
-                    let below = cycle.iter().flat_map(|&member| &edges[member]);
+                    let below = cycle.iter().flat_map(|&member| edges[member].as_ref());
                     let below = below.filter_map(|&next| closures[next]);
                     let parts = cycle.iter().map(|&member| own[member]).chain(below).collect();
                     let digest = digest_of_set(parts);
@@ -53,7 +61,7 @@ fn digest_of_set(mut parts: Vec<Digest>) -> Digest {
 }
 
 /// Marks every node that `starts` reach.
-pub(crate) fn reachable<'a, Next: IntoIterator<Item = &'a usize>>(
+pub(super) fn reachable<'a, Next: IntoIterator<Item = &'a usize>>(
     size: usize,
     starts: impl IntoIterator<Item = usize>,
     next: impl Fn(usize) -> Next,
@@ -85,9 +93,9 @@ mod tests {
             edited in 0..SIZE,
         ) {
             let mut own: Vec<_> = (0..SIZE).map(|node| Digest::of(node.to_le_bytes())).collect();
-            let before = closure_digests(&own, &edges);
+            let before = closure_digests(&[], &own, &edges);
             own[edited] = Digest::of("edited");
-            let after = closure_digests(&own, &edges);
+            let after = closure_digests(&[], &own, &edges);
             for node in 0..SIZE {
                 let reaches = reachable(SIZE, [node], |node| &edges[node])[edited];
                 prop_assert_eq!(before[node] != after[node], reaches);

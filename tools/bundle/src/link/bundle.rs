@@ -1,141 +1,97 @@
-//! Links one test file against a prelude, which may be older than the sources.
+//! Links one test file against a prelude.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
-use argus_core::program::{EPILOGUE_PIECE, MappedModule, PRELUDE_PIECE, ProgramMap, TestBundle};
+use argus_core::{
+    program::{EPILOGUE_PIECE, ProgramMap, TestBundle},
+    request::{Answers, Request},
+};
+use serde_json::json;
 
 use super::{
-    emit::{Emitter, Place, TABLE_END, TABLE_START},
-    prelude::PreludeIndex,
+    app_slots::AppModules,
+    emit::{Emitter, TABLE_END, TABLE_START},
+    linker::{Linker, Slots, mapped},
 };
-use crate::{Graph, load::Code};
+use crate::graph::Modules;
 
-pub(crate) struct Linker<'a> {
-    graph: &'a Graph<'a>,
-    pub(super) prelude: PreludeIndex,
-    /// The nodes that the prelude lacks, or holds in an older form.
-    is_missing: Vec<bool>,
-    reaches_missing: Vec<bool>,
+fn entries(linker: &Linker<'_>, modules: &Modules, test: Option<&str>) -> Vec<usize> {
+    linker.graph.shared_entries().chain(test).map(|name| modules.index_of(name)).collect()
 }
 
-impl<'a> Linker<'a> {
-    pub(crate) fn new(graph: &'a Graph<'a>, prelude: PreludeIndex) -> Self {
-        let is_missing: Vec<_> = (graph.nodes.iter().zip(&graph.own_digests))
-            .map(|(node, digest)| {
-                let held = prelude.slot(&node.name).and_then(|slot| prelude.slots[slot].1.as_ref());
-                held.is_none_or(|held| held.own_digest != *digest)
-            })
-            .collect();
-        let reaches_missing =
-            graph.reaching((0..is_missing.len()).filter(|&node| is_missing[node]));
-        Self { graph, prelude, is_missing, reaches_missing }
-    }
-
-    /// The nodes that `test` reaches through those that `is_open` admits.
-    fn closure(&self, test: &str, is_open: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-        let mut nodes = BTreeSet::new();
-        let mut pending: Vec<_> = self.graph.entries(test).collect();
-        while let Some(node) = pending.pop() {
-            if is_open(node) && nodes.insert(node) {
-                pending.extend(&self.graph.edges[node]);
-            }
-        }
-        nodes
-    }
-
-    fn missing(&self, test: &str) -> impl Iterator<Item = usize> {
-        let nodes = self.closure(test, |node| self.reaches_missing[node]);
-        nodes.into_iter().filter(|&node| self.is_missing[node])
-    }
-
-    /// How much source the VM must parse for `test`.
-    pub(super) fn missing_bytes(&self, test: &str) -> usize {
-        self.missing(test).map(|node| self.graph.nodes[node].record.code_bytes).sum()
-    }
-
-    pub(crate) fn bundle(&self, test: &str) -> TestBundle {
-        let graph = self.graph;
-        let mut added = HashMap::<&str, usize>::new();
-        let mut slot_of = |name: &'a str| {
-            let next = self.prelude.slots.len() + added.len();
-            self.prelude.slot(name).unwrap_or_else(|| *added.entry(name).or_insert(next))
-        };
-        let mut emitter = Emitter::default();
-        let opening = format!("({{modules:{TABLE_START}");
-        emitter.push(&opening);
-        let mut modules = Vec::new();
-        for index in self.missing(test) {
-            let (node, code) = (&graph.nodes[index], graph.code(index));
-            emitter.open(slot_of(&node.name), &node.name, node.links(), &mut slot_of);
-            let place = emitter.close_with_code(&code.module.code);
-            modules.push(mapped(&node.name, code, &place, EPILOGUE_PIECE));
-        }
-        let harness = &graph.harness;
-        let mut slots = |names: &'a [String]| names.iter().map(|name| slot_of(name)).collect();
-        let lists: [Vec<usize>; 3] = [
-            slots(&harness.setup_files),
-            slots(&harness.setup_files_after_env),
-            slots(&harness.snapshot_serializers),
-        ];
-        let test_slot = slot_of(&graph.nodes[graph.index(test)].name);
-        let named: BTreeSet<_> = added.into_iter().collect();
-        for (name, slot) in named {
-            if modules.binary_search_by(|module| module.name.as_str().cmp(name)).is_err() {
-                emitter.define_name(slot, name);
-            }
-        }
-        let [setup, after_env, serializers] = lists;
-        let entries = format!(
-            "\"test\":{test_slot},\"setupFiles\":{setup:?},\"setupFilesAfterEnv\":{after_env:?},\
-             \"snapshotSerializers\":{serializers:?}"
-        );
-        // Starting Hermes's compiler takes a tenth of a small file's time, and JSON needs none.
-        let code = if emitter.text == opening {
-            format!("{{{entries}}}")
-        } else {
-            format!("{}{TABLE_END},{entries}}})", emitter.text)
-        };
-        let suite = &graph.loader.suite;
-        TestBundle {
-            path: test.into(),
-            display_name: suite.config.display_name.clone(),
-            root_dir: suite.config.root_dir.clone(),
-            placeholder: self.prelude.placeholder,
-            config: suite.config.runtime.clone(),
-            code,
-            map: ProgramMap { modules },
-            coverage: graph.coverage_maps_of(self.closure(test, |_| suite.coverage).into_iter()),
-        }
-    }
-
-    /// The prelude's modules that `is_wanted` picks by piece and place.
-    pub(super) fn prelude_modules(
-        &self,
-        is_wanted: impl Fn(&str, &Place) -> bool,
-    ) -> impl Iterator<Item = MappedModule> {
-        self.prelude.slots.iter().filter_map(move |(name, held)| {
-            let held = held.as_ref()?;
-            if !is_wanted(held.place.own_piece.as_deref().unwrap_or(PRELUDE_PIECE), &held.place) {
-                return None;
-            }
-            // The older form of a changed module never runs: the bundle overrides it.
-            let node = self.graph.find(name).filter(|&node| !self.is_missing[node])?;
-            Some(mapped(name, self.graph.code(node), &held.place, PRELUDE_PIECE))
-        })
-    }
-
-    pub(crate) fn prelude_map(&self) -> ProgramMap {
-        ProgramMap { modules: self.prelude_modules(|_, _| true).collect() }
-    }
+/// How much source the VM must parse for `test`, if it makes these requests.
+pub(crate) fn missing_bytes<'a>(
+    linker: &Linker<'_>,
+    test: &str,
+    requests: impl Iterator<Item = &'a Request>,
+) -> usize {
+    let answers = linker.graph.answer(&requests.cloned().collect::<Vec<_>>());
+    let modules = linker.graph.modules();
+    let asked = answers.iter().flat_map(|answer| answer.modules());
+    let mut starts = entries(linker, &modules, Some(test));
+    starts.extend(asked.map(|name| modules.index_of(name)));
+    linker.missing(&modules, starts).iter().map(|node| node.record.code_bytes).sum()
 }
 
-fn mapped(name: &str, code: &Code, place: &Place, piece: &str) -> MappedModule {
-    MappedModule {
-        name: name.into(),
-        piece: place.own_piece.as_deref().unwrap_or(piece).into(),
-        first_line: place.first_line,
-        line_count: place.line_count,
-        mappings: code.module.mappings.clone(),
-        source: code.source.clone(),
+/// The bundle of a test file, without answers. With no file, it only runs the harness.
+pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
+    let graph = linker.graph;
+    let modules = graph.modules();
+    let entries = entries(linker, &modules, test);
+    let missing = linker.missing(&modules, entries.iter().copied());
+
+    let mut slots = Slots::new(&linker.prelude, Vec::new());
+    let mut emitter = Emitter::default();
+    emitter.push(&format!("({{modules:{TABLE_START}"));
+    let mut map = ProgramMap::default();
+    let mut first_lines = Vec::new();
+    for node in &missing {
+        let (slot, code) = (slots.of(&node.name), graph.code(node));
+        let place = emitter.define_code(slot, node, code, |name| slots.of(name));
+        first_lines.push((slot, place.first_line));
+        map.modules.push(mapped(&node.name, code, &place, EPILOGUE_PIECE));
+    }
+    for (slot, name) in slots.added_after(0) {
+        if missing.binary_search_by_key(&name, |node| &node.name).is_err() {
+            emitter.define_name(slot, name);
+        }
+    }
+
+    let closure = modules.closure(entries, |_| true);
+    let app = AppModules::among(&modules, &closure);
+    let mut slots_of =
+        |names: &[String]| names.iter().map(|name| slots.of(name)).collect::<Vec<_>>();
+    let harness = &graph.harness;
+    let fields = json!({
+        "setupFiles": slots_of(&harness.setup_files),
+        "setupFilesAfterEnv": slots_of(&harness.setup_files_after_env),
+        "snapshotSerializers": slots_of(&harness.snapshot_serializers),
+        "test": test.map(|test| slots.of(test)),
+        "firstLines": first_lines,
+        "appSlots": app.marks(|name| slots.of(name)),
+        "polyfills": graph.polyfills.with_those_of(closure.iter().map(|&index| &modules[index].record)),
+    })
+    .to_string();
+    // Starting Hermes's compiler takes a tenth of a small file's time, and JSON needs none.
+    let code = if missing.is_empty() {
+        fields
+    } else {
+        format!("{}{TABLE_END},{})", emitter.text, &fields[1..])
+    };
+
+    let config = graph.suite().config;
+    TestBundle {
+        path: test.unwrap_or_default().into(),
+        display_name: config.display_name.clone(),
+        root_dir: config.root_dir.clone(),
+        placeholder: linker.prelude.placeholder,
+        config: config.runtime.clone(),
+        code,
+        map,
+        coverage: graph.coverage_maps(closure.iter().map(|&index| &modules[index])),
+        added_slots: slots.added,
+        answers: Answers::default(),
+        app_importers: app.importers(),
+        reserve: BTreeMap::new(),
     }
 }

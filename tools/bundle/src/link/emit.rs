@@ -2,11 +2,14 @@
 
 use std::fmt::Write;
 
-use argus_core::program::TEXT_PIECE_PREFIX;
+use argus_core::{names, program::TEXT_PIECE_PREFIX, roles::SCOPE_PARAMETER};
+use serde_json::Value;
 
 use crate::{
-    javascript::{quote, throw},
-    links::Link,
+    graph::Node,
+    javascript::quote,
+    links::{Link, Need},
+    load::Code,
 };
 
 const PARAMETERS: &str = "module,exports,require,__filename,__dirname,jest";
@@ -18,6 +21,10 @@ pub(crate) const CODE_END: &str = "}];//>";
 /// No function of the table has a named parameter, because modules could see it.
 pub(super) const TABLE_START: &str = "function(){switch(arguments[0]){\n";
 pub(super) const TABLE_END: &str = "}}";
+
+/// What stands in a link in place of its manual mock's slot.
+const NO_MOCK: i32 = -1;
+const NAME_ONLY: i32 = -2;
 
 /// Where a module's code stands in the VM's stack traces.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -38,10 +45,47 @@ fn count_line_ends(text: &str) -> u32 {
     text.matches('\n').count().try_into().unwrap_or(u32::MAX)
 }
 
+/// `Links` in `framework-js/src/program.ts`.
+pub(super) fn link_table(links: &[Link], mut slot_of: impl FnMut(&str) -> usize) -> Value {
+    let mut table = Vec::with_capacity(links.len() * 3);
+    for link in links {
+        table.push(link.specifier.as_str().into());
+        table.push(match &link.target {
+            Ok(target) => slot_of(target).into(),
+            Err(message) => message.as_str().into(),
+        });
+        table.push(match &link.mock {
+            Some(mock) => slot_of(mock).into(),
+            None if link.need == Need::Name => NAME_ONLY.into(),
+            None => NO_MOCK.into(),
+        });
+    }
+    Value::Array(table)
+}
+
+/// A module as source that the VM compiles only if it loads it, and where its code stands there.
+pub(super) fn as_text(slot: usize, code: &str) -> (String, Place) {
+    let piece = format!("{TEXT_PIECE_PREFIX}{slot}");
+    let text =
+        format!("(function({PARAMETERS},{SCOPE_PARAMETER}){{\n{code}\n}})\n//# sourceURL={piece}");
+    (text, Place { own_piece: Some(piece), first_line: 2, line_count: count_line_ends(code) + 1 })
+}
+
+/// The mappings that go into the program, for `error.stack`. Those of packages would double its size.
+pub(super) fn embedded_mappings<'a>(node: &Node, code: &'a Code) -> Option<&'a str> {
+    let mappings = code.module.mappings.as_str();
+    (names::is_first_party(&node.name) && !mappings.is_empty()).then_some(mappings)
+}
+
 impl Emitter {
     pub(super) fn push(&mut self, text: &str) {
         self.lines += count_line_ends(text);
         self.text.push_str(text);
+    }
+
+    /// The line on which the code of the next definition would start.
+    pub(super) fn next_code_line(&self) -> u32 {
+        self.lines + 2
     }
 
     /// Appends code that starts a line, and ends its last line.
@@ -52,48 +96,45 @@ impl Emitter {
         Place { own_piece: None, first_line: before + 1, line_count: self.lines - before }
     }
 
-    /// Opens the definition of a slot. One of the three methods below closes it.
-    pub(super) fn open<'a>(
-        &mut self,
-        slot: usize,
-        name: &str,
-        links: impl Iterator<Item = &'a Link>,
-        mut slot_of: impl FnMut(&'a str) -> usize,
-    ) {
-        let text = &mut self.text;
-        _ = write!(text, "case {slot}:return[{},[", quote(name));
-        for link in links {
-            _ = match &link.target {
-                Ok(target) => write!(text, "{},{},", quote(&link.specifier), slot_of(target)),
-                Err(message) => write!(text, "{},{},", quote(&link.specifier), quote(message)),
-            };
-            _ = match &link.mock {
-                Some(mock) => write!(text, "{},", slot_of(mock)),
-                None => write!(text, "-1,"),
-            };
+    fn open(&mut self, slot: usize, node: &Node, code: &Code, slot_of: impl FnMut(&str) -> usize) {
+        _ = write!(self.text, "case {slot}:");
+        if let Some(mappings) = embedded_mappings(node, code) {
+            _ = write!(self.text, "if(arguments[1])return{};", quote(mappings));
         }
-        text.push_str("],");
+        let links = link_table(&node.record.links, slot_of);
+        _ = write!(self.text, "return[{},{links},{},", quote(&node.name), node.record.role as u8);
     }
 
-    pub(super) fn close_with_code(&mut self, code: &str) -> Place {
-        self.push(&format!("function({PARAMETERS}){{{CODE_START}\n"));
-        let place = self.push_code(code);
+    pub(super) fn define_code(
+        &mut self,
+        slot: usize,
+        node: &Node,
+        code: &Code,
+        slot_of: impl FnMut(&str) -> usize,
+    ) -> Place {
+        self.open(slot, node, code, slot_of);
+        self.push(&format!("function({PARAMETERS},{SCOPE_PARAMETER}){{{CODE_START}\n"));
+        let place = self.push_code(&code.module.code);
         self.push(&format!("{CODE_END}\n"));
         place
     }
 
     /// The VM compiles the module only if it is required.
-    pub(super) fn close_with_text(&mut self, slot: usize, code: &str) -> Place {
-        let piece = format!("{TEXT_PIECE_PREFIX}{slot}");
-        let text = format!("(function({PARAMETERS}){{\n{code}\n}})\n//# sourceURL={piece}");
+    pub(super) fn define_text(
+        &mut self,
+        slot: usize,
+        node: &Node,
+        code: &Code,
+        slot_of: impl FnMut(&str) -> usize,
+    ) -> Place {
+        self.open(slot, node, code, slot_of);
+        let (text, place) = as_text(slot, &code.module.code);
         self.push(&format!("{}];\n", quote(&text)));
-        Place { own_piece: Some(piece), first_line: 2, line_count: count_line_ends(code) + 1 }
+        place
     }
 
     /// Defines a module that is known by its name alone.
     pub(super) fn define_name(&mut self, slot: usize, name: &str) {
-        let message = format!("{name} was not bundled: it is only mocked, never imported.");
-        self.open(slot, name, std::iter::empty(), |_| 0);
-        self.push(&format!("function(){{{}}}];\n", throw("Error", &message)));
+        self.push(&format!("case {slot}:return[{},[],0,null];\n", quote(name)));
     }
 }

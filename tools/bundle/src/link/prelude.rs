@@ -8,10 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::emit::{Emitter, Place, TABLE_END, TABLE_START};
 use crate::{
-    Graph,
     framework::{BOOT, MAIN},
-    graph::reachable,
-    links::Need,
+    graph::{Graph, Node},
 };
 
 /// Unoptimised bytecode tries a switch's cases in turn, so the table is cut into short ones.
@@ -23,18 +21,21 @@ pub(crate) enum Contents {
     ThirdParty,
     /// Every module, so that no VM parses any.
     All,
+    /// Every module as text. It compiles at once, which suits a prelude that runs a few times.
+    #[value(skip)]
+    AllAsText,
 }
 
 /// What a prelude holds: enough to link against it, and to map its stack frames.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PreludeIndex {
-    pub(super) placeholder: Nonce,
+    pub(crate) placeholder: Nonce,
     /// Sorted by name. A module's slot is its position.
     pub(super) slots: Vec<(String, Option<Held>)>,
-    pub(super) source_bytes: usize,
+    pub(crate) source_bytes: usize,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Held {
     pub(super) own_digest: Digest,
     pub(super) place: Place,
@@ -44,76 +45,67 @@ impl PreludeIndex {
     pub(super) fn slot(&self, name: &str) -> Option<usize> {
         self.slots.binary_search_by(|(held, _)| held.as_str().cmp(name)).ok()
     }
+
+    /// The modules whose code the prelude holds.
+    pub(crate) fn held_names(&self) -> impl Iterator<Item = &String> {
+        self.slots.iter().filter(|(_, held)| held.is_some()).map(|(name, _)| name)
+    }
 }
 
 /// The prelude's source and its index.
 pub(crate) fn write_prelude(graph: &Graph<'_>, contents: Contents) -> (String, PreludeIndex) {
-    let is_held = |&node: &usize| {
-        contents == Contents::All || !names::is_first_party(&graph.nodes[node].name)
-    };
-    let held: Vec<_> = (0..graph.nodes.len()).filter(is_held).collect();
-    graph.threads.install(|| held.par_iter().for_each(|&node| _ = graph.code(node)));
+    let modules = graph.modules();
+    let is_held =
+        |node: &&Node| contents != Contents::ThirdParty || !names::is_first_party(&node.name);
+    let held: Vec<&Node> = modules.iter().filter(is_held).collect();
+    graph.threads.install(|| held.par_iter().for_each(|node| _ = graph.code(node)));
 
     // A module that is linked to and not held gets a slot too, for a bundle to fill.
-    let mut table = BTreeMap::<&str, Option<usize>>::new();
-    for &node in &held {
-        for link in graph.nodes[node].links() {
+    let mut table = BTreeMap::<&str, Option<&Node>>::new();
+    for node in held {
+        for link in &node.record.links {
             for name in link.target.iter().chain(&link.mock) {
                 table.entry(name).or_default();
             }
         }
-        table.insert(&graph.nodes[node].name, Some(node));
+        table.insert(&node.name, Some(node));
     }
     let names: Vec<&str> = table.keys().copied().collect();
     let slot_of = |name: &str| names.binary_search(&name).expect("every link has a slot");
-    let is_likely = likely_nodes(graph);
 
     let mut emitter = Emitter::default();
     emitter.push("(function(exports){\n");
-    let boot_place = emitter.push_code(&graph.code(graph.index(BOOT)).module.code);
+    let boot_place = emitter.push_code(&graph.code(&modules[modules.index_of(BOOT)]).module.code);
     emitter.push(&format!("return exports}})({{}}).boot([{TABLE_START}"));
     let mut slots = Vec::new();
+    let mut first_lines = Vec::new();
     for (slot, (&name, &node)) in table.iter().enumerate() {
         if slot > 0 && slot % CHUNK_SIZE == 0 {
             emitter.push(&format!("{TABLE_END},{TABLE_START}"));
         }
+        first_lines.push(emitter.next_code_line());
         let Some(node) = node else {
             emitter.define_name(slot, name);
             slots.push((name.into(), None));
             continue;
         };
         let place = if name == BOOT {
+            emitter.define_name(slot, name);
             boot_place.clone()
+        } else if contents == Contents::AllAsText || graph.suite().framework.is_kept_as_text(name) {
+            emitter.define_text(slot, node, graph.code(node), slot_of)
         } else {
-            let code = &graph.code(node).module.code;
-            let is_rare = !is_likely[node] && !names::is_first_party(name);
-            emitter.open(slot, name, graph.nodes[node].links(), slot_of);
-            if is_rare || graph.loader.suite.framework.is_kept_as_text(name) {
-                emitter.close_with_text(slot, code)
-            } else {
-                emitter.close_with_code(code)
-            }
+            emitter.define_code(slot, node, graph.code(node), slot_of)
         };
-        slots.push((name.into(), Some(Held { own_digest: graph.own_digests[node], place })));
+        slots.push((name.into(), Some(Held { own_digest: node.own_digest, place })));
     }
     let placeholder = Nonce::placeholder(Digest::of(&emitter.text));
     emitter.push(&format!(
-        "{TABLE_END}],{CHUNK_SIZE},{},{});\n//# sourceURL={PRELUDE_PIECE}\n",
+        "{TABLE_END}],{CHUNK_SIZE},function(){{return\"{first_lines:?}\"}},{},{});\n\
+         //# sourceURL={PRELUDE_PIECE}\n",
         slot_of(MAIN),
         placeholder.expression(),
     ));
     let source_bytes = emitter.text.len();
     (emitter.text, PreludeIndex { placeholder, slots, source_bytes })
-}
-
-/// Marks the nodes that are reached without a computed import.
-fn likely_nodes(graph: &Graph<'_>) -> Vec<bool> {
-    let edges: Vec<Vec<usize>> = (graph.nodes.iter())
-        .map(|node| {
-            let links = node.links().filter(|link| link.need == Need::Code);
-            links.flat_map(|link| link.reached().map(|name| graph.index(name))).collect()
-        })
-        .collect();
-    let entries = graph.shared_entries().chain(graph.test_entries());
-    reachable(edges.len(), entries, |node| &edges[node])
 }

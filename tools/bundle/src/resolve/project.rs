@@ -5,7 +5,7 @@ use std::sync::Arc;
 use argus_core::{
     config::ProjectConfig,
     names::{self, VIRTUAL_ROOT},
-    pattern::{self, Pattern, ROOT_DIR},
+    pattern::{Pattern, ROOT_DIR},
 };
 use oxc_resolver::{ResolveError, ResolveOptions, TsconfigDiscovery};
 
@@ -146,15 +146,6 @@ impl ProjectResolver {
         self.plain_modules.iter().find(|plain| Some(plain.as_str()) == module)?;
         let found = self.without_platforms.resolve(folder, specifier).ok()?;
         found.path().to_str().map(String::from)
-    }
-
-    /// The specifiers that start with `prefix` and that a mapping spells out whole.
-    pub(super) fn mapped_names(config: &ProjectConfig, prefix: &str) -> Vec<String> {
-        let names = config.resolve.module_name_mapper.iter().filter_map(|mapping| {
-            let name = mapping.pattern.strip_prefix('^')?.strip_suffix('$')?;
-            (name.starts_with(prefix) && pattern::escape(name) == name).then(|| name.into())
-        });
-        names.collect()
     }
 
     /// The absolute path of the folder that `specifier` names.

@@ -41,26 +41,17 @@ fn types_load_nothing() {
 
 #[test]
 fn a_computed_specifier_gives_its_prefix() {
-    let source = "require(`./locales/${name}.json`); require('dayjs/' + 'plugin/' + name);";
-    assert_eq!(requests("a.js", source)[..2], ["Prefix ./locales/", "Prefix dayjs/plugin/"]);
-    assert!(!module("a.js", source).has_computed_request);
-}
-
-#[test]
-fn strings_that_look_like_specifiers_are_candidates() {
-    let source =
-        "mock('m#../View', 'left-pad', '@a/b/C', 'Hello', 'a b', 'https://x.y', { 'key': 1 });
-        if (x === 'compared') require(x);";
-    let expected = ["Candidate ../View", "Candidate left-pad", "Candidate @a/b/C"];
+    let source = "require(`./locales/${name}.json`); require('dayjs/' + 'plugin/' + name);
+        require.context('./routes'); require(name); mock('./not-a-request');";
+    let expected = ["Prefix ./locales/", "Prefix dayjs/plugin/", "Prefix ./routes/", "Prefix "];
     assert_eq!(requests("a.js", source), expected);
-    assert!(module("a.js", source).has_computed_request);
 }
 
 #[test]
 fn only_handing_require_on_counts_as_computed() {
-    assert!(module("a.js", "factory(require, exports);").has_computed_request);
+    assert_eq!(requests("a.js", "factory(require, exports);"), ["Prefix "]);
     let harmless = "typeof require; require.main === module; (function (require) { require(x); });";
-    assert!(!module("a.js", harmless).has_computed_request);
+    assert_eq!(requests("a.js", harmless), [""; 0]);
 }
 
 #[test]

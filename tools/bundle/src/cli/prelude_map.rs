@@ -1,0 +1,30 @@
+//! The file that `--map-output` names. It maps stack frames, and lets `answer` go on linking.
+
+use argus_core::{
+    config::ProjectConfig,
+    engine::EngineKind,
+    format::Format,
+    program::{MappedModule, ProgramMap},
+};
+use serde::{Deserialize, Serialize};
+
+use super::trees::TreeArgs;
+use crate::link::PreludeIndex;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PreludeMap {
+    /// All that run-one reads, as a [`ProgramMap`].
+    pub(super) modules: Vec<MappedModule>,
+    pub(super) index: PreludeIndex,
+    pub(super) config: ProjectConfig,
+    pub(super) engine: EngineKind,
+    pub(super) coverage: bool,
+    /// As they were given to `link`, for a caller that tells `answer` nothing else.
+    pub(super) tree_args: TreeArgs,
+}
+
+impl Format for PreludeMap {
+    const NAME: &'static str = ProgramMap::NAME;
+    const VERSION: u32 = ProgramMap::VERSION;
+}

@@ -1,0 +1,112 @@
+//! Opens the sources and the runtime packages that an action's flags name.
+
+use std::{path::PathBuf, sync::Arc};
+
+use argus_core::{config::ProjectConfig, engine::EngineKind, names};
+use argus_files::Store;
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    declared_tree::{ActionInputs, DeclaredTree},
+    disk_tree::{DiskTree, Observations},
+    error::BundleError,
+    framework::{self, Framework},
+    inputs::tool_identity,
+    load::Suite,
+    tree::SourceTree,
+};
+
+#[derive(Args, Clone, Serialize, Deserialize)]
+pub(super) struct TreeArgs {
+    /// The folder that holds the sources.
+    #[arg(long, value_name = "DIR", conflicts_with = "inputs")]
+    root: Option<PathBuf>,
+    /// In place of --root, a manifest of the only files that imports may reach.
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// The folder whose `node_modules` holds the runtime packages.
+    #[arg(long, value_name = "DIR")]
+    runtime: Option<PathBuf>,
+    /// In place of --runtime, a manifest of the runtime packages.
+    #[arg(long, value_name = "FILE", conflicts_with = "runtime")]
+    runtime_inputs: Option<PathBuf>,
+}
+
+impl TreeArgs {
+    /// These flags, with those of `fallback` for a tree that they do not name.
+    pub(super) fn or(mut self, fallback: Self) -> Self {
+        if self.root.is_none() && self.inputs.is_none() {
+            (self.root, self.inputs) = (fallback.root, fallback.inputs);
+        }
+        if self.runtime.is_none() && self.runtime_inputs.is_none() {
+            (self.runtime, self.runtime_inputs) = (fallback.runtime, fallback.runtime_inputs);
+        }
+        self
+    }
+}
+
+pub(super) struct Trees {
+    sources: Arc<dyn SourceTree>,
+    framework: Arc<Framework>,
+    /// The sources, when a manifest lists them.
+    pub(super) declared: Option<Arc<DeclaredTree>>,
+    declared_runtime: Option<Arc<DeclaredTree>>,
+}
+
+impl Trees {
+    /// `carried` holds files to add to a manifest's, by name.
+    pub(super) fn open(
+        arguments: &TreeArgs,
+        action: &ActionInputs,
+        carried: impl IntoIterator<Item = (String, Vec<u8>)>,
+    ) -> Result<Self, BundleError> {
+        let at = |path: &PathBuf| action.base.join(path);
+        let declare = |manifest: &Option<PathBuf>, root| {
+            let open = |path| DeclaredTree::from_manifest(&at(path), root, action);
+            manifest.as_ref().map(open).transpose()
+        };
+        let declared = declare(&arguments.inputs, names::VIRTUAL_ROOT)?.map(|mut tree| {
+            for (name, bytes) in carried {
+                tree.add_file(&name, bytes);
+            }
+            Arc::new(tree)
+        });
+        let declared_runtime = declare(&arguments.runtime_inputs, framework::ROOT)?.map(Arc::new);
+        let folder = |flag: &Option<PathBuf>| flag.as_ref().map(at).unwrap_or_default();
+        let sources: Arc<dyn SourceTree> = match declared.clone() {
+            Some(declared) => declared,
+            None => Arc::new(DiskTree::open(&folder(&arguments.root), Observations::default())?),
+        };
+        let framework = match declared_runtime.clone() {
+            Some(packages) => Framework::with_packages(packages)?,
+            None => Framework::open(&folder(&arguments.runtime))?,
+        };
+        Ok(Self { sources, framework: Arc::new(framework), declared, declared_runtime })
+    }
+
+    pub(super) fn suite<'a>(
+        &self,
+        config: &'a ProjectConfig,
+        engine: EngineKind,
+        coverage: bool,
+        store: &'a Store,
+    ) -> Suite<'a> {
+        Suite {
+            tree: self.sources.clone(),
+            framework: self.framework.clone(),
+            config,
+            engine,
+            coverage,
+            preprocessor: None,
+            store,
+            tool: tool_identity(store),
+        }
+    }
+
+    /// Fails if a tarball that was needed could not be read.
+    pub(super) fn check_archives(&self) -> Result<(), BundleError> {
+        let mut trees = self.declared.iter().chain(&self.declared_runtime);
+        Ok(trees.try_for_each(|tree| tree.check_archives())?)
+    }
+}

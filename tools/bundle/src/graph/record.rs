@@ -1,0 +1,60 @@
+//! What is known of one module without its code, and is remembered between runs.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
+
+use argus_core::digest::Digest;
+use serde::{Deserialize, Serialize};
+
+use crate::{links::Link, load::Code, roles::Role};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Record {
+    /// Of the file. `None` when the code does not follow from the file alone.
+    pub(crate) content: Option<Digest>,
+    /// Names the code in the store.
+    pub(crate) key: Digest,
+    pub(crate) code_bytes: usize,
+    pub(crate) is_instrumented: bool,
+    pub(crate) uses_node_globals: bool,
+    /// Those of Node's globals that it assigns to the global object.
+    pub(crate) assigned_globals: Vec<String>,
+    pub(crate) role: Role,
+    pub(crate) links: Vec<Link>,
+    /// Whether this only stands for a module that an earlier action has linked.
+    pub(crate) is_linked_already: bool,
+    #[serde(skip)]
+    pub(crate) code: OnceLock<Arc<Code>>,
+}
+
+pub(crate) type Records = HashMap<String, Record>;
+
+impl Record {
+    pub(crate) fn linked_already() -> Self {
+        Self {
+            content: None,
+            key: Digest::default(),
+            code_bytes: 0,
+            is_instrumented: false,
+            uses_node_globals: false,
+            assigned_globals: Vec::new(),
+            role: Role::ByImporter,
+            links: Vec::new(),
+            is_linked_already: true,
+            code: OnceLock::new(),
+        }
+    }
+
+    /// Changes with the module's code, its role and where its links lead.
+    pub(crate) fn digest(&self, name: &str) -> Digest {
+        let mut digest = Digest::builder();
+        digest.part(name).part(self.key).part([self.role as u8]);
+        for link in &self.links {
+            let (Ok(target) | Err(target)) = &link.target;
+            digest.part(&link.specifier).part(target).part(link.mock.as_deref().unwrap_or(""));
+        }
+        digest.finish()
+    }
+}

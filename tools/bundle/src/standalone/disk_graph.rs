@@ -1,0 +1,184 @@
+//! Loads a graph from the disk, starting from what the last run remembered.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::{Arc, Mutex, atomic::Ordering},
+};
+
+use argus_core::{
+    coverage::CoverageMap,
+    digest::Digest,
+    names,
+    ports::Preprocessor,
+    request::{Request, RequestKind},
+};
+use rayon::prelude::*;
+
+use super::request_log::RequestLog;
+use crate::{
+    answer::{Answer, Content},
+    disk_tree::{DiskTree, Observations},
+    error::BundleError,
+    framework::Framework,
+    graph::{AnswersByRequest, Graph, Record, Records, transform_threads},
+    inputs::{Inputs, tool_identity},
+    load::Loader,
+    tree::{SourceTree, name_of},
+    workspace::Workspace,
+};
+
+/// The modules of some test files, and the answers that those files needed before.
+pub struct DiskGraph<'a> {
+    pub(super) graph: Graph<'a>,
+    /// Names this suite's entries in the store.
+    pub(super) identity: Digest,
+    pub(super) log: RequestLog,
+    /// The requests that were answered while loading, the most common first.
+    pub(super) likely_requests: Vec<Request>,
+    tree: Arc<DiskTree>,
+    tests: Vec<String>,
+    log_key: Digest,
+    /// What the files of this run asked, where that differs from the log.
+    new_requests: Mutex<BTreeMap<String, Vec<Request>>>,
+}
+
+impl<'a> DiskGraph<'a> {
+    /// Reads only the files that changed, and resolves again only if a folder or a manifest did.
+    pub fn load(inputs: &Inputs<'a>, tests: &[String]) -> Result<Self, BundleError> {
+        let Inputs { config, store, .. } = *inputs;
+        let framework = Framework::open(inputs.runtime)?;
+        let root = inputs.root.to_string_lossy();
+        let identity = Digest::of_json(&(
+            (tool_identity(store), framework.variant, inputs.engine, inputs.coverage),
+            (&root, &config.machine, inputs.runtime.to_string_lossy()),
+            (&config.root_dir, &config.discovery, &config.resolve, &config.transform),
+            (&config.setup_files, &config.setup_files_after_env, &config.snapshot_serializers),
+            (inputs.coverage.then_some(&config.coverage), config.runtime.automock, &config.roles),
+            inputs.preprocessor.map(Preprocessor::identity),
+        ));
+        let saved = store.get::<(Observations, Records, AnswersByRequest)>(identity);
+        let (seen, records, answers) = saved.unwrap_or_default();
+        let tree = Arc::new(DiskTree::open(inputs.root, seen)?);
+        let (records, answers) =
+            if tree.resolves_as_before() { (records, answers) } else { Default::default() };
+
+        let graph = Graph::crawl(inputs.suite(tree.clone(), framework), tests, records)?;
+        *graph.answers.lock().unwrap() = answers;
+        let project = (&config.root_dir, &config.display_name, &config.resolve.platforms);
+        let log_key = Digest::of_json(&("requests", &root, project));
+        let log: RequestLog = store.get(log_key).unwrap_or_default();
+        let likely_requests = log.likely_for(tests);
+        graph.answer(&likely_requests);
+
+        let (tests, new_requests) = (tests.into(), Mutex::default());
+        let loaded =
+            Self { graph, identity, log, likely_requests, tree, tests, log_key, new_requests };
+        if loaded.graph.crawler.has_new_records.load(Ordering::Relaxed) || loaded.tree.has_news() {
+            loaded.save_graph();
+        }
+        Ok(loaded)
+    }
+
+    fn save_graph(&self) {
+        let modules = self.graph.modules();
+        let unreached = self.graph.crawler.remembered.lock().unwrap();
+        let reached = modules.iter().map(|node| (&node.name, &node.record));
+        let records: Vec<(&String, &Record)> = reached.chain(unreached.iter()).collect();
+        // Links hold for as long as the observations do. A file's bytes are read again.
+        let answers = self.graph.answers.lock().unwrap();
+        let resolved: Vec<(&Request, &Arc<Answer>)> =
+            answers.iter().filter(|(_, it)| matches!(it.content, Content::Links(_))).collect();
+        let store = self.graph.suite().store;
+        self.tree.with_observations(|seen| store.put(self.identity, &(seen, records, resolved)));
+    }
+
+    /// Notes all that a file asked, so that its next run needs no replay.
+    pub fn note_requests(&self, test: &str, requests: &BTreeSet<Request>) {
+        if !self.log.of(test).eq(requests) {
+            let requests = requests.iter().cloned().collect();
+            self.new_requests.lock().unwrap().insert(test.into(), requests);
+        }
+    }
+
+    /// Keeps what the files of this run asked, and what was found for them.
+    pub fn save_requests(&self) {
+        let new_requests = self.new_requests.lock().unwrap();
+        if !new_requests.is_empty() {
+            let store = self.graph.suite().store;
+            // Another run may have added to the log meanwhile.
+            let stored: RequestLog = store.get(self.log_key).unwrap_or_default();
+            store.put(self.log_key, &stored.with(&new_requests));
+            self.save_graph();
+        }
+    }
+
+    /// Changes when any code or link that the test imports does, or Argus itself.
+    pub fn digest(&self, test: &str) -> Digest {
+        self.graph.digest(test)
+    }
+
+    /// Changes with the answer to any of `requests`. It is `None` if one has no answer yet.
+    pub fn answers_digest(&self, requests: &[Request]) -> Option<Digest> {
+        self.graph.answers_digest(requests)
+    }
+
+    /// The tests that reach any of these files, or that asked for one when they last ran.
+    pub fn related_tests(&self, names: &[String]) -> Vec<String> {
+        let modules = self.graph.modules();
+        let is_affected = modules.reaching(names.iter().filter_map(|name| modules.find(name)));
+        let reaches = |name: &str| modules.find(name).is_some_and(|index| is_affected[index]);
+        let answers = self.graph.answers.lock().unwrap();
+        let workspace = Workspace::new(&*self.tree);
+        let is_answer_affected = |request: &Request| {
+            let asked =
+                || workspace.real_path(&request.subject).map(|it| name_of(&*self.tree, &it));
+            match request.kind {
+                RequestKind::File => asked().is_some_and(|file| names.contains(&file)),
+                RequestKind::Folder => asked()
+                    .is_some_and(|folder| names.iter().any(|name| names::parent(name) == folder)),
+                _ => {
+                    answers.get(request).is_some_and(|it| it.modules().iter().any(|it| reaches(it)))
+                }
+            }
+        };
+        let new_requests = self.new_requests.lock().unwrap();
+        let is_related = |test: &&String| {
+            let mut requests =
+                self.log.of(test).chain(new_requests.get(*test).into_iter().flatten());
+            self.graph.shared_entries().chain([test.as_str()]).any(reaches)
+                || requests.any(is_answer_affected)
+        };
+        self.tests.iter().filter(is_related).cloned().collect()
+    }
+
+    /// The folders in which a change can change the graph, without those of installed packages.
+    pub fn watched_folders(&self) -> Vec<PathBuf> {
+        let is_own = |folder: &&String| names::is_first_party(&name_of(&*self.tree, folder));
+        self.tree
+            .with_observations(|seen| seen.folders().filter(is_own).map(PathBuf::from).collect())
+    }
+
+    /// What resolution found amiss on the way to these tests' modules.
+    pub fn warnings(&self) -> Vec<String> {
+        let modules = self.graph.modules();
+        self.tree.with_observations(|seen| seen.warnings(|name| modules.find(name).is_some()))
+    }
+
+    /// The maps of all the instrumented modules.
+    pub fn coverage_maps(&self) -> BTreeMap<String, CoverageMap> {
+        self.graph.coverage_maps(self.graph.modules().iter())
+    }
+}
+
+/// The maps of files that no test reaches. A file that is not covered, or does not parse, has none.
+pub fn coverage_maps_of(
+    inputs: &Inputs<'_>,
+    names: &[String],
+) -> Result<BTreeMap<String, CoverageMap>, BundleError> {
+    let tree: Arc<dyn SourceTree> = Arc::new(DiskTree::open(inputs.root, Observations::default())?);
+    let loader = Loader::new(inputs.suite(tree, Framework::open(inputs.runtime)?))?;
+    let map_of =
+        |name: &String| Some((name.clone(), loader.load(name).code.module.coverage.clone()?));
+    Ok(transform_threads()?.install(|| names.par_iter().filter_map(map_of).collect()))
+}
