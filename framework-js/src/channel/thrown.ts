@@ -2,6 +2,7 @@
 
 import { inspectLazily } from '../console/lazy-format';
 import { colouredMessage } from '../expect/colours';
+import { withRawFrames } from '../host/stack';
 import { RealError, indexOf, isObject, isPrototypeOf, slice, toText } from './primordials';
 
 export interface Thrown {
@@ -86,7 +87,8 @@ export function describeThrown(value: unknown, site: Error | undefined): Thrown 
   const thrown = isError(value)
     ? describeError(value, 0)
     : { message: 'thrown: ' + render(value), stack: '' };
-  return { message: bounded(thrown.message), stack: bounded(thrown.stack || stackOf(site)) };
+  const stack = withRawFrames(bounded(thrown.stack)) || stackOf(site);
+  return { message: withRawFrames(bounded(thrown.message)), stack };
 }
 
 /** A failure that the runner itself found, pointing at `site`. */
@@ -96,5 +98,5 @@ export function failureAt(message: string, site: Error | undefined): Thrown {
 
 function stackOf(site: Error | undefined): string {
   const stack = readText(site, 'stack');
-  return slice(stack, framesStart(stack, ''));
+  return withRawFrames(bounded(slice(stack, framesStart(stack, ''))));
 }

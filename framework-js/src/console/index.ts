@@ -11,6 +11,7 @@ import {
   slice,
   toText,
 } from '../channel/primordials';
+import { withRawFrames } from '../host/stack';
 import { now } from '../loop/clock';
 import { formatLazily, inspectLazily } from './lazy-format';
 import { noteLog } from '../channel/notes';
@@ -23,7 +24,7 @@ const startTimes = dictionary<number>();
 let indentation = '';
 
 function write(kind: string, text: string): void {
-  noteLog(kind, indentation + text);
+  noteLog(kind, indentation + withRawFrames(text));
 }
 
 function logger(kind: string): Method {

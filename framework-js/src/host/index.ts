@@ -3,10 +3,12 @@
 import type { Program } from '../program';
 import { defineLazyGlobal } from './lazy-global';
 import { createProcess } from './process';
+import { installSourceStacks } from './stack';
 
 type Abort = typeof import('./abort');
 
 export function installHostGlobals(program: Program): void {
+  installSourceStacks();
   Object.assign(globalThis, { global: globalThis, process: createProcess(program.settings) });
   defineLazyGlobal('AbortController', () => (require('./abort') as Abort).AbortController);
   defineLazyGlobal('AbortSignal', () => (require('./abort') as Abort).AbortSignal);

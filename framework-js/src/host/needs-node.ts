@@ -3,6 +3,7 @@
 import { noteNeedsNode } from '../channel/notes';
 import { RealError } from '../channel/primordials';
 import { isCalledByApp } from './caller-role';
+import { wholeStackOf } from './stack';
 
 /**
  * Sends the test file to Jest, and stops the caller. The note is printed first, so catching the
@@ -10,7 +11,7 @@ import { isCalledByApp } from './caller-role';
  */
 export function needsNode(what: string): never {
   // What the app lacks on a device must fail here, and would pass under Jest.
-  if (isCalledByApp(new RealError().stack ?? '')) {
+  if (isCalledByApp(wholeStackOf(new RealError()))) {
     throw new RealError(what + " needs Node, and the app's code called it. A device has no Node.");
   }
   noteNeedsNode(what);

@@ -8,6 +8,7 @@ import { filenameOf } from '../modules/paths';
 import type { Settings } from '../program';
 import { reportUncaught } from '../runner/state';
 import { createEnv } from './env';
+import { needsNode } from './needs-node';
 
 function createStream(kind: 'stdout' | 'stderr'): object {
   return {
@@ -57,6 +58,12 @@ function createEmitter(): object {
     removeListener: remove,
     removeAllListeners: remove,
     listeners,
+    listenerCount: (event: unknown) => listeners(event).length,
+    // There is no limit to raise.
+    setMaxListeners(this: unknown): unknown {
+      return this;
+    },
+    getMaxListeners: () => Infinity,
     emit(event: unknown, ...args: unknown[]): boolean {
       const due = listeners(event);
       entries = entries.filter((it) => it.event !== event || !it.once);
@@ -77,6 +84,10 @@ export function createProcess({ config, env, path }: Settings): object {
     stdout: createStream('stdout'),
     stderr: createStream('stderr'),
     cwd: () => filenameOf(''),
+    chdir: () => needsNode('process.chdir()'),
+    cpuUsage: () => needsNode('process.cpuUsage()'),
+    kill: () => needsNode('process.kill()'),
+    memoryUsage: () => needsNode('process.memoryUsage()'),
     emitWarning: (warning: unknown) => noteLog('stderr', `${String(warning)}\n`),
     exit,
     hrtime,

@@ -2,15 +2,17 @@
 
 import { format } from '../console/format';
 import { noteLog } from '../channel/notes';
+import { lacking } from './internal/lacking';
 
 function printer(kind: 'stdout' | 'stderr'): (...args: unknown[]) => void {
   return (...args) => noteLog(kind, `${format(...args)}\n`);
 }
 
-export const log = printer('stdout');
-export const info = printer('stdout');
-export const debug = printer('stdout');
-export const warn = printer('stderr');
-export const error = printer('stderr');
-
-export default { log, info, debug, warn, error };
+module.exports = {
+  ...lacking('console', 'Console assert count countReset dir group groupEnd table time timeEnd timeLog trace'),
+  log: printer('stdout'),
+  info: printer('stdout'),
+  debug: printer('stdout'),
+  warn: printer('stderr'),
+  error: printer('stderr'),
+};

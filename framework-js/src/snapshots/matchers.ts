@@ -3,6 +3,7 @@
 import { iterableEquality, subsetEquality } from '@jest/expect-utils';
 import { RealError, isObject } from '../channel/primordials';
 import type { List } from '../channel/primordials';
+import { wholeStackOf } from '../host/stack';
 import type { Settings } from '../program';
 import { currentTest } from '../runner/state';
 import { keyStem, testName } from './keys';
@@ -53,7 +54,7 @@ function canKeepFailure({ suppressedErrors }: Context): boolean {
 
 /** Leads to the `expect` call, past any custom matcher that wraps a snapshot matcher. */
 function callSite(context: Context): string {
-  const stack = (context.error ?? new RealError()).stack ?? '';
+  const stack = wholeStackOf(context.error ?? new RealError());
   return stack.replace(/\n[^]*?__EXTERNAL_MATCHER_TRAP__.*/, '');
 }
 
