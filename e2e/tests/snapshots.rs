@@ -219,6 +219,8 @@ fn killing_an_update_leaves_every_file_old_or_new() {
             let text = project.read(name);
             assert!(text == *old || text == *new, "{name} is torn after a kill at {watched}");
         }
+        let stray = Run::of(project.command("find").args([".", "-name", ".argus-*"]));
+        assert_eq!(stray.exits(0).stdout, "", "after a kill at {watched}");
     }
 }
 

@@ -82,7 +82,7 @@ fn variables(setup: &Setup) -> BTreeMap<String, String> {
 }
 
 fn is_ci() -> bool {
-    env::var_os("CI").is_some_and(|value| !["", "0", "false"].iter().any(|off| value == *off))
+    argus_core::ci::is_ci(|name| env::var(name).ok())
 }
 
 fn random_seed() -> i32 {

@@ -10,7 +10,7 @@ use argus_jest::Jest;
 
 use crate::{
     choices::Choices, error::Error, execute::Hermes, history::History,
-    result_cache::has_written_snapshots, suite::Suite,
+    result_cache::has_written_snapshots, snapshots::SnapshotKeeper, suite::Suite,
 };
 
 #[derive(Clone, Copy)]
@@ -39,6 +39,7 @@ impl Engines<'_> {
         let mut router = Router {
             files,
             reporter,
+            snapshots: SnapshotKeeper::new(suite, files, choices.options.update_snapshots),
             history: History::load(&suite.setup.store, suite.setup.root()),
             verdicts: vec![None; files.len()],
             reasons: files.iter().enumerate().filter_map(reason_of).collect(),
@@ -58,6 +59,9 @@ impl Engines<'_> {
         } else {
             let Ok(()) = jest.run(&batch, &stop, &mut router);
         }
+        for (index, result) in router.snapshots.finish() {
+            router.report(index, result);
+        }
         router.history.save(&suite.setup.store);
         Ok(router.verdicts)
     }
@@ -74,6 +78,7 @@ fn refusal(reason: &str) -> Failure {
 struct Router<'a> {
     files: &'a [TestFile],
     reporter: &'a mut dyn Reporter,
+    snapshots: SnapshotKeeper<'a>,
     history: History,
     verdicts: Vec<Option<Verdict>>,
     /// Why a file needs Node, by its index in `files`.
@@ -92,6 +97,13 @@ impl Router<'_> {
         self.batch = indexes;
         self.batch.iter().map(|&index| self.files[index].clone()).collect()
     }
+
+    fn report(&mut self, index: usize, result: FileResult) {
+        self.history.record(self.files[index].project, &result);
+        self.verdicts[index] =
+            Some(Verdict { outcome: result.outcome, has_written: has_written_snapshots(&result) });
+        self.reporter.file_finished(index, result);
+    }
 }
 
 impl Reporter for Router<'_> {
@@ -106,10 +118,9 @@ impl Reporter for Router<'_> {
             return;
         }
         result.needs_node = self.reasons.get(&index).cloned();
-        self.history.record(self.files[index].project, &result);
-        self.verdicts[index] =
-            Some(Verdict { outcome: result.outcome, has_written: has_written_snapshots(&result) });
-        self.reporter.file_finished(index, result);
+        for (index, result) in self.snapshots.take(index, result) {
+            self.report(index, result);
+        }
     }
 
     fn printed(&mut self, line: &str) {

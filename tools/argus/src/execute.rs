@@ -9,10 +9,9 @@ use argus_core::{
     options::RunOptions,
     ports::{Bundler, Cancel, Engine, Job, Reporter, Stop, TestFile},
     result::{Failure, FileResult},
-    snapshot::{Entries, InlineWrite},
+    snapshot::Entries,
 };
 use argus_run_one::{Replayed, Runner, run_with_answers};
-use argus_snapshot::Updater;
 use rayon::prelude::*;
 
 use crate::{
@@ -65,15 +64,13 @@ impl Engine for Hermes<'_> {
             Err(_) if stop.cancel.is_cancelled() => return Ok(()),
             programs => programs?,
         };
-        let root = self.suite.setup.root();
-        let updater = Updater::new(root, self.choices.options.update_snapshots, &write_inline);
         pool::run(
             &pending,
             self.choices.workers,
             || stop.is_due(),
             |job| {
                 let program = &programs[&job.file.project];
-                let result = self.run_file(job, program, &updater, &stop.cancel)?;
+                let result = self.run_file(job, program, &stop.cancel)?;
                 // A file that needs Node has yet to get its verdict.
                 if result.needs_node.is_none() {
                     stop.count_failures(&result);
@@ -149,7 +146,6 @@ impl Hermes<'_> {
         &self,
         job: &Pending,
         (linked, runner): &(Linked, Runner),
-        updater: &Updater,
         cancel: &Cancel,
     ) -> Option<FileResult> {
         let bundle = linked.bundle(&job.file.name);
@@ -162,17 +158,12 @@ impl Hermes<'_> {
             snapshots: &job.snapshots,
             cancel,
         };
-        let Replayed { mut result, requests, .. } = run_with_answers(runner, linked, &first_run);
+        let Replayed { result, requests, .. } = run_with_answers(runner, linked, &first_run);
         if cancel.is_cancelled() {
             return None;
         }
-        updater.apply_to(&self.suite.snapshot_name(job.file), bundle.config.dialect, &mut result);
         self.suite.projects[&job.file.project].graph.note_requests(&job.file.name, &requests);
         self.cache(job.file).record(job.key, &result);
         Some(result)
     }
-}
-
-fn write_inline(name: &str, source: &str, writes: &[InlineWrite]) -> Result<String, String> {
-    argus_transform::write_inline_snapshots(name, source, writes).map_err(|error| error.to_string())
 }

@@ -27,9 +27,7 @@ pub(crate) fn run<T: Sync, R: Send>(
     thread::scope(|scope| {
         for sender in vec![sender; workers.min(items.len())] {
             let (next, is_stopped, work) = (&next, &is_stopped, &work);
-            // Writing an inline snapshot parses the file, which recurses as deep as it nests.
-            let worker = thread::Builder::new().stack_size(argus_transform::STACK_BYTES);
-            let spawned = worker.spawn_scoped(scope, move || {
+            scope.spawn(move || {
                 while !is_stopped()
                     && let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed))
                 {
@@ -37,7 +35,6 @@ pub(crate) fn run<T: Sync, R: Send>(
                     sender.send((item, Progress::Finished(work(item)))).ok();
                 }
             });
-            spawned.expect("the system can start a thread");
         }
         for (item, progress) in receiver {
             observe(item, progress);

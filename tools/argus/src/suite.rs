@@ -121,16 +121,6 @@ impl<'a> Suite<'a> {
         resolved.cloned().unwrap_or_else(|| snapshot_name(&file.name))
     }
 
-    /// The snapshot files whose test is gone. A resolver gives names a meaning of its own, so
-    /// none is judged in a workspace that has one.
-    pub(crate) fn obsolete_snapshot_files(&self, tests: &[String]) -> Vec<String> {
-        let projects = &self.setup.workspace.projects;
-        if projects.iter().any(|project| project.snapshot_resolver.is_some()) {
-            return Vec::new();
-        }
-        argus_snapshot::obsolete_files(self.setup.root(), tests)
-    }
-
     pub(crate) fn snapshot_path(&self, file: &TestFile) -> PathBuf {
         self.setup.root().join(self.snapshot_name(file))
     }

@@ -6,7 +6,6 @@ use argus_aggregate::{CoverageMaps, Ending, Plan, Report, ReportArgs};
 use argus_core::{
     exit::Exit,
     ports::{Cancel, TestFile},
-    snapshot::UpdateMode,
 };
 
 use crate::{
@@ -14,7 +13,7 @@ use crate::{
     choices::Choices,
     engines::{Engines, Verdict},
     error::Error,
-    jest,
+    jest, obsolete_files,
     suite::Suite,
 };
 
@@ -62,14 +61,9 @@ impl TestRun<'_> {
         ending.errors.extend(teardown.err().map(|error| error.to_string()));
         if !ending.interrupted {
             ending.coverage = suite.has_coverage.then(|| self.coverage_maps(suite)).transpose()?;
-            let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
-            let obsolete = suite.obsolete_snapshot_files(&names);
-            if choices.options.update_snapshots == UpdateMode::All && args.select.is_everything() {
-                obsolete.iter().try_for_each(|name| argus_snapshot::remove_file(root, name))?;
-                ending.removed_snapshot_files = obsolete;
-            } else {
-                ending.obsolete_snapshot_files = obsolete;
-            }
+            let (mode, is_unfiltered) =
+                (choices.options.update_snapshots, args.select.is_everything());
+            obsolete_files::settle(setup, files, mode, is_unfiltered, &mut ending)?;
         }
         let exit = report.finish(ending);
         setup.trim_cache();

@@ -63,7 +63,7 @@ async function describeFile(project, result, globalConfig) {
       kind: entry.type,
       text: String(entry.message),
     })),
-    snapshots: { added, matched, unmatched, updated, [unchecked]: uncheckedKeys },
+    snapshots: { added, matched, unmatched, updated, [unchecked]: uncheckedKeys, failsOnObsolete: true },
     ...(await describeCoverage(project, result.coverage ?? {})),
   };
 }

@@ -1,6 +1,6 @@
 //! Where snapshot files are, and reading and removing them.
 
-use std::{collections::BTreeSet, fs, io, path::Path};
+use std::{fs, io, path::Path};
 
 use argus_core::{names, snapshot::Entries};
 use argus_files::{FileError, read_bytes};
@@ -60,23 +60,6 @@ pub fn is_obsolete_file(root: &Path, name: &str, test: &str) -> bool {
     let is_gone = matches!(root.join(test).try_exists(), Ok(false));
     // Other tools keep files of their own under the same extension.
     is_gone && load(&root.join(name)).is_ok_and(|(_, file)| file.header.is_some())
-}
-
-/// The snapshot files beside those of `tests` whose test file is gone from the disk.
-pub fn obsolete_files(root: &Path, tests: &[String]) -> Vec<String> {
-    let folders: BTreeSet<_> = tests.iter().map(|test| names::parent(test)).collect();
-    let mut obsolete = Vec::new();
-    for folder in folders {
-        let snapshots = names::join(folder, FOLDER);
-        for entry in fs::read_dir(root.join(&snapshots)).into_iter().flatten().flatten() {
-            let name = names::join(&snapshots, &entry.file_name().to_string_lossy());
-            if test_name(&name).is_some_and(|test| is_obsolete_file(root, &name, &test)) {
-                obsolete.push(name);
-            }
-        }
-    }
-    obsolete.sort();
-    obsolete
 }
 
 pub fn remove_file(root: &Path, name: &str) -> Result<(), SnapshotError> {

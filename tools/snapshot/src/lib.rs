@@ -10,6 +10,6 @@ mod print;
 mod update;
 
 pub use error::SnapshotError;
-pub use files::{is_obsolete_file, obsolete_files, read, remove_file, snapshot_name, test_name};
+pub use files::{is_obsolete_file, read, remove_file, snapshot_name, test_name};
 pub use inline::InlineWriter;
 pub use update::Updater;

@@ -1,10 +1,6 @@
 //! Carries out the writes that a run asked for. Each file is replaced in one step.
 
-use std::{
-    path::Path,
-    slice,
-    sync::{Mutex, PoisonError},
-};
+use std::path::Path;
 
 use argus_core::{
     config::Dialect,
@@ -22,22 +18,17 @@ use crate::{
 pub struct Updater<'a> {
     root: &'a Path,
     mode: UpdateMode,
-    sources: Mutex<Sources<'a>>,
+    sources: Sources<'a>,
 }
 
 impl<'a> Updater<'a> {
     pub fn new(root: &'a Path, mode: UpdateMode, write_inline: &'a InlineWriter) -> Self {
-        Self { root, mode, sources: Mutex::new(Sources::new(root, write_inline)) }
-    }
-
-    /// As [`Self::apply`], for a file that one project has to itself.
-    pub fn apply_to(&self, name: &str, dialect: Dialect, result: &mut FileResult) {
-        self.apply(name, dialect, slice::from_mut(result));
+        Self { root, mode, sources: Sources::new(root, write_inline) }
     }
 
     /// Takes the result of each project that keeps snapshots in the file `name`. Call this before
     /// they are reported: a write that fails becomes their outcome.
-    pub fn apply(&self, name: &str, dialect: Dialect, results: &mut [FileResult]) {
+    pub fn apply(&mut self, name: &str, dialect: Dialect, results: &mut [FileResult]) {
         results.iter_mut().for_each(drop_what_is_unreliable);
         let obsolete = obsolete_in_all(results);
         let removals = if self.mode == UpdateMode::All { &obsolete[..] } else { &[] };
@@ -65,7 +56,7 @@ impl<'a> Updater<'a> {
     }
 
     fn write(
-        &self,
+        &mut self,
         name: &str,
         dialect: Dialect,
         results: &[FileResult],
@@ -75,8 +66,7 @@ impl<'a> Updater<'a> {
             return Ok(());
         }
         let change = Change { writes: agreed_writes(name, results)?, removals };
-        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
-        sources.write(results)?;
+        self.sources.write(results)?;
         change.write(self.root, name, dialect, self.mode)
     }
 }

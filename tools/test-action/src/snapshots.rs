@@ -16,7 +16,7 @@ pub(crate) fn update(root: &Path, bundler: &Path, dialect: Dialect, result: &mut
     let write_inline = move |name: &str, source: &str, writes: &[InlineWrite]| {
         edit_source(&bundler, name, source, writes).map_err(|error| error.to_string())
     };
-    let updater = Updater::new(root, UpdateMode::All, &write_inline);
+    let mut updater = Updater::new(root, UpdateMode::All, &write_inline);
     updater.apply(&snapshot_name(&result.path), dialect, slice::from_mut(result));
 }
 
