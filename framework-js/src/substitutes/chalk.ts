@@ -1,4 +1,5 @@
-// The styles that Jest's packages use. They paint only while a message is made for the report.
+// The styles that the packages of Jest and Vitest use. They paint only while a message is made for
+// the report.
 
 import { colours } from '../expect/colours';
 
@@ -23,5 +24,6 @@ export default {
   red: style(31, 39),
   green: style(32, 39),
   yellow: style(33, 39),
+  gray: style(90, 39),
   bgYellow: style(43, 49),
 };
