@@ -146,6 +146,8 @@ const REWRITES = {
 
 const ASSIGNS_FIELDS =
   'class A { set a(value) { result = true; } } class B extends A { a = 1; } new B();';
+const SETS_FIELDS_FIRST =
+  'class A { a = this.b; constructor(public b) {} } result = new A(1).a === undefined;';
 const DROPS_BARE_FIELDS = 'class A { a; } result = !("a" in new A());';
 
 /**
@@ -257,6 +259,9 @@ function describeSyntax(babel, optionsFor) {
   const rewrites = Object.entries(REWRITES)
     .filter(([, probe]) => holds(javascript, probe))
     .map(([name]) => name);
+  if (typescript && holds(typescript, SETS_FIELDS_FIRST)) {
+    rewrites.push('fieldsBeforeParameterProperties');
+  }
   if (typescript?.('import { a } from "unused";')?.includes('unused')) {
     rewrites.push('keepUnusedImports');
   }

@@ -57,6 +57,8 @@ pub enum Rewrite {
     UndefinedThisInScripts,
     /// An object literal with a spread is built by `Object.assign`, which calls its getters.
     SpreadToAssign,
+    /// A TypeScript constructor sets its parameter properties only after the class's fields.
+    FieldsBeforeParameterProperties,
     /// A TypeScript import stays although nothing uses it as a value.
     KeepUnusedImports,
 }

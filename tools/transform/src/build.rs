@@ -112,6 +112,12 @@ pub(crate) fn sequence(first: Expr, second: Expr) -> Expr {
     SeqExpr { span: DUMMY_SP, exprs: vec![first.into(), second.into()] }.into()
 }
 
+/// A flat sequence, however many the expressions are. `None` if there are none.
+pub(crate) fn sequence_of(exprs: impl Iterator<Item = Expr>) -> Option<Expr> {
+    let exprs: Vec<_> = exprs.map(Box::new).collect();
+    (!exprs.is_empty()).then(|| *Expr::from_exprs(exprs))
+}
+
 pub(crate) fn statement(expr: Expr) -> Stmt {
     ExprStmt { span: DUMMY_SP, expr: expr.into() }.into()
 }

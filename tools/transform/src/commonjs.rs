@@ -42,21 +42,32 @@ const IMPORT_META: &str = "{
     get env() { return process.env; },
 }";
 
-/// `hoisted` runs before the imports. `strict` gives the code the rules of an ES module.
+/// The parameters of the function that a module's code is the body of.
+const WRAPPER_PARAMETERS: [&str; 6] =
+    ["module", "exports", "require", "__filename", "__dirname", "jest"];
+
+/// Which of an ES module's rules the code follows when it runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Strictness {
+    pub is_strict: bool,
+    pub this_is_undefined: bool,
+}
+
+/// `hoisted` runs before the imports.
 pub(crate) fn to_commonjs(
     items: Vec<ModuleItem>,
     mut hoisted: Vec<Stmt>,
-    strict: bool,
+    strictness: Strictness,
     survey: &Survey,
     scopes: Scopes,
 ) -> Vec<Stmt> {
     let (linkage, mut body) = Linkage::extract(items, scopes);
     let mut output: Vec<_> = body.drain(..directive_count(&body)).collect();
-    if strict {
+    if strictness.is_strict {
         output.insert(0, statement(string("use strict")));
     }
-    let mut bindings = Bindings::new(&linkage, survey, scopes, strict);
-    if strict
+    let mut bindings = Bindings::new(&linkage, survey, scopes, strictness.this_is_undefined);
+    if strictness.this_is_undefined
         || linkage.has_exports
         || !linkage.imports.is_empty()
         || survey.has(Feature::ImportExpression)
@@ -141,7 +152,9 @@ fn publish_declarations(stmts: Vec<Stmt>, linkage: &Linkage, scopes: Scopes, cod
             Stmt::Decl(Decl::Var(mut decl)) => {
                 for mut variable in std::mem::take(&mut decl.decls) {
                     // As a `var`, `let module;` would keep the value of the wrapper's parameter.
-                    if decl.kind == VarDeclKind::Let {
+                    // Any other variable keeps what a hoisted mock factory has stored in it.
+                    let name = variable.name.as_ident().map_or("", |name| &name.sym);
+                    if decl.kind == VarDeclKind::Let && WRAPPER_PARAMETERS.contains(&name) {
                         variable.init.get_or_insert_with(|| Expr::undefined(DUMMY_SP));
                     }
                     let ids: Vec<Id> = find_pat_ids(&variable.name);

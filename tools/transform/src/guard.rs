@@ -14,7 +14,7 @@ use swc_core::{
     ecma::transforms::base::helpers::{HELPERS, Helpers},
 };
 
-use crate::{TransformError, limits, source::Source};
+use crate::{TransformError, limits, source::Source, stack::stack_needed};
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -38,7 +38,7 @@ pub(crate) fn guarded<T>(
 ) -> Result<T, TransformError> {
     limits::check_size(text)?;
     let source = Source::new(name, text);
-    let stack = limits::stack_needed(&source)?;
+    let stack = stack_needed(&source)?;
     let (sender, errors) = mpsc::channel();
     let handler = Handler::with_emitter(false, false, Box::new(Errors(sender)));
     let in_swc = || {

@@ -19,7 +19,7 @@ use swc_core::{
 use crate::{
     build::{Scopes, prepend, statement},
     survey::{Feature, Survey},
-    test_api::{Api, TestApi, literal, method_call},
+    test_api::{Api, TestApi, is_hoisted_by_babel, literal, method_call},
 };
 
 /// Takes the statements that must run before the imports out of `items`.
@@ -107,7 +107,9 @@ impl Hoister<'_> {
             ("mock", [_, _] | [_, _, _]) | ("enableAutomock" | "disableAutomock", []) => true,
             _ => false,
         };
-        hoists && (self.api.object(object) == Some(Api::Jest) || self.is_jest_chain(object))
+        hoists
+            && !is_hoisted_by_babel(object)
+            && (self.api.object(object) == Some(Api::Jest) || self.is_jest_chain(object))
     }
 
     fn vi_method<'a>(&self, call: &'a CallExpr) -> Option<&'a str> {

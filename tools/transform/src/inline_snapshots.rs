@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use argus_core::{coverage::Point, snapshot::InlineWrite};
+use argus_core::{coverage::Point, snapshot::InlineWrite, syntax::SyntaxConfig};
 use swc_core::{
     common::{BytePos, Span, Spanned},
     ecma::{
@@ -21,7 +21,7 @@ pub fn write_inline_snapshots(
 ) -> Result<String, TransformError> {
     guarded(name, source, |file| {
         let mut matchers = Matchers(Vec::new());
-        parse(file, false)?.program.visit_with(&mut matchers);
+        parse(file, &SyntaxConfig::default(), false)?.program.visit_with(&mut matchers);
         let mut edits = BTreeMap::new();
         for write in writes {
             let (range, text) = edit(file, &matchers.0, write)?;

@@ -1,6 +1,6 @@
 //! What goes into a transform and what comes out.
 
-use argus_core::{config::SyntaxConfig, coverage::CoverageMap, engine::EngineKind};
+use argus_core::{coverage::CoverageMap, engine::EngineKind, syntax::SyntaxConfig};
 use serde::{Deserialize, Serialize};
 
 pub struct Options<'a> {

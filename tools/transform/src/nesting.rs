@@ -3,7 +3,10 @@
 use swc_core::{
     common::{Span, Spanned},
     ecma::{
-        ast::{BinaryOp, Expr, JSXElement, JSXFragment, Pat, Program, Stmt, TsType},
+        ast::{
+            BinaryOp, Expr, ExprOrSpread, JSXElement, JSXFragment, JSXMemberExpr, Lit, Pat,
+            Program, Stmt, TsModuleBlock, TsNamespaceDecl, TsQualifiedName, TsType,
+        },
         visit::{Visit, VisitWith},
     },
 };
@@ -11,7 +14,9 @@ use swc_core::{
 use crate::{
     TransformError,
     limits::{MAX_NESTING, MAX_SUM_OPERANDS, too_deep},
+    regex,
     source::Source,
+    test_api::literal,
 };
 
 pub(crate) fn check_nesting(program: &Program, source: &Source) -> Result<(), TransformError> {
@@ -39,8 +44,24 @@ impl Nesting {
     }
 }
 
+/// The depth of the regular expression that `expr` makes, which swc may parse in order to lower it.
+fn regex_depth(expr: &Expr) -> Option<usize> {
+    let (callee, arguments): (&Expr, &[ExprOrSpread]) = match expr {
+        Expr::Lit(Lit::Regex(it)) => return Some(regex::depth(&it.exp, it.flags.contains('v'))),
+        Expr::Call(call) => (call.callee.as_expr()?, &call.args),
+        Expr::New(new) => (&new.callee, new.args.as_ref()?),
+        _ => return None,
+    };
+    let pattern = literal(&arguments.first().filter(|_| callee.is_ident_ref_to("RegExp"))?.expr)?;
+    let flags = arguments.get(1).and_then(|flags| literal(&flags.expr));
+    Some(regex::depth(pattern, flags.is_some_and(|flags| flags.contains('v'))))
+}
+
 impl Visit for Nesting {
     fn visit_expr(&mut self, expr: &Expr) {
+        if regex_depth(expr).is_some_and(|depth| depth > MAX_NESTING) {
+            self.excess.get_or_insert_with(|| expr.span());
+        }
         match expr.as_bin().filter(|sum| matches!(sum.op, BinaryOp::Add | BinaryOp::Sub)) {
             Some(sum) if self.operands < MAX_SUM_OPERANDS => {
                 self.operands += 1;
@@ -63,6 +84,22 @@ impl Visit for Nesting {
 
     fn visit_ts_type(&mut self, node: &TsType) {
         self.descend(node);
+    }
+
+    fn visit_ts_module_block(&mut self, block: &TsModuleBlock) {
+        self.descend(block);
+    }
+
+    fn visit_ts_namespace_decl(&mut self, namespace: &TsNamespaceDecl) {
+        self.descend(namespace);
+    }
+
+    fn visit_ts_qualified_name(&mut self, name: &TsQualifiedName) {
+        self.descend(name);
+    }
+
+    fn visit_jsx_member_expr(&mut self, name: &JSXMemberExpr) {
+        self.descend(name);
     }
 
     fn visit_jsx_element(&mut self, element: &JSXElement) {

@@ -1,8 +1,9 @@
 //! Chooses a grammar for a file and parses it.
 
+use argus_core::syntax::{Construct, SyntaxConfig};
 use swc_core::{
     common::{BytePos, Spanned, comments::SingleThreadedComments},
-    ecma::ast::{EsVersion, Program},
+    ecma::ast::{EsVersion, Module, ModuleItem, Program, Script},
 };
 use swc_ecma_parser::{
     EsSyntax, FlowSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax,
@@ -23,6 +24,12 @@ pub(crate) enum Language {
     Tsx,
 }
 
+impl Language {
+    pub(crate) fn is_typescript(self) -> bool {
+        matches!(self, Self::TypeScript | Self::Tsx)
+    }
+}
+
 pub(crate) struct Parsed {
     pub program: Program,
     pub language: Language,
@@ -30,23 +37,32 @@ pub(crate) struct Parsed {
     pub comments: SingleThreadedComments,
 }
 
-pub(crate) fn parse(source: &Source, keep_comments: bool) -> Result<Parsed, TransformError> {
+pub(crate) fn parse(
+    source: &Source,
+    project: &SyntaxConfig,
+    keep_comments: bool,
+) -> Result<Parsed, TransformError> {
     use Language::{Flow, JavaScript, Tsx, TypeScript};
-    // React Native's preset accepts Flow in any `.js` file and JSX in any file at all.
+    // React Native's preset accepts Flow in any `.js` file.
     let (likely, fallback) = match source.name.rsplit('.').next() {
         Some("ts" | "mts" | "cts") => (TypeScript, Tsx),
         Some("tsx") => (Tsx, TypeScript),
         _ if source.text.contains("@flow") => (Flow, JavaScript),
         _ => (JavaScript, Flow),
     };
-    let parsed = parse_as(source, likely, keep_comments).or_else(|first| {
-        parse_as(source, fallback, keep_comments).map_err(|second| {
+    let as_module = project.refuses(Construct::SloppyCode);
+    let parsed = parse_as(source, likely, as_module, keep_comments).or_else(|first| {
+        if likely.is_typescript() && project.refuses(Construct::MismatchedExtension) {
+            return Err(first);
+        }
+        parse_as(source, fallback, as_module, keep_comments).map_err(|second| {
             // The grammar that got further is the one that the author meant.
             let flow_got_further = fallback == Flow && second.span().lo > first.span().lo;
-            let error = if flow_got_further { second } else { first };
-            source.error(error.span(), error.kind().msg().into_owned())
+            if flow_got_further { second } else { first }
         })
-    })?;
+    });
+    let parsed =
+        parsed.map_err(|error| source.error(error.span(), error.kind().msg().into_owned()))?;
     check_nesting(&parsed.program, source)?;
     Ok(parsed)
 }
@@ -60,16 +76,31 @@ pub(crate) fn parser<'a>(
     Parser::new_from(Lexer::new(syntax, EsVersion::latest(), input, comments.map(|all| all as _)))
 }
 
-fn parse_as(source: &Source, language: Language, keep_comments: bool) -> Result<Parsed, Error> {
+fn parse_as(
+    source: &Source,
+    language: Language,
+    as_module: bool,
+    keep_comments: bool,
+) -> Result<Parsed, Error> {
     let comments = SingleThreadedComments::default();
     let program = {
         let mut parser = parser(source.text, syntax(language), keep_comments.then_some(&comments));
-        let program = parser.parse_program()?;
+        let program =
+            if as_module { classify(parser.parse_module()?) } else { parser.parse_program()? };
         // The module's code is the body of a function, as in Node.
         let is_fatal = |error: &Error| !matches!(error.kind(), SyntaxError::ReturnNotAllowed);
         parser.take_errors().into_iter().find(is_fatal).map_or(Ok(program), Err)?
     };
     Ok(Parsed { program, language, comments })
+}
+
+/// Code that was held to a module's rules is still a script if it imports and exports nothing.
+fn classify(module: Module) -> Program {
+    if module.body.iter().any(ModuleItem::is_module_decl) {
+        return Program::Module(module);
+    }
+    let body = module.body.into_iter().filter_map(ModuleItem::stmt).collect();
+    Program::Script(Script { span: module.span, body, shebang: module.shebang })
 }
 
 fn syntax(language: Language) -> Syntax {

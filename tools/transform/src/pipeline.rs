@@ -1,6 +1,10 @@
 //! The order of the passes.
 
-use argus_core::config::SyntaxConfig;
+use argus_core::{
+    engine::EngineKind,
+    names,
+    syntax::{BareFields, Construct, Rewrite, SyntaxConfig},
+};
 use swc_core::{
     common::DUMMY_SP,
     ecma::{
@@ -17,21 +21,25 @@ use swc_core::{
 use crate::{
     Module, Options, TransformError,
     build::{Scopes, prepend},
-    commonjs::to_commonjs,
+    commonjs::{Strictness, to_commonjs},
     coverage::instrument,
+    declarations::{Rules, check_declarations},
     emit::emit,
     flow::Flow,
     guard::guarded,
     hoist_mocks::hoist_mocks,
     lower::{lower, require_helpers},
     mappings::{self, Origins},
+    members::check_members,
     names::RestoreNames,
     node_globals::bind_node_globals,
-    parse::{Language, parse},
+    parameters::RestLength,
+    parse::{Language, Parsed, parse},
+    refusals::check_refusals,
     requests::Requests,
     source::Source,
     strip::strip,
-    survey::Survey,
+    survey::{Feature, Survey},
     test_api::TestApi,
 };
 
@@ -42,18 +50,49 @@ pub fn transform(name: &str, source: &str, options: &Options) -> Result<Module, 
     guarded(name, &source.replace("\r\n", "\n"), |source| run(source, options))
 }
 
-fn syntax_of(language: Language, project: &SyntaxConfig) -> SyntaxConfig {
+/// The project's choices as they apply to this one file.
+fn syntax_of(parsed: &Parsed, survey: &Survey, project: &SyntaxConfig) -> SyntaxConfig {
+    let is_plain_commonjs = parsed.language == Language::JavaScript
+        && parsed.program.is_script()
+        && !survey.has(Feature::Jsx);
+    if project.is_ignored_file && is_plain_commonjs {
+        return SyntaxConfig { refused: project.refused.clone(), ..SyntaxConfig::default() };
+    }
     let mut syntax = project.clone();
-    syntax.assign_class_fields |= project.assign_typescript_fields
-        && matches!(language, Language::TypeScript | Language::Tsx);
+    if project.assign_typescript_fields && parsed.language.is_typescript() {
+        syntax.assign_class_fields = true;
+        syntax.bare_fields = Some(BareFields::Dropped);
+    }
     syntax
+}
+
+fn strictness_of(program: &Program, syntax: &SyntaxConfig) -> Strictness {
+    if program.is_module() {
+        Strictness { is_strict: !syntax.sloppy_modules, this_is_undefined: !syntax.sloppy_modules }
+    } else {
+        Strictness {
+            is_strict: syntax.applies(Rewrite::StrictScripts),
+            this_is_undefined: syntax.applies(Rewrite::UndefinedThisInScripts),
+        }
+    }
+}
+
+fn parse_and_check(source: &Source, options: &Options) -> Result<Parsed, TransformError> {
+    let syntax = options.syntax;
+    let parsed = parse(source, syntax, options.coverage || source.text.contains("@jsx"))?;
+    let rules = Rules {
+        is_module: parsed.program.is_module() || syntax.refuses(Construct::SloppyCode),
+        is_typescript: parsed.language.is_typescript(),
+    };
+    check_declarations(&parsed.program, rules, source)?;
+    check_members(&parsed.program, source)?;
+    check_refusals(&parsed.program, parsed.language, syntax, source)?;
+    Ok(parsed)
 }
 
 fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let origins = Origins::new(options.input_map)?;
-    let mut parsed = parse(source, options.coverage || source.text.contains("@jsx"))?;
-    let syntax = syntax_of(parsed.language, options.syntax);
-    let options = &Options { syntax: &syntax, ..*options };
+    let mut parsed = parse_and_check(source, options)?;
     let scopes = Scopes::new();
     if parsed.language == Language::Flow && source.mentions(&["enum", "match"]) {
         parsed.program.visit_mut_with(&mut Flow { source, scopes });
@@ -62,11 +101,13 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     parsed.program.mutate(resolver(scopes.unresolved, scopes.top_level, has_types));
     parsed.program.mutate(paren_remover(None));
     let mut survey = Survey::of(&parsed.program, source)?;
+    let syntax = syntax_of(&parsed, &survey, options.syntax);
+    let options = &Options { syntax: &syntax, ..*options };
     let counted = options.coverage.then(|| instrument(&mut parsed, source, &origins, scopes));
     let (coverage, counters) = counted.flatten().unzip();
     strip(&mut parsed, source, &mut survey, scopes, options.syntax);
 
-    let strict = parsed.program.is_module() && !options.syntax.sloppy_modules;
+    let strictness = strictness_of(&parsed.program, options.syntax);
     let mut items = match parsed.program {
         Program::Module(module) => module.body,
         Program::Script(script) => script.body.into_iter().map(ModuleItem::Stmt).collect(),
@@ -77,7 +118,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let may_hoist = source.mentions(&["mock", "hoisted"]);
     let hoisted =
         if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
-    let body = to_commonjs(items, hoisted, strict, &survey, scopes);
+    let body = to_commonjs(items, hoisted, strictness, &survey, scopes);
 
     let mut program = Program::Script(Script { span: DUMMY_SP, body, shebang: None });
     lower(&mut program, &survey, scopes, options);
@@ -91,6 +132,10 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
         ignore_eval: true,
     }));
     program.visit_mut_with(&mut RestoreNames { source, scopes });
+    // The framework must not call built-ins that a test can replace, and reads no such `length`.
+    if options.engine == EngineKind::Legacy && !names::is_internal(source.name) {
+        program.visit_mut_with(&mut RestLength { scopes });
+    }
     program.mutate(fixer(None));
 
     let (code, tokens) = emit(&program, source);

@@ -1,6 +1,6 @@
 //! Turns TypeScript, Flow, decorators and JSX into standard JavaScript.
 
-use argus_core::config::SyntaxConfig;
+use argus_core::syntax::{BareFields, Rewrite, SyntaxConfig};
 use swc_core::{
     common::{FileName, SourceMap, sync::Lrc},
     ecma::{
@@ -26,8 +26,14 @@ pub(crate) fn strip(
 ) {
     let Parsed { program, language, comments } = parsed;
     let is_flow = *language == Language::Flow;
-    if survey.has(Feature::ClassField) && (syntax.assign_class_fields || is_flow) {
-        program.visit_mut_with(&mut DropBareFields { untyped_too: syntax.assign_class_fields });
+    let drops_bare_fields = match syntax.bare_fields {
+        None => syntax.assign_class_fields,
+        Some(BareFields::Kept) => false,
+        Some(BareFields::DroppedInTypeScript) => language.is_typescript(),
+        Some(BareFields::Dropped) => true,
+    };
+    if survey.has(Feature::ClassField) && (drops_bare_fields || is_flow) {
+        program.visit_mut_with(&mut DropBareFields { untyped_too: drops_bare_fields });
     }
     if survey.has(Feature::Decorator) {
         program.mutate(decorators::decorators(decorators::Config {
@@ -62,13 +68,14 @@ pub(crate) fn strip(
         let config = typescript::Config {
             flow_syntax: is_flow,
             // Only TypeScript drops an import because nothing uses it.
-            verbatim_module_syntax: is_flow,
+            verbatim_module_syntax: is_flow || syntax.applies(Rewrite::KeepUnusedImports),
+            native_class_properties: syntax.applies(Rewrite::FieldsBeforeParameterProperties),
             ..typescript::Config::default()
         };
         program.mutate(typescript::typescript(config, scopes.unresolved, scopes.top_level));
         survey.add(Feature::BlockScope);
         // swc moves initialisers behind parameter properties, and leaves bare fields for them all.
-        if syntax.assign_class_fields && survey.has(Feature::ParameterProperty) {
+        if drops_bare_fields && survey.has(Feature::ParameterProperty) {
             program.visit_mut_with(&mut DropBareFields { untyped_too: true });
         }
     }

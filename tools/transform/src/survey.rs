@@ -16,7 +16,9 @@ use swc_core::{
     },
 };
 
-use crate::{TransformError, source::Source};
+use crate::{
+    TransformError, object_spread::differs_when_assigned, regex::is_modern, source::Source,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Feature {
@@ -34,6 +36,8 @@ pub(crate) enum Feature {
     ModernRegex,
     ObjectSuper,
     ParameterProperty,
+    /// An object literal that `Object.assign` would build differently.
+    SpreadBesideAccessor,
     TopLevelAwait,
     Using,
     With,
@@ -46,7 +50,6 @@ pub(crate) struct Survey {
     pub constants: HashSet<Id>,
     /// The bindings that something other than their declaration writes to.
     pub assigned: HashSet<Id>,
-    lexical: HashSet<Id>,
     problem: Option<(Span, String)>,
     functions: usize,
     loops: usize,
@@ -81,13 +84,6 @@ impl Survey {
         self.problem.get_or_insert_with(|| (span, message()));
     }
 
-    /// Lowering to `var` would hide this error.
-    fn declare_once(&mut self, id: &Id, span: Span) {
-        if !self.lexical.insert(id.clone()) {
-            self.refuse(span, || format!("Identifier '{}' has already been declared.", id.0));
-        }
-    }
-
     fn await_here(&mut self) {
         self.add(Feature::Async);
         self.add_if(self.functions == 0, Feature::TopLevelAwait);
@@ -117,21 +113,15 @@ pub(crate) fn written_by(expr: &Expr) -> Vec<Id> {
     }
 }
 
-/// Whether some Hermes may refuse to compile the literal.
-pub(crate) fn is_modern(regex: &Regex) -> bool {
-    let mut groups = regex.exp.split("(?").skip(1);
-    let is_classic = |group: &str| [":", "=", "!", "<=", "<!"].iter().any(|s| group.starts_with(s));
-    regex.flags.contains(['d', 'v'])
-        || !groups.all(is_classic)
-        || regex.flags.contains('u') && (regex.exp.contains("\\p{") || regex.exp.contains("\\P{"))
-}
-
 impl Visit for Survey {
     noop_visit_type!();
 
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Assign(_) | Expr::Update(_) => self.assigned.extend(written_by(expr)),
+            Expr::Object(object) => {
+                self.add_if(differs_when_assigned(object), Feature::SpreadBesideAccessor);
+            }
             Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
                 self.add(Feature::ImportExpression);
             }
@@ -181,25 +171,11 @@ impl Visit for Survey {
         fragment.visit_children_with(self);
     }
 
-    fn visit_decl(&mut self, decl: &Decl) {
-        if let Decl::Class(class) = decl
-            && !class.declare
-        {
-            self.declare_once(&class.ident.to_id(), class.ident.span);
-        }
-        decl.visit_children_with(self);
-    }
-
     fn visit_var_decl(&mut self, decl: &VarDecl) {
         if decl.kind != VarDeclKind::Var && !decl.declare {
             self.add(Feature::BlockScope);
-            for declarator in &decl.decls {
-                for id in find_pat_ids::<_, Id>(&declarator.name) {
-                    self.declare_once(&id, declarator.span);
-                    if decl.kind == VarDeclKind::Const {
-                        self.constants.insert(id);
-                    }
-                }
+            if decl.kind == VarDeclKind::Const {
+                self.constants.extend(find_pat_ids::<_, Id>(&decl.decls));
             }
         }
         decl.visit_children_with(self);

@@ -65,9 +65,16 @@ impl TestApi {
             Expr::Member(member) if self.namespaces.contains(&member.obj.as_ident()?.to_id()) => {
                 Api::named(property(member)?)
             }
+            _ if is_hoisted_by_babel(expr) => Some(Api::Jest),
             _ => None,
         }
     }
+}
+
+/// Whether `expr` is what `babel-plugin-jest-hoist` writes for `jest` in a call that it has hoisted.
+pub(crate) fn is_hoisted_by_babel(expr: &Expr) -> bool {
+    let callee = expr.as_call().and_then(|call| call.callee.as_expr()?.as_ident());
+    callee.is_some_and(|name| name.sym.starts_with("_getJestObj"))
 }
 
 pub(crate) fn property(member: &MemberExpr) -> Option<&str> {

@@ -16,7 +16,7 @@ use swc_core::{
 
 use super::linkage::Linkage;
 use crate::{
-    build::{Scopes, declarator, helper, sequence, statement, string},
+    build::{Scopes, declarator, helper, sequence, sequence_of, statement, string},
     survey::{Survey, written_by},
 };
 
@@ -64,7 +64,7 @@ impl<'a> Bindings<'a> {
     }
 
     fn publication(&self, written: &[Id]) -> Option<Expr> {
-        written.iter().filter_map(|id| self.linkage.publish(id, self.scopes)).reduce(sequence)
+        sequence_of(written.iter().filter_map(|id| self.linkage.publish(id, self.scopes)))
     }
 
     fn write(&mut self, expr: &mut Expr) {

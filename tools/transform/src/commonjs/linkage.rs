@@ -15,7 +15,7 @@ use swc_core::{
     },
 };
 
-use crate::build::{Scopes, assign, declare, member, string};
+use crate::build::{Scopes, assign, declare, member, sequence_of, string};
 
 #[derive(Default)]
 pub(super) struct Linkage {
@@ -106,10 +106,11 @@ impl Linkage {
         (linkage, body)
     }
 
-    /// `exports.a = exports.b = variable`, if the variable is exported.
+    /// `exports.a = variable, exports.b = variable`, if the variable is exported.
     pub(super) fn publish(&self, variable: &Id, scopes: Scopes) -> Option<Expr> {
         let names = self.exported_as.get(variable)?;
-        Some(names.iter().fold(Ident::from(variable.clone()).into(), |value, name| {
+        sequence_of(names.iter().map(|name| {
+            let value = Ident::from(variable.clone()).into();
             assign(member(scopes.global("exports"), name, DUMMY_SP), value)
         }))
     }

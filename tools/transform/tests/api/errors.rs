@@ -51,6 +51,13 @@ fn deep_nesting_is_refused_and_never_overflows_a_small_stack() {
         ("<a>", "", "</a>"),
         ("`${", "a", "}`"),
         ("", "a", ".b()"),
+        // Text that looks like the end of something, or like the start of a comment.
+        ("[`]`, ", "a", "]"),
+        ("[`/*`, ", "a", "]"),
+        ("[/[/*\\]]/, ", "a", "]"),
+        ("<a>);", "", "</a>"),
+        ("if (a) b, c; /**/ else ", "d", ""),
+        ("export namespace a {", "", "}"),
     ];
     let check = move || {
         for (open, middle, close) in shapes {
@@ -60,6 +67,13 @@ fn deep_nesting_is_refused_and_never_overflows_a_small_stack() {
                 assert!(error("a.tsx", &nest(depth)).message.contains("1000 levels"), "{open}");
             }
         }
+        let groups = format!("{}a{}", "(?:".repeat(50_000), ")".repeat(50_000));
+        for source in [format!("/(?<a>{groups})/"), format!("/a/d; RegExp('{groups}', 'u')")] {
+            assert!(error("a.js", &source).message.contains("1000 levels"));
+        }
+        let names: Vec<_> = (0..20_000).map(|index| format!("a as b{index}")).collect();
+        let aliases = format!("let a; export {{ {} }};", names.join(", "));
+        assert!(transform("a.js", &aliases, &options()).is_ok());
         let generics = format!("type A = {}C{}", "A<B, ".repeat(5_000), ">".repeat(5_000));
         assert!(error("a.ts", &generics).message.contains("1000 levels"));
         assert!(transform("a.js", &format!("{}a", "a + ".repeat(9_000)), &options()).is_ok());
