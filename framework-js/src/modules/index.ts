@@ -12,6 +12,13 @@ type Vitest = typeof import('../vitest/index');
 
 const loadVitest = (): Vitest => require('../vitest/index') as Vitest;
 
+let running: Registry;
+
+/** For the framework's modules that load the project's, as `createRequire` does. */
+export function runningRegistry(): Registry {
+  return running;
+}
+
 /** For Vitest's `globals` option. */
 export function installVitestGlobals({ settings }: Program, registry: Registry): void {
   const createJest = createJestFactory(settings, registry);
@@ -48,5 +55,6 @@ export function createRegistry(program: Program): Registry {
     provided,
   });
   const createJest = createJestFactory(program.settings, registry);
+  running = registry;
   return registry;
 }

@@ -1,6 +1,7 @@
 // The globals that Jest's Node environment has and a device may lack. Tooling gets them as names in
 // its own scope, so `globalThis` stays the device's.
 
+import { isOriginalGlobal } from '../host/lazy-global';
 import { needsNode } from '../host/needs-node';
 import type { PARTS } from './internal/web/index';
 
@@ -67,20 +68,13 @@ export const NODE_GLOBALS = {
 /** A device has lesser kinds of these classes: no streams, no reason for an abort, a partial URL. */
 const LESSER_ON_DEVICES = /^(?:Abort(?:Controller|Signal)|Blob|Event(?:Target)?|File|FormData|Headers|Request|Response|URL(?:SearchParams)?)$/;
 
-/** Whether a tool has put Node's class itself on `globalThis`, bare or behind a proxy, or a mock. */
-function isReplacement(present: unknown, nodes: unknown): boolean {
-  const { prototype, _isMockFunction } = Object(present) as Exports;
-  return _isMockFunction === true || prototype === (nodes as Exports)['prototype'];
-}
-
 /**
  * What `name` means in a module of tooling. A global of that name wins, so that a test and the app
  * share one class, and a test can replace it. But a package such as msw is written against the
- * standard's classes, and gets Node's in place of a lesser kind.
+ * standard's classes, and gets Node's for as long as the global is the device's lesser kind.
  */
 export function toolingGlobal(name: string, isPackage: boolean): unknown {
   const present = (globalThis as Exports)[name];
-  if (present !== undefined && !(isPackage && LESSER_ON_DEVICES.test(name))) return present;
-  const nodes = (NODE_GLOBALS as Record<string, Loader>)[name]!();
-  return isReplacement(present, nodes) ? present : nodes;
+  const isLesser = isPackage && isOriginalGlobal(name, present) && LESSER_ON_DEVICES.test(name);
+  return present === undefined || isLesser ? (NODE_GLOBALS as Record<string, Loader>)[name]!() : present;
 }

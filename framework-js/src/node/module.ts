@@ -1,23 +1,34 @@
 // What tools ask about Node's loader. To steer the loader takes Node.
 
-import { isNodeBuiltin } from '../modules/builtins';
+import { runningRegistry } from '../modules/index';
+import { callerAt } from '../modules/resolver';
 import { lacking } from './internal/lacking';
 
-const BUILT_IN = `assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns
-  domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl
-  stream string_decoder timers tls tty url util v8 vm worker_threads zlib`;
+const builtinModules = `assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
+  diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector module net os path
+  path/posix perf_hooks process punycode querystring readline readline/promises repl stream stream/consumers
+  stream/promises stream/web string_decoder timers timers/promises tls tty url util util/types v8 vm worker_threads
+  zlib`.split(/\s+/);
+
+/** As under Jest, what it loads goes through the registry, and so can be mocked. */
+function createRequire(from: unknown): object {
+  const place = String(from);
+  const caller = callerAt(place.startsWith('file://') ? decodeURIComponent(place.slice('file://'.length)) : place);
+  return Object.assign((specifier: string) => runningRegistry().require(caller, specifier), {
+    resolve: (specifier: string, options?: object) => runningRegistry().resolvePath(caller, specifier, options),
+    cache: {},
+  });
+}
 
 const { Module } = lacking('module', 'Module');
-const { resolve } = lacking('createRequire()', 'resolve');
-
-/** A module often makes one at its top and never uses it, so only a use is refused. */
-function createRequire(): object {
-  const { require: load } = lacking('createRequire()', 'require');
-  return Object.assign(load!, { resolve, cache: {} });
-}
 
 module.exports = Object.assign(
   Module!,
   lacking('module', '_load _nodeModulePaths _resolveFilename findSourceMap register syncBuiltinESMExports'),
-  { Module, builtinModules: BUILT_IN.split(/\s+/), createRequire, isBuiltin: isNodeBuiltin },
+  {
+    Module,
+    builtinModules,
+    createRequire,
+    isBuiltin: (name: string) => builtinModules.includes(name.replace(/^node:/, '')),
+  },
 );
