@@ -62,11 +62,15 @@ export const NODE_GLOBALS = {
     'WritableStreamDefaultController',
     'WritableStreamDefaultWriter',
   ),
+  ...fromWeb('xhr', 'Document', 'XMLHttpRequestUpload'),
   fetch: (): unknown => fetch,
 };
 
 /** A device has lesser kinds of these classes: no streams, no reason for an abort, a partial URL. */
 const LESSER_ON_DEVICES = /^(?:Abort(?:Controller|Signal)|Blob|Event(?:Target)?|File|FormData|Headers|Request|Response|URL(?:SearchParams)?)$/;
+
+/** Node lacks these too. They are only for the packages that intercept the device's `XMLHttpRequest`. */
+const BESIDE_XHR = /^(?:Document|XMLHttpRequestUpload)$/;
 
 /**
  * What `name` means in a module of tooling. A global of that name wins, so that a test and the app
@@ -75,6 +79,7 @@ const LESSER_ON_DEVICES = /^(?:Abort(?:Controller|Signal)|Blob|Event(?:Target)?|
  */
 export function toolingGlobal(name: string, isPackage: boolean): unknown {
   const present = (globalThis as Exports)[name];
+  if (BESIDE_XHR.test(name) && !(isPackage && 'XMLHttpRequest' in globalThis)) return present;
   const isLesser = isPackage && isOriginalGlobal(name, present) && LESSER_ON_DEVICES.test(name);
   return present === undefined || isLesser ? (NODE_GLOBALS as Record<string, Loader>)[name]!() : present;
 }

@@ -1,10 +1,19 @@
 import path from 'path-browserify';
-import { URL, URLSearchParams } from 'whatwg-url-minimum';
+import { URL, URLSearchParams as StandardSearchParams } from 'whatwg-url-minimum';
 
 import { lacking } from './internal/lacking';
 import { fileURLToPath, isUrl, urlToHttpOptions } from './internal/urls';
 
 const legacy = require('url/') as { format(url: unknown): string };
+
+/** In Node this is also the global. Here a test's global may be the device's, so its instances count. */
+class URLSearchParams extends StandardSearchParams {
+  static [Symbol.hasInstance](value: unknown): boolean {
+    const { URLSearchParams: global } = globalThis as { URLSearchParams?: new () => object };
+    const prototypes = [StandardSearchParams.prototype, global?.prototype ?? {}] as object[];
+    return prototypes.some((prototype) => Object.prototype.isPrototypeOf.call(prototype, value as object));
+  }
+}
 
 function format(address: unknown, keep: { auth?: boolean; fragment?: boolean; search?: boolean } = {}): string {
   if (!isUrl(address) || Object.getPrototypeOf(address) === Object.prototype) return legacy.format(address);

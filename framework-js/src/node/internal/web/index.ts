@@ -11,4 +11,5 @@ export const PARTS = {
   response: () => require('./response'),
   streams: () => require('./streams'),
   url: () => require('whatwg-url-minimum'),
+  xhr: () => require('./xhr'),
 };
