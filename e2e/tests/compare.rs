@@ -44,3 +44,18 @@ fn agreement_exits_0_and_a_saved_report_stands_in_for_jest() {
     run.exits(1).says("2 different, 5 the same").says("Likely cause");
     project.argus(&["compare", "--jestReport", "package.json"]).exits(2).says("not Jest's JSON");
 }
+
+#[test]
+fn one_cause_in_many_files_is_given_once_and_tests_are_counted_apart() {
+    let project = with_jest();
+    project.write("setup.js", "if (globalThis.HermesInternal) throw new Error('not this engine');");
+    for name in ["a", "b", "c"] {
+        project.write(&format!("many/{name}.test.js"), "test('x', () => {}); test('y', () => {});");
+    }
+
+    let run = project.argus(&["compare", "many", "--setupFiles", "./setup.js"]);
+
+    run.exits(1).says("One cause in 3 files, for 6 tests");
+    run.says("Tests: 6 different, 0 the same").says("Files: 3 different, 0 the same");
+    assert_eq!(run.output().matches("not this engine").count(), 1, "{}", run.output());
+}

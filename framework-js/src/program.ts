@@ -101,6 +101,7 @@ export interface RunOptions {
   readonly seed: number;
   readonly shard: { readonly index: number; readonly total: number } | null;
   readonly failFast: boolean;
+  readonly testLocations: boolean;
 }
 
 /** `VmInfo` in `tools/core`. */

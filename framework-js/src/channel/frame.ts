@@ -20,6 +20,8 @@ export interface TestRecord {
 export interface FileRecord {
   readonly loaded: boolean;
   readonly tests: ArrayLike<TestRecord>;
+  /** The top of the stack that defined each test, or nothing. */
+  readonly sites: ArrayLike<string>;
   readonly errors: ArrayLike<Thrown>;
 }
 
@@ -46,6 +48,7 @@ export function printFrame(nonce: string, file: FileRecord): void {
     '{"loaded":' +
     jsonBoolean(file.loaded) +
     (',"tests":' + jsonList(file.tests, testJson)) +
+    (',"sites":' + jsonList(file.sites, jsonString)) +
     (',"errors":' + jsonList(file.errors, thrownJson)) +
     (',' + findingsJson() + '}');
   printLine('\n__ARGUS_RESULT__:' + nonce + ':' + json);

@@ -6,9 +6,10 @@ import { jsonString } from './serialize';
 // The newline ends any line that a test left unfinished.
 const PREFIX = '\n__ARGUS_NOTE__:';
 
-/** Adds to the file's logs. `kind` is a `console` method, `stdout` or `stderr`. */
-export function noteLog(kind: string, text: string): void {
-  printLine(PREFIX + '{"log":{"kind":' + jsonString(kind) + ',"text":' + jsonString(text) + '}}');
+/** Adds to the file's logs. `kind` is a `console` method, `stdout` or `stderr`; `site` is a stack. */
+export function noteLog(kind: string, text: string, site = ''): void {
+  const log = '{"kind":' + jsonString(kind) + ',"text":' + jsonString(text) + ',"site":' + jsonString(site) + '}';
+  printLine(PREFIX + '{"log":' + log + '}');
 }
 
 /** If the VM has to be killed, the report says that it was "while `phrase`". */

@@ -11,6 +11,7 @@ import {
   slice,
   toText,
 } from '../channel/primordials';
+import { topOfStack } from '../host/call-site';
 import { withRawFrames } from '../host/stack';
 import { now } from '../loop/clock';
 import { formatLazily, inspectLazily } from './lazy-format';
@@ -19,12 +20,16 @@ import { noteLog } from '../channel/notes';
 type Method = (...args: unknown[]) => void;
 
 const INDENT = '  ';
+/** `MAX_LOG_ENTRIES` in `tools/core`. The host drops the rest, so they need no stack. */
+const LOGS_KEPT = 10_000;
 const counts = dictionary<number>();
 const startTimes = dictionary<number>();
 let indentation = '';
+let logCount = 0;
 
 function write(kind: string, text: string): void {
-  noteLog(kind, indentation + withRawFrames(text));
+  const site = logCount++ < LOGS_KEPT ? topOfStack(new RealError()) : '';
+  noteLog(kind, indentation + withRawFrames(text), site);
 }
 
 function logger(kind: string): Method {

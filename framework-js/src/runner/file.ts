@@ -6,6 +6,7 @@ import { append, each, list } from '../channel/primordials';
 import type { List } from '../channel/primordials';
 import { failureAt } from '../channel/thrown';
 import { takeSuppressedErrors } from '../expect/state';
+import { topOfStack } from '../host/call-site';
 import { afterReadyTasks, defer } from '../loop/loop';
 import type { Settings } from '../program';
 import { notify } from './attempt';
@@ -16,15 +17,18 @@ import { fail, fileErrors, listeners, reportUncaught, root, state } from './stat
 import type { Test } from './tree';
 
 export function notLoaded(): FileRecord {
-  return { loaded: false, tests: list(), errors: fileErrors };
+  return { loaded: false, tests: list(), sites: list(), errors: fileErrors };
 }
 
-function recordOf(tests: List<Test>): FileRecord {
+function recordOf(tests: List<Test>, hasLocations: boolean): FileRecord {
   const records = list<TestRecord>();
+  const sites = list<string>();
   each(tests, (test) => {
-    if (test.isInShard) append(records, test as TestRecord);
+    if (!test.isInShard) return;
+    append(records, test as TestRecord);
+    if (hasLocations) append(sites, topOfStack(test.body.site));
   });
-  return { loaded: true, tests: records, errors: fileErrors };
+  return { loaded: true, tests: records, sites, errors: fileErrors };
 }
 
 export function runFile(settings: Settings, report: (file: FileRecord) => void): void {
@@ -45,7 +49,7 @@ export function runFile(settings: Settings, report: (file: FileRecord) => void):
       notify(listeners.fileEnd, (listener) => listener());
       defer(() => {
         reportRejections(undefined);
-        report(recordOf(tests));
+        report(recordOf(tests, settings.options.testLocations));
       });
     });
   });

@@ -18,6 +18,9 @@ pub struct ReportArgs {
     /// Write JUnit XML to this file
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Print the readable report on stderr
+    #[arg(long = "useStderr", alias = "use-stderr")]
+    pub use_stderr: bool,
     /// List every test
     #[arg(long)]
     pub verbose: bool,
@@ -56,6 +59,13 @@ pub struct ReportArgs {
         value_parser = |text: &str| serde_json::from_str::<Map<String, Value>>(text)
     )]
     pub coverage_threshold: Option<Map<String, Value>>,
+}
+
+impl ReportArgs {
+    /// Whether text for people has to go to stderr.
+    pub fn is_stdout_taken(&self) -> bool {
+        self.use_stderr || (self.json && self.output_file.is_none())
+    }
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,11 +6,12 @@ use argus_core::{
     exit::Exit,
     result::{Failure, FileResult, TestResult, TestStatus},
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     Coverage, Ending, Plan,
-    terminal::{self, Palette, failure},
+    terminal::{self, Palette, causes::Causes, failure},
+    text,
     totals::{Totals, exit_of, is_skipped},
 };
 
@@ -22,11 +23,35 @@ pub(crate) struct Run<'a> {
     pub exit: Exit,
 }
 
-pub(crate) fn render(run: &Run) -> String {
+/// `processed` is the report as the project's `testResultsProcessor` left it.
+pub(crate) fn render(run: &Run, processed: Option<Map<String, Value>>) -> String {
+    let mut report = if let Some(processed) = processed {
+        Value::Object(processed)
+    } else {
+        let mut report = totals(run);
+        report["testResults"] = run.files.iter().map(|each| file(each, run.plan)).collect();
+        report
+    };
+    // No processor can call a red run green.
+    report["success"] = (run.exit == Exit::Passed).into();
+    report["argus"] = about_argus(run);
+    // `##` starts a command anywhere in the log of some CI services. It can only be in a string.
+    report.to_string().replace("##", "#\\u0023") + "\n"
+}
+
+fn about_argus(run: &Run) -> Value {
+    json!({ "exitCode": run.exit as u8, "seed": run.plan.seed })
+}
+
+fn start_time(plan: &Plan) -> u64 {
+    let since_epoch =
+        plan.started.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    since_epoch.unwrap_or_default().as_millis().try_into().unwrap_or_default()
+}
+
+/// The report, with `testResults` left null.
+pub(crate) fn totals(run: &Run) -> Value {
     let totals = Totals::of(run.files);
-    let since_epoch = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).ok();
-    let started = run.plan.started.and_then(since_epoch).unwrap_or_default().as_millis();
-    let started = u64::try_from(started).unwrap_or_default();
     let mut report = json!({
         "numFailedTestSuites": totals.files.failed + totals.files.errored,
         "numFailedTests": totals.tests.failed,
@@ -40,18 +65,16 @@ pub(crate) fn render(run: &Run) -> String {
         "numTotalTests": totals.tests.all,
         "openHandles": [],
         "snapshot": snapshots(run, &totals),
-        "startTime": started,
+        "startTime": start_time(run.plan),
         "success": run.exit == Exit::Passed,
         "testResults": null,
         "wasInterrupted": run.ending.interrupted,
-        "argus": { "exitCode": run.exit as u8, "seed": run.plan.seed },
+        "argus": about_argus(run),
     });
-    report["testResults"] = run.files.iter().map(|each| file(each, run.plan, started)).collect();
     if let Some(coverage) = run.coverage {
         report["coverageMap"] = coverage.istanbul(&run.plan.root);
     }
-    // `##` starts a command anywhere in the log of some CI services. It can only be in a string.
-    report.to_string().replace("##", "#\\u0023") + "\n"
+    report
 }
 
 fn snapshots(run: &Run, totals: &Totals) -> Value {
@@ -81,7 +104,8 @@ fn snapshots(run: &Run, totals: &Totals) -> Value {
     })
 }
 
-fn file(file: &FileResult, plan: &Plan, started: u64) -> Value {
+pub(crate) fn file(file: &FileResult, plan: &Plan) -> Value {
+    let started = start_time(plan);
     let status = match exit_of(file) {
         Exit::Failed | Exit::Error => "failed",
         Exit::Passed if is_skipped(file) => "skipped",
@@ -93,7 +117,7 @@ fn file(file: &FileResult, plan: &Plan, started: u64) -> Value {
     let mut entry = json!({
         "assertionResults": null,
         "endTime": started.saturating_add(file.duration_ms),
-        "message": terminal::file::failures(file, Palette::PLAIN),
+        "message": terminal::file::failures(file, &Causes::default(), Palette::PLAIN),
         "name": plan.locate(&file.path),
         "startTime": started,
         "status": status,
@@ -121,18 +145,29 @@ fn test(test: &TestResult) -> Value {
         TestStatus::Skipped => ("pending", false),
         TestStatus::Todo => ("todo", false),
     };
+    let location = test.location.as_ref();
     json!({
         "ancestorTitles": test.ancestors,
         "duration": ran.then_some(test.duration_ms),
-        "failureDetails": [],
+        "failureDetails": test.failures.iter().map(details).collect::<Value>(),
         "failureMessages": messages(&test.failures),
         "fullName": test.full_name(),
         "invocations": 1 + test.retried_failures.len(),
-        "location": null,
+        "location": location.map(|it| json!({ "column": it.column, "line": it.line })),
         "numPassingAsserts": test.passing_assertions,
         "retryReasons": messages(&test.retried_failures),
         "status": status,
         "title": test.title,
+    })
+}
+
+/// Jest gives the error itself here, of which tools read `message` and `stack`.
+fn details(failure: &Failure) -> Value {
+    json!({
+        "message": text::plain(&failure.message),
+        "stack": failure::compact(failure),
+        "location": failure.excerpt.as_ref().map(|excerpt| &excerpt.location),
+        "hint": failure.hint,
     })
 }
 
@@ -152,7 +187,7 @@ mod tests {
             let files = [samples::file("a.ts", Outcome::Failed, vec![failed_test(&title, &title)])];
             let (plan, ending) = (&Plan::default(), &Ending::default());
             let text =
-                render(&Run { files: &files, plan, ending, coverage: None, exit: Exit::Failed });
+                render(&Run { files: &files, plan, ending, coverage: None, exit: Exit::Failed }, None);
             prop_assert!(!text.contains("##"));
             let report: Value = serde_json::from_str(&text).unwrap();
             prop_assert_eq!(&report["testResults"][0]["assertionResults"][0]["title"], &title);

@@ -4,7 +4,7 @@ use std::{fmt::Write, time::SystemTime};
 
 use argus_core::{
     exit::Exit,
-    result::{Failure, FileResult, TestResult, TestStatus},
+    result::{Failure, FileResult, Location, TestResult, TestStatus},
 };
 use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, TestSuite};
 
@@ -12,6 +12,10 @@ use crate::{
     terminal::{Palette, failure},
     text,
 };
+
+/// The writer knows `file` and not `line`, so this parts the two within `file`. Being a control
+/// character, it has been spelled out in all other text.
+const LINE_FOLLOWS: char = '\u{1}';
 
 /// Without `started`, the timestamps are the epoch, so the same results give the same bytes.
 pub fn junit(files: &[FileResult], started: Option<SystemTime>) -> String {
@@ -21,7 +25,7 @@ pub fn junit(files: &[FileResult], started: Option<SystemTime>) -> String {
     report.add_testsuites(files.iter().map(|file| suite(file, timestamp)));
     let mut xml = Vec::new();
     report.write_xml(&mut xml).expect("writing to memory cannot fail");
-    round_times(&String::from_utf8_lossy(&xml)) + "\n"
+    round_times(&String::from_utf8_lossy(&xml).replace(LINE_FOLLOWS, "\" line=\"")) + "\n"
 }
 
 fn suite(file: &FileResult, timestamp: OffsetDateTime) -> TestSuite {
@@ -58,6 +62,9 @@ fn case(test: &TestResult) -> TestCase {
                 .build()
         }
     };
+    if let Some(Location { path, line, .. }) = &test.location {
+        case.set_filepath(&format!("{}{LINE_FOLLOWS}{line}", text::one_line(path)));
+    }
     if test.is_flaky() {
         let earlier = trace(&test.retried_failures);
         case.set_system_err(&format!("Flaky: passed on a retry, after:\n\n{earlier}"));

@@ -21,3 +21,4 @@ pub use error::ReportError;
 pub use inputs::read_results;
 pub use junit::junit;
 pub use report::{Ending, Plan, Report};
+pub use terminal::Heartbeat;

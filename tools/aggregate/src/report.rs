@@ -7,7 +7,11 @@ use std::{
     time::SystemTime,
 };
 
-use argus_core::{exit::Exit, ports::Reporter, result::FileResult};
+use argus_core::{
+    exit::Exit,
+    ports::{Listener, Reporter},
+    result::FileResult,
+};
 use argus_files::write_atomic;
 
 use crate::{
@@ -17,6 +21,7 @@ use crate::{
     json, junit,
     terminal::{
         Screen, Tone,
+        causes::Causes,
         file::{self, Detail},
         summary,
     },
@@ -38,6 +43,8 @@ pub struct Plan {
     pub update_command: Option<String>,
     /// In a watch, a key does that.
     pub is_watching: bool,
+    /// Leaves the files and the summary to the project's own reporters.
+    pub is_quiet: bool,
 }
 
 impl Plan {
@@ -83,6 +90,8 @@ pub struct Report {
     thresholds: Thresholds,
     annotator: Option<Annotator>,
     screen: Screen,
+    listener: Option<Box<dyn Listener>>,
+    causes: Causes,
     /// Printed, in discovery order.
     files: Vec<FileResult>,
     /// Finished ahead of an earlier file.
@@ -92,10 +101,16 @@ pub struct Report {
 impl Reporter for Report {
     fn file_started(&mut self, index: usize, path: &str) {
         self.screen.file_started(index, path);
+        if let Some(listener) = &mut self.listener {
+            listener.file_started(index);
+        }
     }
 
     fn file_finished(&mut self, index: usize, result: FileResult) {
         self.screen.file_finished(index, &result);
+        if let Some(listener) = &mut self.listener {
+            listener.file_finished(index, &result, json::file(&result, &self.plan));
+        }
         self.waiting.insert(index, result);
         while let Some(next) = self.waiting.remove(&self.files.len()) {
             self.print_file(next);
@@ -112,12 +127,18 @@ impl Report {
         Ok(Self {
             thresholds: Thresholds::new(args.coverage_threshold.as_ref(), &plan.root)?,
             annotator: Annotator::new(args.annotations, &plan.root),
-            screen: Screen::open(args, plan.files),
+            screen: Screen::open(args, plan.files, plan.is_quiet),
+            listener: None,
+            causes: Causes::default(),
             args: args.clone(),
             plan,
             files: Vec::new(),
             waiting: BTreeMap::new(),
         })
+    }
+
+    pub fn set_listener(&mut self, listener: Box<dyn Listener>) {
+        self.listener = Some(listener);
     }
 
     /// Writes to stderr without tearing the progress lines.
@@ -141,7 +162,9 @@ impl Report {
         if ending.has_failing_obsolete_snapshots(&self.files) {
             exit = exit.max(Exit::Failed);
         }
-        self.screen.print(&summary::repeated_failures(&self.files, self.screen.palette));
+        if !self.plan.is_quiet {
+            self.screen.print(&summary::failures(&self.files, &self.causes, self.screen.palette));
+        }
 
         let mut errors: Vec<_> = ending.errors.drain(..).map(ReportError::Run).collect();
         let maps = ending.coverage.take().filter(|_| !ending.interrupted);
@@ -152,21 +175,31 @@ impl Report {
             errors.extend(self.write_coverage(coverage).err());
             exit = exit.max(self.check_thresholds(coverage));
         }
-        self.print_summary(&ending);
+        if !self.plan.is_quiet {
+            self.print_summary(&ending);
+        }
         if let Some(path) = &self.args.junit {
             let written = write_atomic(path, junit(&self.files, self.plan.started));
             errors.extend(written.err().map(ReportError::from));
         }
         errors.extend(self.screen.take_failure().map(ReportError::Stream));
+        let mut run = json::Run {
+            files: &self.files,
+            plan: &self.plan,
+            ending: &ending,
+            coverage: coverage.as_ref(),
+            exit: if errors.is_empty() { exit } else { Exit::Error },
+        };
+        let listener = self.listener.as_mut();
+        let response = listener.map(|it| it.run_finished(json::totals(&run))).unwrap_or_default();
+        for objection in &response.objections {
+            self.screen.complain(&self.screen.palette.paint(Tone::Bad, text::plain(objection)));
+            exit = exit.max(Exit::Failed);
+        }
+        errors.extend(response.errors.into_iter().map(ReportError::Run));
         if self.args.json || self.args.output_file.is_some() {
-            let run = json::Run {
-                files: &self.files,
-                plan: &self.plan,
-                ending: &ending,
-                coverage: coverage.as_ref(),
-                exit: if errors.is_empty() { exit } else { Exit::Error },
-            };
-            errors.extend(self.write_json(&json::render(&run)).err());
+            run.exit = if errors.is_empty() { exit } else { Exit::Error };
+            errors.extend(self.write_json(&json::render(&run, response.processed)).err());
         }
         for error in &errors {
             let label = self.screen.palette.paint(Tone::Bad, "error:");
@@ -179,7 +212,10 @@ impl Report {
         // As in Jest, a file that runs alone lists its tests.
         let tests = self.args.verbose || (self.plan.files == 1 && !self.args.silent);
         let detail = Detail { tests, logs: !self.args.silent };
-        self.screen.print(&file::render(&file, detail, self.screen.palette));
+        self.causes.record(self.files.len(), &file);
+        if !self.plan.is_quiet {
+            self.screen.print(&file::render(&file, detail, &self.causes, self.screen.palette));
+        }
         if let Some(annotator) = &self.annotator {
             self.screen.print_commands(&annotator.commands(&file));
         }
@@ -228,7 +264,13 @@ impl Report {
 
     fn write_json(&self, json: &str) -> Result<(), ReportError> {
         match &self.args.output_file {
-            Some(path) => Ok(write_atomic(path, json)?),
+            Some(path) => {
+                write_atomic(path, json)?;
+                // Editors wait for these words of Jest's.
+                let shown = text::one_line(&path.to_string_lossy());
+                self.screen.complain(&format!("Test results written to: {shown}"));
+                Ok(())
+            }
             None => io::stdout().write_all(json.as_bytes()).map_err(ReportError::Stream),
         }
     }

@@ -93,6 +93,7 @@ pub(crate) fn test(title: &str, status: TestStatus) -> TestResult {
         passing_assertions: 1,
         failures: Vec::new(),
         retried_failures: Vec::new(),
+        location: None,
     }
 }
 

@@ -57,6 +57,9 @@ pub(crate) struct CompareArgs {
     /// Read this report of `jest --json` instead of running Jest
     #[arg(long = "jestReport", value_name = "FILE")]
     pub(crate) jest_report: Option<PathBuf>,
+    /// Add the files that differ to `nodeTests`, so that they run under Jest
+    #[arg(long)]
+    pub(crate) adopt: bool,
     /// Print the differences as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -200,6 +203,9 @@ pub(crate) struct ProjectArgs {
     /// Which platform's files to resolve: ios or android
     #[arg(long)]
     pub(crate) platform: Option<Platform>,
+    /// Compile the project's files with its whole Babel config, instead of swc
+    #[arg(long)]
+    pub(crate) babel: bool,
     /// Where compiled code and results are kept [default: `$ARGUS_HOME/cache`]
     #[arg(long = "cacheDirectory", env = "ARGUS_CACHE_DIRECTORY", value_name = "DIR")]
     pub(crate) cache_directory: Option<PathBuf>,
@@ -275,9 +281,9 @@ mod tests {
 
     #[test]
     fn a_flag_that_argus_lacks_is_noted_or_refused() {
-        let line = "--force-exit --reporters default --no-watchman a";
+        let line = "--force-exit --notify-mode always --no-watchman a";
         assert_eq!(respelled(line).unwrap(), ("a".to_owned(), 2));
-        assert!(respelled("--globalSetup=./setup.js").is_err());
+        assert!(respelled("--runner=./runner.js").is_err());
         assert!(respelled("--ci=maybe").is_err());
     }
 }

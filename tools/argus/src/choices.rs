@@ -50,6 +50,7 @@ impl Choices {
                 update_snapshots,
                 randomize: run.randomize || settings.randomize,
                 seed: run.seed.unwrap_or_else(random_seed),
+                test_locations: settings.test_location_in_results,
                 ..RunOptions::default()
             },
             limits: Limits {

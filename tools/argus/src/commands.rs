@@ -1,16 +1,22 @@
 //! What each form of the command line does.
 
-use std::time::SystemTime;
+use std::{
+    io::{self, IsTerminal},
+    time::SystemTime,
+};
 
-use argus_aggregate::{Ending, Plan, Report};
+use argus_aggregate::Heartbeat;
 use argus_core::{exit::Exit, ports::TestFile};
 use clap::CommandFactory;
 
 use crate::{
     args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
+    choices::Choices,
     compare,
     error::Error,
-    init, init_bazel, output, selection,
+    init, init_bazel, output,
+    reports::Reports,
+    selection,
     setup::Setup,
     signals,
     suite::Suite,
@@ -52,6 +58,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
 fn run_tests(cli: &Cli) -> Result<Exit, Error> {
     let started = SystemTime::now();
     let args = &cli.suite;
+    let heartbeat = (!io::stdout().is_terminal()).then(|| Heartbeat::start("loading the project"));
     let setup = Setup::load(&args.project, &args.select.patterns)?;
     let discovered = selection::discover(&setup, &args.select)?;
     let matching = selection::matching(&setup, &args.select, &discovered)?;
@@ -63,6 +70,7 @@ fn run_tests(cli: &Cli) -> Result<Exit, Error> {
     if files.is_empty() {
         return no_tests(cli, &setup, discovered.len());
     }
+    drop(heartbeat);
     let cancel = signals::cancel_on_termination()?;
     let run = TestRun { suite: &suite, args, report: &cli.report, started, is_watching: false };
     let exit = run.run(&files, &cancel)?.exit;
@@ -82,9 +90,8 @@ fn no_tests(cli: &Cli, setup: &Setup, discovered: usize) -> Result<Exit, Error> 
         )));
     }
     output::note(format!("No tests found: {reason}"));
-    // CI still expects its report files.
-    let plan = Plan { started: Some(SystemTime::now()), ..Plan::default() };
-    Ok(Report::new(&setup.report_args(&cli.report), plan)?.finish(Ending::default()))
+    let choices = &Choices::new(setup, &cli.suite)?;
+    Reports { setup, args: &cli.suite, flags: &cli.report, choices }.write_empty()
 }
 
 fn why_no_tests(setup: &Setup, select: &SelectArgs, discovered: usize) -> String {

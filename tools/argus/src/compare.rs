@@ -1,27 +1,30 @@
 //! `argus compare`: the tests whose verdict on Hermes is not the one that they get on Node.
 
+mod adopt;
 mod causes;
 mod differences;
 mod peer;
+mod render;
 
-use std::fmt::Write;
-
+use argus_aggregate::Heartbeat;
 use argus_core::{
     exit::Exit,
-    ports::{Reporter, TestFile},
+    ports::{Cancel, Reporter, TestFile},
     result::FileResult,
     snapshot::UpdateMode,
 };
-use console::style;
 
-use self::differences::{Comparison, Difference, FileVerdicts};
+use self::differences::{Comparison, FileVerdicts, Status};
 use crate::{
-    args::CompareArgs, choices::Choices, engines::Engines, error::Error, jest, output, selection,
-    setup::Setup, signals, suite::Suite,
+    args::{CompareArgs, SuiteArgs},
+    choices::Choices,
+    engines::Engines,
+    error::Error,
+    jest, output, selection,
+    setup::Setup,
+    signals,
+    suite::Suite,
 };
-
-/// Enough of a failure to recognise it.
-const MESSAGE_LINES: usize = 6;
 
 #[derive(Default)]
 struct Collector(Vec<FileResult>);
@@ -33,15 +36,21 @@ impl Reporter for Collector {
         self.0.push(result);
     }
 
-    // The peer has already run the same hooks, and what they print is no verdict.
+    // What the global hooks print is no verdict.
     fn printed(&mut self, _: &str) {}
 }
 
 /// Exits 0 when every verdict agrees, whether or not the tests pass, and 1 when any differs.
-pub(crate) fn compare(
-    CompareArgs { suite: args, jest_report, json }: &CompareArgs,
-) -> Result<Exit, Error> {
+pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
+    let args = &flags.suite;
+    let heartbeat = Heartbeat::start("still comparing");
     let setup = Setup::load(&args.project, &args.select.patterns)?;
+    let peer = peer::name(&setup);
+    if flags.adopt && peer != "Jest" {
+        return Err(Error::Usage(format!(
+            "--adopt gives files to Jest, and this is a {peer} project"
+        )));
+    }
     let discovered = selection::discover(&setup, &args.select)?;
     let suite = Suite::load(&setup, args, selection::matching(&setup, &args.select, &discovered)?)?;
     let files = selection::share(selection::affected(&suite, &args.select)?, args.select.shard);
@@ -49,73 +58,104 @@ pub(crate) fn compare(
         return Err(Error::Usage("no tests found to compare".to_owned()));
     }
     setup.workspace.warnings.iter().chain(&suite.warnings).for_each(output::warn);
-    let peer = peer::name(&setup);
     // Left to find the files by itself, the peer also shows any that Argus does not find.
     let only: Option<&[TestFile]> = (files.len() < discovered.len()).then_some(&files);
     let cancel = signals::cancel_on_termination()?;
-    let mut theirs = match jest_report {
+    let mut theirs = match &flags.jest_report {
         Some(path) => peer::read(&setup, path)?,
         None => peer::run(&setup, args, only, &cancel)?,
     };
     theirs.retain(|file| only.is_none_or(|only| only.iter().any(|it| it.name == file.name)));
 
-    let mut choices = Choices::new(&setup, args)?;
-    choices.options.update_snapshots = UpdateMode::None;
-    choices.bail = 0;
-    let mut ours = Collector::default();
-    let mut jest = jest::open(&suite, args, &choices);
-    let reloaded = jest::set_up(&mut jest, &suite, args, &files, &mut choices, &cancel, &mut ours)?;
-    let suite = reloaded.as_ref().unwrap_or(&suite);
-    Engines { suite, choices: &choices, jest: &mut jest }.run(&files, &cancel, &mut ours)?;
-    jest.finish(&cancel, &mut ours)?;
+    let mut comparison =
+        Comparison::of(theirs.clone(), run_on_hermes(&suite, args, &files, &cancel)?);
+    let differing: Vec<_> =
+        files.into_iter().filter(|file| comparison.differs_in(&file.name)).collect();
+    let has_babel = setup.workspace.projects.iter().any(|project| project.preprocessor.is_some());
+    if has_babel && !args.project.babel && !differing.is_empty() {
+        match run_with_babel(args, &differing, &cancel) {
+            Ok(ours) => comparison.mark_removed_by_babel(&Comparison::of(theirs, ours)),
+            Err(error) => {
+                output::warn(format!("the differences were not tried with --babel: {error}"))
+            }
+        }
+    }
     setup.trim_cache();
+    drop(heartbeat);
     if cancel.is_cancelled() {
         return Ok(Exit::Error);
     }
-
-    let comparison = Comparison::of(theirs, ours.0.iter().map(FileVerdicts::from).collect());
-    if comparison.same == 0 && comparison.differences.is_empty() {
+    if comparison.is_empty() {
         return Err(Error::Peer("no test ran under either runner; run `argus` to see why".into()));
     }
-    let engine = format!("Hermes {}", suite.vm.info.release);
-    output::deliver(if *json {
+
+    output::deliver(if flags.json {
         format!("{:#}\n", serde_json::json!(comparison))
     } else {
-        render(&comparison, peer, &engine)
+        render::render(&comparison, peer, &format!("Hermes {}", suite.vm.info.release))
     })?;
+    if flags.adopt {
+        return adopt_differences(&setup, args, &comparison, differing);
+    }
     Ok(if comparison.differences.is_empty() { Exit::Passed } else { Exit::Failed })
 }
 
-fn render(comparison: &Comparison, peer: &str, engine: &str) -> String {
-    let mut text = String::new();
-    for group in comparison.differences.chunk_by(|left, right| left.file == right.file) {
-        writeln!(text, "{}", style(printable(&group[0].file)).bold().underlined()).ok();
-        for Difference { test, jest, argus, message, cause, .. } in group {
-            let title = test.as_deref().map_or("(the whole file)".to_owned(), printable);
-            writeln!(text, "  {} {}", style("●").red(), style(title).bold()).ok();
-            writeln!(text, "    {peer}: {jest}, Argus: {argus}").ok();
-            let lines = message.iter().flat_map(|message| message.lines());
-            for line in lines.filter(|line| !line.trim().is_empty()).take(MESSAGE_LINES) {
-                writeln!(text, "      {}", style(printable(line)).dim()).ok();
-            }
-            if let Some(cause) = cause {
-                writeln!(text, "    {} {}", style("Likely cause:").yellow(), printable(cause)).ok();
-            }
-            text.push('\n');
-        }
-    }
-    let same = format!("{} the same", comparison.same);
-    let different = match comparison.differences.len() {
-        0 => style("0 different".to_owned()).green(),
-        count => style(format!("{count} different")).red(),
+/// A file that needs Node is not run, since Jest would only be compared with itself.
+fn run_on_hermes(
+    suite: &Suite,
+    args: &SuiteArgs,
+    files: &[TestFile],
+    cancel: &Cancel,
+) -> Result<Vec<FileVerdicts>, Error> {
+    let mut choices = Choices::new(suite.setup, args)?;
+    choices.options.update_snapshots = UpdateMode::None;
+    choices.bail = 0;
+    choices.hermes_only = true;
+    let mut ours = Collector::default();
+    let mut jest = jest::open(suite, args, &choices);
+    let reloaded = jest::set_up(&mut jest, suite, args, files, &mut choices, cancel, &mut ours)?;
+    let suite = reloaded.as_ref().unwrap_or(suite);
+    Engines { suite, choices: &choices, jest: &mut jest }.run(files, cancel, &mut ours)?;
+    jest.finish(cancel, &mut ours)?;
+
+    let may_use_jest = !args.run.hermes_only && peer::name(suite.setup) == "Jest";
+    let verdicts = |result: &FileResult| FileVerdicts {
+        is_on_node: may_use_jest && result.needs_node.is_some(),
+        ..FileVerdicts::from(result)
     };
-    writeln!(text, "Verdicts under {peer} and on {engine}: {}, {same}", different.bold()).ok();
-    text
+    Ok(ours.0.iter().map(verdicts).collect())
 }
 
-/// A test's text cannot move the cursor or start a line of its own.
-fn printable(text: &str) -> String {
-    let show =
-        |it: char| if it.is_control() { it.escape_default().collect() } else { String::from(it) };
-    text.chars().map(show).collect()
+fn run_with_babel(
+    args: &SuiteArgs,
+    files: &[TestFile],
+    cancel: &Cancel,
+) -> Result<Vec<FileVerdicts>, Error> {
+    output::note("Running the files that differ again, with --babel...");
+    let mut args = args.clone();
+    args.project.babel = true;
+    let setup = Setup::load(&args.project, &args.select.patterns)?;
+    run_on_hermes(&Suite::load(&setup, &args, files.to_vec())?, &args, files, cancel)
+}
+
+/// Exits 0 if no difference is left. A file that only one of the runners finds stays one.
+fn adopt_differences(
+    setup: &Setup,
+    args: &SuiteArgs,
+    comparison: &Comparison,
+    mut files: Vec<TestFile>,
+) -> Result<Exit, Error> {
+    let unpaired = comparison.differences.iter().filter(|it| {
+        it.test.is_none() && (it.jest == Status::Absent || it.argus == Status::Absent)
+    });
+    let unpaired: Vec<_> = unpaired.map(|difference| &difference.file).collect();
+    files.retain(|file| !unpaired.contains(&&file.name));
+    if !files.is_empty() {
+        let config = setup.name_of(&adopt::adopt(setup, &args.project, &files)?);
+        output::note(format!("Added to `nodeTests` in {config}:"));
+        for file in &files {
+            output::note(format!("  {}", file.name.escape_debug()));
+        }
+    }
+    Ok(if unpaired.is_empty() { Exit::Passed } else { Exit::Failed })
 }

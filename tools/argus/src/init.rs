@@ -1,13 +1,16 @@
 //! `argus init`: sets a project up without changing anything that it already has.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{fs, path::Path};
 
 use argus_config::Workspace;
 use argus_core::options::Limits;
 use argus_files::{read_bytes, write_atomic};
-use serde_json::value::RawValue;
 
-use crate::{error::Error, output::say};
+use crate::{
+    error::Error,
+    json_text::{Fields, JsonText, fields_of},
+    output::say,
+};
 
 const CONFIG_FILE: &str = "argus.config.json";
 const TYPES_FILE: &str = "argus-env.d.ts";
@@ -17,8 +20,6 @@ test('runs on Hermes', () => {
   expect(globalThis).toHaveProperty('HermesInternal');
 });
 ";
-
-type Fields<'a> = BTreeMap<String, &'a RawValue>;
 
 pub(crate) fn init(workspace: &Workspace) -> Result<(), Error> {
     let root = &workspace.root;
@@ -65,10 +66,6 @@ pub(crate) fn init(workspace: &Workspace) -> Result<(), Error> {
     Ok(())
 }
 
-fn fields_of(json: &str) -> Option<Fields<'_>> {
-    serde_json::from_str(json.trim_start_matches('\u{feff}')).ok()
-}
-
 fn existing_config(root: &Path, manifest: &Fields) -> Option<String> {
     let entries = fs::read_dir(root).into_iter().flatten().flatten();
     let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
@@ -78,26 +75,14 @@ fn existing_config(root: &Path, manifest: &Fields) -> Option<String> {
 
 /// Inserts a script that runs Argus and keeps every other byte. `None` if both names are taken.
 fn with_script(manifest: &str) -> Option<(&'static str, String)> {
-    let newline = if manifest.contains("\r\n") { "\r\n" } else { "\n" };
-    let second_line = manifest.lines().nth(1).unwrap_or("  ");
-    let indent = &second_line[..second_line.len() - second_line.trim_start().len()];
-    let append = |object: &str, depth: usize, member: &str| {
-        let members = object.strip_suffix('}').unwrap_or(object).trim_end();
-        let start = object.as_ptr().addr() - manifest.as_ptr().addr();
-        let (before, after) = (&manifest[..start], &manifest[start + object.len()..]);
-        let comma = if members == "{" { "" } else { "," };
-        let margin = format!("{newline}{}", indent.repeat(depth));
-        format!("{before}{members}{comma}{margin}{indent}{member}{margin}}}{after}")
-    };
+    let document = JsonText(manifest);
     let Some(scripts) = fields_of(manifest)?.remove("scripts") else {
-        let member = format!(
-            "\"scripts\": {{{newline}{indent}{indent}\"test\": \"argus\"{newline}{indent}}}"
-        );
-        return Some(("test", append(manifest.trim_start_matches('\u{feff}').trim(), 0, &member)));
+        let lines = ["\"scripts\": {", "\t\"test\": \"argus\"", "}"].map(String::from);
+        return Some(("test", document.append(document.root(), 0, &lines)));
     };
     let taken = fields_of(scripts.get())?;
     let name = ["test", "test:hermes"].into_iter().find(|name| !taken.contains_key(*name))?;
-    Some((name, append(scripts.get(), 1, &format!("\"{name}\": \"argus\""))))
+    Some((name, document.append(scripts.get(), 1, &[format!("\"{name}\": \"argus\"")])))
 }
 
 #[cfg(test)]

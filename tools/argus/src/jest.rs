@@ -30,12 +30,16 @@ pub(crate) fn invocation(setup: &Setup, args: &SuiteArgs) -> Invocation {
 
 /// Starts nothing: Node starts when a hook or a file first needs it.
 pub(crate) fn open(suite: &Suite, args: &SuiteArgs, choices: &Choices) -> Jest {
-    let settings = RunSettings {
+    let setup = suite.setup;
+    Jest::new(invocation(setup, args), settings(setup, args, choices), suite.vm.info.clone())
+}
+
+pub(crate) fn settings(setup: &Setup, args: &SuiteArgs, choices: &Choices) -> RunSettings {
+    RunSettings {
         options: choices.options.clone(),
-        coverage: suite.has_coverage,
+        coverage: setup.has_coverage(args),
         workers: choices.workers,
-    };
-    Jest::new(invocation(suite.setup, args), settings, suite.vm.info.clone())
+    }
 }
 
 /// Runs the `globalSetup` of the projects of `files`, and gives its variables to the tests.

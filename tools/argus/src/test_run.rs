@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::SystemTime};
 
-use argus_aggregate::{CoverageMaps, Ending, Plan, Report, ReportArgs};
+use argus_aggregate::{CoverageMaps, Ending, Plan, ReportArgs};
 use argus_core::{
     exit::Exit,
     ports::{Cancel, TestFile},
@@ -14,6 +14,7 @@ use crate::{
     engines::{Engines, Verdict},
     error::Error,
     jest, obsolete_files,
+    reports::Reports,
     suite::Suite,
 };
 
@@ -44,7 +45,8 @@ impl TestRun<'_> {
             is_watching: self.is_watching,
             ..Plan::default()
         };
-        let mut report = Report::new(&setup.report_args(self.report), plan)?;
+        let reports = Reports { setup, args, flags: self.report, choices: &choices };
+        let mut report = reports.open(plan, files, cancel)?;
         for warning in setup.workspace.warnings.iter().chain(&suite.warnings) {
             report.warn(warning);
         }

@@ -28,6 +28,10 @@ pub struct Settings {
     pub coverage_threshold: Map<String, Value>,
     pub cache_directory: Option<PathBuf>,
     pub watch_path_ignore_patterns: Vec<String>,
+    pub test_location_in_results: bool,
+    /// Each is a name of Jest's own or a portable specifier, with its options.
+    pub reporters: Option<Vec<(String, Value)>>,
+    pub test_results_processor: Option<String>,
     /// The variables that the config gives to tests.
     pub env: BTreeMap<String, String>,
     pub argus: ArgusSettings,
@@ -139,10 +143,15 @@ impl Settings {
         #[serde(untagged, expecting = "expected a name, or a name and its options")]
         enum Reporter {
             Name(String),
-            WithOptions(String, serde::de::IgnoredAny),
+            WithOptions(String, Value),
         }
         let path = |path: String| paths::absolute(root, &path);
         let reporter_name = |(Reporter::Name(name) | Reporter::WithOptions(name, _))| name;
+        let specifier = |module: String| paths::Portable(root).specifier(&module);
+        let with_options = |reporter| match reporter {
+            Reporter::Name(name) => (specifier(name), Map::new().into()),
+            Reporter::WithOptions(name, options) => (specifier(name), options),
+        };
         Ok(Self {
             bail: options.take("bail")?.map_or(0, |bail| match bail {
                 Bail::Count(count) => count,
@@ -166,6 +175,11 @@ impl Settings {
             watch_path_ignore_patterns: options
                 .list("watchPathIgnorePatterns")?
                 .unwrap_or_default(),
+            test_location_in_results: options.switch("testLocationInResults")?,
+            reporters: options
+                .take::<Vec<_>>("reporters")?
+                .map(|reporters| reporters.into_iter().map(with_options).collect()),
+            test_results_processor: options.take("testResultsProcessor")?.map(specifier),
             ..Self::default()
         })
     }

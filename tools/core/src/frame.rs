@@ -18,6 +18,9 @@ pub struct Frame {
     /// Whether the setup files and the test file ran to their end.
     pub loaded: bool,
     pub tests: Vec<FramedTest>,
+    /// The top of the stack that defined each of `tests`, if the run was asked for that.
+    #[serde(default)]
+    pub sites: Vec<String>,
     pub errors: Vec<Thrown>,
     pub snapshots: FramedSnapshots,
     pub coverage: Counters,

@@ -21,6 +21,8 @@ pub struct RunOptions {
     pub shard: Option<Shard>,
     /// Skip the rest of the file after its first failure.
     pub fail_fast: bool,
+    /// Find out where each test is defined, at the cost of a stack trace for each.
+    pub test_locations: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -94,6 +94,9 @@ pub struct TestResult {
     pub failures: Vec<Failure>,
     /// The failures of earlier attempts. A test that passed with some is flaky.
     pub retried_failures: Vec<Failure>,
+    /// Where the test is defined, if the run was asked for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
 }
 
 impl TestResult {
@@ -184,6 +187,9 @@ pub struct LogEntry {
     /// The `console` method, or `stdout` or `stderr` for raw output.
     pub kind: String,
     pub text: String,
+    /// The call that logged it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
 }
 
 /// The parts of its surroundings that a run looked at, and so depends on.

@@ -16,7 +16,12 @@ pub const MAX_LOG_BYTES: usize = 4 << 20;
 enum Note {
     Answered(Request),
     Unanswered(Request),
-    Log(LogEntry),
+    Log {
+        kind: String,
+        text: String,
+        #[serde(default)]
+        site: String,
+    },
     Doing(String),
     NeedsNode(String),
 }
@@ -27,6 +32,8 @@ pub struct Transcript {
     pub answered: Vec<Request>,
     pub unanswered: Vec<Request>,
     pub logs: Vec<LogEntry>,
+    /// The top of the stack of each of `logs`. It may be empty.
+    pub log_sites: Vec<String>,
     /// What the framework last began, as a phrase: `running the test "adds"`.
     pub doing: Option<String>,
     /// The first thing that the file asked for and only Node has, such as `net.connect()`.
@@ -53,23 +60,25 @@ impl Transcript {
                 Some(Note::NeedsNode(what)) => needs_node = needs_node.or(Some(what)),
                 Some(Note::Answered(request)) => answered.push(request),
                 Some(Note::Unanswered(request)) => unanswered.push(request),
-                Some(Note::Log(entry)) => logs.push(&entry.kind, &entry.text),
-                None => logs.push("stdout", line),
+                Some(Note::Log { kind, text, site }) => logs.push(&kind, &text, site),
+                None => logs.push("stdout", line, String::new()),
             }
         }
-        Self { answered, unanswered, logs: logs.finish(), doing, needs_node }
+        let (logs, log_sites) = logs.finish().into_iter().unzip();
+        Self { answered, unanswered, logs, log_sites, doing, needs_node }
     }
 }
 
 #[derive(Default)]
 struct BoundedLogs {
-    entries: Vec<LogEntry>,
+    /// Each with its site.
+    entries: Vec<(LogEntry, String)>,
     bytes: usize,
     cut: usize,
 }
 
 impl BoundedLogs {
-    fn push(&mut self, kind: &str, text: &str) {
+    fn push(&mut self, kind: &str, text: &str, site: String) {
         if self.cut > 0 || self.entries.len() == MAX_LOG_ENTRIES {
             self.cut += 1;
             return;
@@ -77,17 +86,19 @@ impl BoundedLogs {
         let kept = &text[..text.floor_char_boundary(MAX_LOG_BYTES - self.bytes)];
         self.cut += usize::from(kept.len() < text.len());
         self.bytes += kept.len();
-        self.entries.push(LogEntry { kind: kind.chars().take(32).collect(), text: kept.into() });
+        let kind = kind.chars().take(32).collect();
+        self.entries.push((LogEntry { kind, text: kept.into(), location: None }, site));
     }
 
-    fn finish(mut self) -> Vec<LogEntry> {
+    fn finish(mut self) -> Vec<(LogEntry, String)> {
         if self.cut > 0 {
             let text = format!(
                 "Argus keeps {MAX_LOG_ENTRIES} log entries or {} MiB for each file, and cut {} here.",
                 MAX_LOG_BYTES >> 20,
                 self.cut
             );
-            self.entries.push(LogEntry { kind: "warn".into(), text });
+            self.entries
+                .push((LogEntry { kind: "warn".into(), text, location: None }, String::new()));
         }
         self.entries
     }

@@ -1,8 +1,7 @@
 // Runs `globalSetup` and `globalTeardown`.
 'use strict';
 
-const { pathToFileURL } = require('node:url');
-const { UserError, resolveFrom } = require('./project.cjs');
+const { UserError, importDefault, resolveFrom } = require('./project.cjs');
 
 /** @typedef {import('./project.cjs').Project} Project */
 /** @typedef {import('./project.cjs').RunSettings} RunSettings */
@@ -22,9 +21,8 @@ async function runHook(project, file, index, settings) {
     return hook(...configs);
   };
   if (!project.hasJest) {
-    const exported = (await import(pathToFileURL(file).href)).default;
     const rootDir = project.invocation.projects[index]?.rootDir;
-    await call(exported?.default ?? exported, { rootDir: project.root }, { rootDir });
+    await call(await importDefault(file), { rootDir: project.root }, { rootDir });
     return;
   }
   const globalConfig = await project.globalConfig(settings);

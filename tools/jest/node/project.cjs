@@ -5,6 +5,7 @@ const fs = require('node:fs');
 /** @type {any} */
 const Module = require('node:module');
 const path = require('node:path');
+const { pathToFileURL } = require('node:url');
 
 /**
  * @typedef {object} Invocation
@@ -39,6 +40,16 @@ function resolveFrom(request, folders) {
   } catch {
     return undefined;
   }
+}
+
+/**
+ * What a module exports by default, whether it is CommonJS, an ES module, or compiled from one.
+ * @param {string} file
+ * @returns {Promise<any>}
+ */
+async function importDefault(file) {
+  const exported = (await import(pathToFileURL(file).href)).default;
+  return exported?.__esModule ? exported.default : exported;
 }
 
 /**
@@ -158,13 +169,15 @@ class Project {
   readConfigs() {
     const { config, cwd, options, rootDir } = this.invocation;
     /** @type {Record<string, unknown>} */
-    const argv = { _: [], testLocationInResults: true };
+    const argv = { _: [] };
     if (config !== null && !isArgusConfig(config)) argv.config = config;
     if (rootDir !== null) argv.rootDir = rootDir;
     for (const [option, value] of Object.entries(options)) {
       const isMap = typeof value === 'object' && !Array.isArray(value);
       argv[option] = isMap ? JSON.stringify(value) : value;
     }
+    // Jest would refuse the whole config over one reporter that is missing.
+    Object.assign(argv, { reporters: ['default'], testResultsProcessor: '' });
     this.reading ??= this.load('jest-config')
       .readConfigs(argv, argv.projects ?? [rootDir ?? cwd])
       .catch((/** @type {Error} */ error) => {
@@ -174,4 +187,4 @@ class Project {
   }
 }
 
-module.exports = { Project, UserError, resolveFrom };
+module.exports = { Project, UserError, importDefault, resolveFrom };

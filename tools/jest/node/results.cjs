@@ -2,15 +2,16 @@
 'use strict';
 
 const { describeCoverage } = require('./coverage.cjs');
-const { describeError, parseFailure } = require('./failures.cjs');
+const { describeError, parseFailure, parseFrames } = require('./failures.cjs');
 
 /** @typedef {import('./project.cjs').Project} Project */
 
 /**
  * @param {Project} project
  * @param {any} test
+ * @param {string} file
  */
-function describeTest(project, test) {
+function describeTest(project, test, file) {
   /** @type {(text: unknown) => unknown} */
   const parse = (text) => parseFailure(project, String(text));
   return {
@@ -21,7 +22,18 @@ function describeTest(project, test) {
     passingAssertions: test.numPassingAsserts ?? 0,
     failures: test.status === 'failed' ? test.failureMessages.map(parse) : [],
     retriedFailures: (test.retryReasons ?? []).map(parse),
+    location: test.location && { ...test.location, path: project.nameOf(file) },
   };
+}
+
+/**
+ * Where a log came from: the project's own code if that is in the stack.
+ * @param {Project} project
+ * @param {string} stack
+ */
+function originOf(project, stack) {
+  const places = parseFrames(project, stack.split('\n')).map((frame) => frame.source.location);
+  return places.find((place) => !place.path.includes('node_modules/')) ?? places[0];
 }
 
 /**
@@ -57,11 +69,14 @@ async function describeFile(project, result, globalConfig) {
   return {
     jestVersion: project.jestVersion,
     durationMs: wholeMilliseconds(result.perfStats.end - result.perfStats.start),
-    tests: result.testResults.map((/** @type {unknown} */ test) => describeTest(project, test)),
+    tests: result.testResults.map((/** @type {unknown} */ test) =>
+      describeTest(project, test, result.testFilePath),
+    ),
     errors: errorsOf(project, result),
     logs: (result.console ?? []).map((/** @type {any} */ entry) => ({
       kind: entry.type,
       text: String(entry.message),
+      location: originOf(project, String(entry.origin)),
     })),
     snapshots: { added, matched, unmatched, updated, [unchecked]: uncheckedKeys, failsOnObsolete: true },
     ...(await describeCoverage(project, result.coverage ?? {})),

@@ -19,7 +19,7 @@ use serde_json::json;
 
 use crate::{
     error::JestError,
-    host::{Host, Step},
+    host::{Host, Output, Step, Unheard},
     invocation::Invocation,
     reported::ReportedFile,
 };
@@ -94,7 +94,7 @@ impl Jest {
     fn host(&mut self) -> Result<&mut Host, JestError> {
         let host = match self.host.take() {
             Some(host) => host,
-            None => Host::start(&self.invocation)?,
+            None => Host::start(&self.invocation, Output::Forwarded)?,
         };
         Ok(self.host.insert(host))
     }
@@ -121,17 +121,13 @@ impl Jest {
         stop: &Stop,
         reporter: &mut dyn Reporter,
     ) -> Result<(), JestError> {
-        let tests: Vec<_> = files
-            .iter()
-            .map(|file| json!({ "project": file.project, "name": file.name }))
-            .collect();
-        let question = json!({ "ask": "runFiles", "files": tests, "settings": self.settings });
+        let question = json!({ "ask": "runFiles", "files": files, "settings": self.settings });
         self.host()?.send(&question);
         let mut is_stopping = false;
         loop {
             if !is_stopping && stop.is_due() {
                 is_stopping = true;
-                self.host()?.send(&json!({ "ask": "stop" }));
+                self.host()?.send(&json!({ "tell": "stop" }));
             }
             let event = match self.host()?.next(&stop.cancel, reporter)? {
                 Step::Idle => continue,
@@ -189,12 +185,6 @@ impl Engine for Jest {
 impl Drop for Jest {
     /// A run that ends in an error still tears down what it set up.
     fn drop(&mut self) {
-        struct Unheard;
-        impl Reporter for Unheard {
-            fn file_started(&mut self, _: usize, _: &str) {}
-            fn file_finished(&mut self, _: usize, _: FileResult) {}
-            fn printed(&mut self, _: &str) {}
-        }
         // Being cancelled bounds the wait.
         let cancel = Cancel::default();
         cancel.cancel();

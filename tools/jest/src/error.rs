@@ -8,7 +8,9 @@ pub enum JestError {
     #[error("{0}")]
     Failed(String),
     /// With the end of what it printed.
-    #[error("Node stopped before it answered. Is `node` on the PATH, and does `jest` run?\n{0}")]
+    #[error(
+        "Node stopped before it answered. Check that `node` is on the PATH, and that nothing calls `process.exit`.\n{0}"
+    )]
     Died(String),
     #[error("Node gave an answer that Argus cannot read: {0}")]
     Malformed(#[from] serde_json::Error),

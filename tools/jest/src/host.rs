@@ -11,13 +11,16 @@ use std::{
         fd::OwnedFd,
         unix::{net::UnixStream, process::CommandExt},
     },
-    process::{Child, Command},
+    process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
     time::{Duration, Instant},
 };
 
-use argus_core::ports::{Cancel, Reporter};
+use argus_core::{
+    ports::{Cancel, Reporter},
+    result::FileResult,
+};
 use nix::{
     sys::signal::{Signal, killpg},
     unistd::Pid,
@@ -28,20 +31,22 @@ use tempfile::TempDir;
 
 use crate::{error::JestError, invocation::Invocation};
 
-const SCRIPTS: [(&str, &str); 7] = [
+const SCRIPTS: [(&str, &str); 9] = [
     ("coverage.cjs", include_str!("../node/coverage.cjs")),
     ("failures.cjs", include_str!("../node/failures.cjs")),
     ("hooks.cjs", include_str!("../node/hooks.cjs")),
     ("host.cjs", include_str!("../node/host.cjs")),
     ("project.cjs", include_str!("../node/project.cjs")),
+    ("reporters.cjs", include_str!("../node/reporters.cjs")),
     ("results.cjs", include_str!("../node/results.cjs")),
     ("run.cjs", include_str!("../node/run.cjs")),
+    ("test-results.cjs", include_str!("../node/test-results.cjs")),
 ];
 
 /// The standard library passes on three descriptors, so the shell moves the socket to a fourth.
 const LAUNCHER: &str = r#"exec node "$0" 3<&0 </dev/null"#;
 const CANCEL_CHECK: Duration = Duration::from_millis(50);
-/// How long a cancelled run waits for its workers to stop, and again for `globalTeardown`.
+/// How long Node gets for each step of winding down, such as `globalTeardown` in a cancelled run.
 const GRACE: Duration = Duration::from_secs(5);
 /// How much of its output explains a Node that died.
 const LINES_KEPT: usize = 30;
@@ -70,6 +75,23 @@ pub(crate) enum Step {
     Idle,
 }
 
+/// Where the text that Node prints goes.
+pub(crate) enum Output {
+    /// Line by line, to the reporter that each call is given.
+    Forwarded,
+    /// Untouched, to `stdout` and to Argus's own stderr.
+    Shown { stdout: OwnedFd },
+}
+
+/// For a call during which there is no report to print to.
+pub(crate) struct Unheard;
+
+impl Reporter for Unheard {
+    fn file_started(&mut self, _: usize, _: &str) {}
+    fn file_finished(&mut self, _: usize, _: FileResult) {}
+    fn printed(&mut self, _: &str) {}
+}
+
 pub(crate) struct Host {
     child: Child,
     socket: UnixStream,
@@ -82,13 +104,22 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub(crate) fn start(invocation: &Invocation) -> Result<Self, JestError> {
+    pub(crate) fn start(invocation: &Invocation, output: Output) -> Result<Self, JestError> {
         let scripts = tempfile::tempdir()?;
         for (name, source) in SCRIPTS {
             fs::write(scripts.path().join(name), source)?;
         }
         let (socket, their_socket) = UnixStream::pair()?;
-        let (output, their_output) = io::pipe()?;
+        let (sender, received) = mpsc::channel();
+        let (stdout, stderr): (Stdio, Stdio) = match output {
+            Output::Shown { stdout } => (stdout.into(), Stdio::inherit()),
+            Output::Forwarded => {
+                let (reader, writer) = io::pipe()?;
+                let sender = sender.clone();
+                thread::spawn(move || forward_lines(reader, &sender, Received::Output));
+                (writer.try_clone()?.into(), writer.into())
+            }
+        };
         // In a group of its own, Node outlives Ctrl-C for long enough to run `globalTeardown`.
         let child = Command::new("/bin/sh")
             .args(["-c", LAUNCHER])
@@ -96,16 +127,14 @@ impl Host {
             .current_dir(&invocation.cwd)
             .process_group(0)
             .stdin(OwnedFd::from(their_socket))
-            .stdout(their_output.try_clone()?)
-            .stderr(their_output)
+            .stdout(stdout)
+            .stderr(stderr)
             .spawn()?;
 
-        let (sender, received) = mpsc::channel();
-        let (messages, message_sender) = (socket.try_clone()?, sender.clone());
-        thread::spawn(move || forward_lines(output, &sender, Received::Output));
+        let messages = socket.try_clone()?;
         thread::spawn(move || {
-            forward_lines(messages, &message_sender, Received::Message);
-            message_sender.send(Received::End).ok();
+            forward_lines(messages, &sender, Received::Message);
+            sender.send(Received::End).ok();
         });
         let mut host = Self {
             child,
@@ -171,6 +200,14 @@ impl Host {
             Err(RecvTimeoutError::Timeout) => {}
         }
         Ok(Step::Idle)
+    }
+
+    /// Waits, within a limit, for the work that the project's code began and did not await.
+    pub(crate) fn let_finish(&mut self) {
+        self.send(&json!({ "tell": "leave" }));
+        let cancel = Cancel::default();
+        cancel.cancel();
+        while self.next(&cancel, &mut Unheard).is_ok() {}
     }
 
     /// Ends the process, and shows the last of its output.

@@ -5,7 +5,9 @@ mod error;
 mod host;
 mod invocation;
 mod reported;
+mod reporters;
 
 pub use engine::{Hook, Jest, RunSettings};
 pub use error::JestError;
 pub use invocation::{Invocation, Project};
+pub use reporters::{ReporterPlan, Reporters};

@@ -52,6 +52,25 @@ impl<'a> Remapper<'a> {
         module.source.as_ref().map(Digest::of)
     }
 
+    /// The innermost place in `site` that the project's own people wrote, or else in a package.
+    pub(crate) fn caller(&self, site: &str) -> Option<Location> {
+        let own = self.places(site).find(|place| names::is_first_party(&place.path));
+        own.or_else(|| self.places(site).next())
+    }
+
+    /// The innermost place in `site` that lies in the module `name`.
+    pub(crate) fn place_in(&self, name: &str, site: &str) -> Option<Location> {
+        self.places(site).find(|place| place.path == name)
+    }
+
+    /// `site` is the top of a stack, so its last line may be cut short.
+    fn places(&self, site: &str) -> impl Iterator<Item = Location> {
+        site.lines().filter_map(|line| match self.frame(VmFrame::parse(line)?)? {
+            StackFrame::Source { location, .. } => Some(location),
+            StackFrame::Raw(_) => None,
+        })
+    }
+
     /// Rewrites the frames that a message or a log quotes, and leaves all else as it is.
     pub(crate) fn text(&self, text: &str) -> String {
         let mut in_our_trace = false;

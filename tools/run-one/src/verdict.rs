@@ -52,8 +52,12 @@ impl<'a> Judge<'a> {
         if let Some(what) = transcript.needs_node {
             result = self.needs_node(&what, result.inputs_read);
         }
-        let remap = |log: LogEntry| LogEntry { text: self.remapper.text(&log.text), ..log };
-        result.logs.splice(..0, transcript.logs.into_iter().map(remap));
+        let remap = |(log, site): (LogEntry, &String)| LogEntry {
+            text: self.remapper.text(&log.text),
+            location: self.remapper.caller(site),
+            ..log
+        };
+        result.logs.splice(..0, transcript.logs.into_iter().zip(&transcript.log_sites).map(remap));
         if let Some(request) = transcript.unanswered.first() {
             result = self.never_ran(format!("The file asked for {request}, and got no answer."));
         }
@@ -113,7 +117,10 @@ impl<'a> Judge<'a> {
     }
 
     fn accept(&self, frame: Frame, stderr: &str) -> FileResult {
-        let tests: Vec<_> = frame.tests.into_iter().map(|test| self.test(test)).collect();
+        let mut tests: Vec<_> = frame.tests.into_iter().map(|test| self.test(test)).collect();
+        for (test, site) in tests.iter_mut().zip(&frame.sites) {
+            test.location = self.remapper.place_in(&self.job.bundle.path, site);
+        }
         let mut errors = self.failures(&frame.errors);
         let snapshots = snapshots::report(frame.snapshots, self.job, &self.remapper, &mut errors);
         let mut logs = Vec::new();
@@ -121,7 +128,7 @@ impl<'a> Judge<'a> {
         if stderr.lines().any(|line| line.starts_with("Uncaught")) {
             errors.push(Failure::from_message(stderr));
         } else if !stderr.is_empty() {
-            logs.push(LogEntry { kind: "stderr".into(), text: stderr.into() });
+            logs.push(LogEntry { kind: "stderr".into(), text: stderr.into(), location: None });
         }
         let outcome = if !frame.loaded {
             Outcome::InfrastructureFailure
@@ -149,6 +156,7 @@ impl<'a> Judge<'a> {
             status: test.status,
             duration_ms: test.duration_ms,
             passing_assertions: test.passing_assertions,
+            location: None,
         }
     }
 

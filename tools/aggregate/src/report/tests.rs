@@ -42,7 +42,7 @@ fn passing(path: &str) -> FileResult {
 fn files_appear_in_discovery_order_with_their_details() {
     let mut failing = file("cart.test.ts", Outcome::Failed, vec![failed_test("adds", "Error: no")]);
     failing.tests[0].failures[0].hint = Some("Try again.".into());
-    failing.logs.push(LogEntry { kind: "log".into(), text: "two\nlines".into() });
+    failing.logs.push(LogEntry { kind: "log".into(), text: "two\nlines".into(), location: None });
     let cached = FileResult { cached: true, ..passing("src/tax.test.ts") };
 
     let (text, exit) = report(ReportArgs::default(), 2, vec![(1, cached), (0, failing)]);
@@ -88,7 +88,7 @@ fn verbose_lists_tests_and_silent_hides_logs() {
     let mut result = passing("a.test.ts");
     result.tests[0].retried_failures.push(Failure::from_message("first try"));
     result.tests.push(test("later", TestStatus::Todo));
-    result.logs.push(LogEntry { kind: "log".into(), text: "noise".into() });
+    result.logs.push(LogEntry { kind: "log".into(), text: "noise".into(), location: None });
     let args = ReportArgs { verbose: true, silent: true, ..ReportArgs::default() };
 
     let (text, exit) = report(args, 1, vec![(0, result)]);
@@ -127,4 +127,35 @@ fn a_long_run_repeats_its_failures_and_lists_the_slowest() {
 
     assert_eq!(text.matches("● cart › adds").count(), 2);
     assert!(text.contains("Slowest files\n    2.50 s  7\n\n"), "{text}");
+}
+
+fn broken_by_setup(index: usize) -> (usize, FileResult) {
+    let mut result = file(&format!("{index}.test.ts"), Outcome::InfrastructureFailure, vec![]);
+    result.errors = failed_test("", &format!("Error: no setup for {index}.test.ts")).failures;
+    (index, result)
+}
+
+#[test]
+fn a_cause_that_fails_several_files_is_given_once_with_its_count() {
+    let (text, _) = report(ReportArgs::default(), 3, (0..3).map(broken_by_setup).collect());
+
+    assert_eq!(text.matches("no setup").count(), 1, "{text}");
+    assert_eq!(text.matches("The same cause as in 0.test.ts.").count(), 2, "{text}");
+    assert!(text.contains("One cause failed 3 test files"), "{text}");
+}
+
+#[test]
+fn after_a_long_run_the_summary_gives_a_shared_cause_once() {
+    let (text, _) = report(ReportArgs::default(), 30, (0..30).map(broken_by_setup).collect());
+
+    let (_, summary) = text.split_once("Summary of all failing tests").unwrap();
+    assert_eq!(summary.matches("no setup").count(), 1, "{summary}");
+    assert!(summary.contains("One cause failed 30 test files") && !summary.contains("FAIL"));
+}
+
+#[test]
+fn assertions_that_only_read_alike_are_not_one_cause() {
+    let failing = || file("cart.test.ts", Outcome::Failed, vec![failed_test("adds", "Error: no")]);
+    let (text, _) = report(ReportArgs::default(), 2, vec![(0, failing()), (1, failing())]);
+    assert_eq!(text.matches("Error: no").count(), 2, "{text}");
 }

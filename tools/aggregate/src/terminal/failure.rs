@@ -71,7 +71,22 @@ pub(crate) fn full(failure: &Failure, palette: Palette) -> String {
     out
 }
 
-fn place(location: &Location) -> String {
+/// Stands for a failure that was given under `first_file`, with how `own_file` came to it.
+pub(crate) fn repeated(
+    failure: &Failure,
+    first_file: &str,
+    own_file: &str,
+    palette: Palette,
+) -> String {
+    let mut out = format!("The same cause as in {}.\n", text::one_line(first_file));
+    let is_own = |frame: &&StackFrame| matches!(frame, StackFrame::Source { location, .. } if location.path == own_file);
+    if let Some(frame) = failure.stack.iter().find(is_own) {
+        let _ = writeln!(out, "  {}", stack_line(frame, palette));
+    }
+    out + "\n"
+}
+
+pub(crate) fn place(location: &Location) -> String {
     format!("{}:{}:{}", text::one_line(&location.path), location.line, location.column)
 }
 

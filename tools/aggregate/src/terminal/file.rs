@@ -7,7 +7,7 @@ use argus_core::{
     result::{Failure, FileResult, TestResult, TestStatus},
 };
 
-use super::{Palette, Tone, failure, summary::duration};
+use super::{Palette, Tone, causes::Causes, failure, summary::duration};
 use crate::{
     text::{self, count},
     totals::{exit_of, is_skipped},
@@ -22,7 +22,12 @@ pub(crate) struct Detail {
     pub logs: bool,
 }
 
-pub(crate) fn render(file: &FileResult, detail: Detail, palette: Palette) -> String {
+pub(crate) fn render(
+    file: &FileResult,
+    detail: Detail,
+    causes: &Causes,
+    palette: Palette,
+) -> String {
     if is_skipped(file) && !detail.tests {
         return String::new();
     }
@@ -31,7 +36,7 @@ pub(crate) fn render(file: &FileResult, detail: Detail, palette: Palette) -> Str
         out += &test_tree(&file.tests, palette);
     }
     let logs = if detail.logs { logs(file, palette) } else { String::new() };
-    let sections = logs + &retries(file, palette) + &failures(file, palette);
+    let sections = logs + &retries(file, palette) + &failures(file, causes, palette);
     if !sections.is_empty() {
         out.push('\n');
     }
@@ -114,18 +119,17 @@ fn logs(file: &FileResult, palette: Palette) -> String {
             "warn" => palette.paint(Tone::Caution, "console.warn"),
             _ => palette.paint(Tone::Dim, format!("console.{kind}")),
         };
+        let place =
+            entry.location.as_ref().map(|location| format!(" at {}", failure::place(location)));
+        let place = place.map(|place| palette.paint(Tone::Dim, place)).unwrap_or_default();
         let body = text::indent(&text::block(&entry.text, palette.colour), 6);
-        let _ = writeln!(out, "    {label}\n{body}");
+        let _ = writeln!(out, "    {label}{place}\n{body}");
     }
     out
 }
 
-fn section(title: &str, tone: Tone, failures: &[Failure], palette: Palette) -> String {
-    let mut out = format!("  {}\n\n", palette.paint(tone, format!("● {title}")));
-    for failure in failures {
-        out += &text::indent(&failure::full(failure, palette), 4);
-    }
-    out
+fn section(title: &str, tone: Tone, body: &str, palette: Palette) -> String {
+    format!("  {}\n\n{}", palette.paint(tone, format!("● {title}")), text::indent(body, 4))
 }
 
 fn retries(file: &FileResult, palette: Palette) -> String {
@@ -133,18 +137,31 @@ fn retries(file: &FileResult, palette: Palette) -> String {
     flaky
         .map(|test| {
             let title = format!("{} (flaky: passed on a retry)", failure::test_title(test));
-            section(&title, Tone::Caution, &test.retried_failures[..1], palette)
+            section(
+                &title,
+                Tone::Caution,
+                &failure::full(&test.retried_failures[0], palette),
+                palette,
+            )
         })
         .collect()
 }
 
-pub(crate) fn failures(file: &FileResult, palette: Palette) -> String {
+/// A failure that `causes` knows from another file is only pointed to.
+pub(crate) fn failures(file: &FileResult, causes: &Causes, palette: Palette) -> String {
+    let describe = |each: &Failure| match causes.shared_by(each, file) {
+        Some(cause) => failure::repeated(each, &cause.files[0], &file.path, palette),
+        None => failure::full(each, palette),
+    };
+    let section_of = |title: &str, failures: &[Failure]| {
+        section(title, Tone::Bad, &failures.iter().map(describe).collect::<String>(), palette)
+    };
     let mut out = String::new();
     for test in file.tests.iter().filter(|test| test.status == TestStatus::Failed) {
-        out += &section(&failure::test_title(test), Tone::Bad, &test.failures, palette);
+        out += &section_of(&failure::test_title(test), &test.failures);
     }
     if !file.errors.is_empty() {
-        out += &section(failure::file_error_title(file), Tone::Bad, &file.errors, palette);
+        out += &section_of(failure::file_error_title(file), &file.errors);
     }
     out
 }

@@ -1,47 +1,90 @@
 //! The stream that the readable report goes to.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, IsTerminal, Write},
+};
 
 use argus_core::result::FileResult;
 
-use super::{Palette, progress::Progress};
+use super::{Heartbeat, Palette, progress::Progress};
 use crate::{ReportArgs, text};
 
 pub(crate) struct Screen {
     pub palette: Palette,
     stream: Box<dyn Write + Send>,
     progress: Option<Progress>,
+    piped_progress: Option<PipedProgress>,
     failure: Option<io::Error>,
 }
 
+/// What a pipe gets in place of a terminal's live lines.
+struct PipedProgress {
+    heartbeat: Heartbeat,
+    files: usize,
+    finished: usize,
+    running: BTreeMap<usize, String>,
+}
+
+impl PipedProgress {
+    fn update(&self) {
+        let mut status = format!("{} of {} files done", self.finished, self.files);
+        // The report waits for the earliest file.
+        if let Some(path) = self.running.values().next() {
+            status = format!("{status}, running {path}");
+        }
+        self.heartbeat.set_status(status);
+    }
+}
+
 impl Screen {
-    /// Stdout, unless the JSON takes it.
-    pub(crate) fn open(args: &ReportArgs, files: usize) -> Self {
-        let (stream, is_terminal): (Box<dyn Write + Send>, _) =
-            if args.json && args.output_file.is_none() {
-                (Box::new(io::stderr()), io::stderr().is_terminal())
-            } else {
-                (Box::new(io::stdout()), io::stdout().is_terminal())
-            };
+    /// Stdout, unless the JSON takes it. A quiet screen draws nothing that a reporter could tear.
+    pub(crate) fn open(args: &ReportArgs, files: usize, is_quiet: bool) -> Self {
+        let (stream, is_terminal): (Box<dyn Write + Send>, _) = if args.is_stdout_taken() {
+            (Box::new(io::stderr()), io::stderr().is_terminal())
+        } else {
+            (Box::new(io::stdout()), io::stdout().is_terminal())
+        };
         let palette = Palette::choose(args, is_terminal, |name| std::env::var(name).ok());
-        let progress = is_terminal.then(|| Progress::new(files, palette));
-        Self { palette, stream, progress, failure: None }
+        let progress = (is_terminal && !is_quiet).then(|| Progress::new(files, palette));
+        let piped_progress = (!is_terminal).then(|| PipedProgress {
+            heartbeat: Heartbeat::start(&format!("0 of {files} files done")),
+            files,
+            finished: 0,
+            running: BTreeMap::new(),
+        });
+        Self { palette, stream, progress, piped_progress, failure: None }
     }
 
     #[cfg(test)]
     pub(crate) fn on(stream: impl Write + Send + 'static) -> Self {
-        Self { palette: Palette::PLAIN, stream: Box::new(stream), progress: None, failure: None }
+        Self {
+            palette: Palette::PLAIN,
+            stream: Box::new(stream),
+            progress: None,
+            piped_progress: None,
+            failure: None,
+        }
     }
 
     pub(crate) fn file_started(&mut self, index: usize, path: &str) {
         if let Some(progress) = &mut self.progress {
             progress.started(index, path);
         }
+        if let Some(progress) = &mut self.piped_progress {
+            progress.running.insert(index, path.to_owned());
+            progress.update();
+        }
     }
 
     pub(crate) fn file_finished(&mut self, index: usize, file: &FileResult) {
         if let Some(progress) = &mut self.progress {
             progress.finished(index, file);
+        }
+        if let Some(progress) = &mut self.piped_progress {
+            progress.running.remove(&index);
+            progress.finished += 1;
+            progress.update();
         }
     }
 
@@ -57,6 +100,9 @@ impl Screen {
     pub(crate) fn print_commands(&mut self, text: &str) {
         if text.is_empty() || self.failure.is_some() {
             return;
+        }
+        if let Some(progress) = &self.piped_progress {
+            progress.heartbeat.note_output();
         }
         let stream = &mut self.stream;
         let mut write = || stream.write_all(text.as_bytes()).and_then(|()| stream.flush());

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, fmt::Write};
 
 use argus_core::{engine::VmInfo, exit::Exit, result::FileResult};
 
-use super::{Palette, Tone, file};
+use super::{Palette, Tone, causes::Causes, failure, file};
 use crate::{
     Ending, Plan,
     text::{self, count},
@@ -22,14 +22,35 @@ pub(crate) fn duration(milliseconds: u64) -> String {
     }
 }
 
-pub(crate) fn repeated_failures(files: &[FileResult], palette: Palette) -> String {
-    let failed: Vec<_> = files.iter().filter(|file| exit_of(file) != Exit::Passed).collect();
-    if files.len() <= FILES_ON_A_SCREEN || failed.is_empty() {
-        return String::new();
+/// Each cause that files share gets its count. After a long run, every failure is given again.
+pub(crate) fn failures(files: &[FileResult], causes: &Causes, palette: Palette) -> String {
+    let is_long = files.len() > FILES_ON_A_SCREEN;
+    let has_own_cause = |file: &&FileResult| {
+        let mut failures =
+            file.tests.iter().flat_map(|test| &test.failures).chain(&file.errors).peekable();
+        failures.peek().is_none() || failures.any(|each| causes.shared_by(each, file).is_none())
+    };
+    let mut out = String::new();
+    for file in
+        files.iter().filter(|file| is_long && exit_of(file) != Exit::Passed).filter(has_own_cause)
+    {
+        let _ = write!(
+            out,
+            "{}\n{}",
+            file::heading(file, palette),
+            file::failures(file, causes, palette)
+        );
     }
-    let mut out = format!("\n{}\n", palette.paint(Tone::Bold, "Summary of all failing tests"));
-    for file in failed {
-        let _ = write!(out, "{}\n{}", file::heading(file, palette), file::failures(file, palette));
+    for cause in causes.shared() {
+        let (number, first) = (cause.files.len(), text::one_line(&cause.files[0]));
+        let title = format!("● One cause failed {number} test files, the first being {first}");
+        let _ = writeln!(out, "{}", palette.paint(Tone::Bad, title));
+        if is_long {
+            let _ = write!(out, "\n{}", text::indent(&failure::full(&cause.failure, palette), 4));
+        }
+    }
+    if is_long && !out.is_empty() {
+        return format!("\n{}\n{out}", palette.paint(Tone::Bold, "Summary of all failing tests"));
     }
     out
 }

@@ -30,19 +30,15 @@ const FLAGS: &[(&[&str], Treatment)] = &[
         Treatment::Ignored("Argus compiles and instruments every file by itself"),
     ),
     (
-        &["expand", "noStackTrace", "notify", "notifyMode=", "testLocationInResults", "useStderr"],
+        &["expand", "noStackTrace", "notify", "notifyMode="],
         Treatment::Ignored("Argus's reports have no such setting"),
-    ),
-    (
-        &["reporters=", "testResultsProcessor="],
-        Treatment::Ignored("reporters need Node; use --junit or --json"),
     ),
     (&["errorOnDeprecated"], Treatment::Ignored("Argus has none of the deprecated APIs")),
     (&["debug"], Treatment::Ignored("use --showConfig or `argus doctor`")),
     (&["testSequencer="], Treatment::Ignored("the slowest files always start first")),
     (&["testFailureExitCode="], Treatment::Ignored("a failed test always exits 1")),
     (
-        &["globalSetup=", "globalTeardown=", "filter=", "resolver=", "runner=", "testRunner="],
+        &["filter=", "resolver=", "runner=", "testRunner="],
         Treatment::Refused("it names a Node module, and tests run on Hermes"),
     ),
     (&["transform="], Treatment::Refused("set it in the config")),

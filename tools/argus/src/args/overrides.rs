@@ -17,10 +17,13 @@ const OPTIONS: &[(&str, Kind, &str)] = &[
     ("testMatch", Kind::List, "Globs for test files"),
     ("testPathIgnorePatterns", Kind::List, "Regular expressions for test files to leave out"),
     ("collectCoverageFrom", Kind::List, "Globs for the files whose coverage is reported"),
+    ("reporters", Kind::List, "Jest reporters to run; `default` is the terminal report"),
     // The rest work, and are left out of the help.
     ("automock", Kind::Switch, ""),
     ("clearMocks", Kind::Switch, ""),
     ("coveragePathIgnorePatterns", Kind::List, ""),
+    ("globalSetup", Kind::Text, ""),
+    ("globalTeardown", Kind::Text, ""),
     ("globals", Kind::Json, ""),
     ("injectGlobals", Kind::Switch, ""),
     ("maxConcurrency", Kind::Number, ""),
@@ -40,7 +43,9 @@ const OPTIONS: &[(&str, Kind, &str)] = &[
     ("snapshotSerializers", Kind::List, ""),
     ("testEnvironment", Kind::Text, ""),
     ("testEnvironmentOptions", Kind::Json, ""),
+    ("testLocationInResults", Kind::Switch, ""),
     ("testRegex", Kind::List, ""),
+    ("testResultsProcessor", Kind::Text, ""),
     ("unmockedModulePathPatterns", Kind::List, ""),
     ("watchPathIgnorePatterns", Kind::List, ""),
 ];

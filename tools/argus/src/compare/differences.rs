@@ -24,15 +24,18 @@ impl fmt::Display for Status {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct FileVerdicts {
     pub(super) name: String,
+    /// Whether `argus` would give the file to Jest.
+    pub(super) is_on_node: bool,
     pub(super) has_failed: bool,
     pub(super) message: Option<String>,
     pub(super) cause: Option<String>,
     pub(super) tests: Vec<TestVerdict>,
 }
 
+#[derive(Clone)]
 pub(super) struct TestVerdict {
     pub(super) name: String,
     pub(super) status: Status,
@@ -62,6 +65,7 @@ impl From<&FileResult> for FileVerdicts {
         };
         Self {
             name: result.path.clone(),
+            is_on_node: false,
             has_failed: result.outcome != Outcome::Passed,
             message: message(&result.errors),
             cause: cause(&result.errors),
@@ -71,6 +75,7 @@ impl From<&FileResult> for FileVerdicts {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Difference {
     pub(super) file: String,
     /// `None` when the difference is in the file as a whole.
@@ -80,12 +85,26 @@ pub(super) struct Difference {
     /// From the side that failed.
     pub(super) message: Option<String>,
     pub(super) cause: Option<String>,
+    /// How many tests it stands for: all those of a file that did not load.
+    pub(super) test_count: usize,
+    pub(super) removed_by_babel: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Tally {
+    pub(super) same: usize,
+    pub(super) different: usize,
+    /// Not compared, since they run under Jest either way.
+    pub(super) on_node: usize,
 }
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Comparison {
     /// How many tests have one verdict under both runners.
     pub(super) same: usize,
+    pub(super) tests: Tally,
+    pub(super) files: Tally,
     pub(super) differences: Vec<Difference>,
 }
 
@@ -96,6 +115,7 @@ impl Comparison {
             for file in run {
                 // A file that several projects run counts as one.
                 let merged = files.entry(file.name).or_default()[side].get_or_insert_default();
+                merged.is_on_node |= file.is_on_node;
                 merged.has_failed |= file.has_failed;
                 merged.message = merged.message.take().or(file.message);
                 merged.cause = merged.cause.take().or(file.cause);
@@ -106,7 +126,28 @@ impl Comparison {
         for (name, [theirs, ours]) in &files {
             comparison.add_file(name, theirs.as_ref(), ours.as_ref());
         }
+        comparison.tests.same = comparison.same;
+        comparison.tests.different = comparison.differences.iter().map(|it| it.test_count).sum();
         comparison
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.same + self.tests.on_node == 0 && self.differences.is_empty()
+    }
+
+    pub(super) fn differs_in(&self, file: &str) -> bool {
+        self.differences.iter().any(|difference| difference.file == file)
+    }
+
+    /// `retried` compares Jest with a run under `--babel`, in which a file may be absent.
+    pub(super) fn mark_removed_by_babel(&mut self, retried: &Self) {
+        for difference in &mut self.differences {
+            let is_it = |other: &Difference| {
+                let is_whole_file = other.test.is_none() || difference.test.is_none();
+                other.file == difference.file && (is_whole_file || other.test == difference.test)
+            };
+            difference.removed_by_babel = !retried.differences.iter().any(is_it);
+        }
     }
 
     fn add_file(&mut self, name: &str, theirs: Option<&FileVerdicts>, ours: Option<&FileVerdicts>) {
@@ -118,6 +159,11 @@ impl Comparison {
         let before = self.differences.len();
         let [their_tests, our_tests] =
             [theirs, ours].map(|file| file.map_or(&[][..], |it| &it.tests));
+        if theirs.is_some() && ours.is_some_and(|file| file.is_on_node) {
+            self.files.on_node += 1;
+            self.tests.on_node += their_tests.len();
+            return;
+        }
         // A file that did not load is one difference, however many tests it holds.
         let has_loaded_once = their_tests.is_empty() != our_tests.is_empty();
         if !has_loaded_once {
@@ -131,7 +177,14 @@ impl Comparison {
                 argus: status(ours),
                 message: [ours, theirs].iter().flatten().find_map(|file| file.message.clone()),
                 cause: ours.and_then(|file| file.cause.clone()),
+                test_count: if has_loaded_once { their_tests.len() + our_tests.len() } else { 0 },
+                removed_by_babel: false,
             });
+        }
+        if self.differences.len() == before {
+            self.files.same += 1;
+        } else {
+            self.files.different += 1;
         }
     }
 
@@ -160,6 +213,8 @@ impl Comparison {
             argus: ours.map_or(Status::Absent, |test| test.status),
             message: [ours, theirs].iter().flatten().find_map(|test| test.message.clone()),
             cause: ours.and_then(|test| test.cause.clone()),
+            test_count: 1,
+            removed_by_babel: false,
         }));
     }
 }
@@ -190,6 +245,24 @@ mod tests {
         let comparison = Comparison::of(theirs, ours);
         assert_eq!(comparison.same, 2);
         assert_eq!(found(&comparison), [(Some("x"), Passed, Failed), (Some("y"), Todo, Absent)]);
+    }
+
+    #[test]
+    fn a_file_that_did_not_load_counts_all_its_tests() {
+        let comparison =
+            Comparison::of(file(false, &[("x", Passed), ("y", Passed)]), file(true, &[]));
+        assert_eq!((comparison.tests.different, comparison.files.different), (2, 1));
+    }
+
+    #[test]
+    fn babel_removes_only_what_then_agrees() {
+        let theirs = file(false, &[("x", Passed), ("y", Passed)]);
+        let mut comparison =
+            Comparison::of(theirs.clone(), file(true, &[("x", Failed), ("y", Failed)]));
+        let retried = Comparison::of(theirs, file(true, &[("x", Passed), ("y", Failed)]));
+        comparison.mark_removed_by_babel(&retried);
+        let removed: Vec<_> = comparison.differences.iter().map(|it| it.removed_by_babel).collect();
+        assert_eq!(removed, [true, false]);
     }
 
     #[test]

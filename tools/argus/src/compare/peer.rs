@@ -104,6 +104,8 @@ fn add_arguments(
     } else {
         command.args(files).args(only.map(|_| "--runTestsByPath"));
         command.args(["--json", "--ci", "--coverage=false", "--bail=0", "--forceExit"]);
+        // The project's reporters would overwrite their files with a run that nobody asked them about.
+        command.arg("--reporters=default");
         command.args(args.select.select_projects.iter().map(|it| format!("--selectProjects={it}")));
         command.args(args.select.ignore_projects.iter().map(|it| format!("--ignoreProjects={it}")));
         for (option, value) in &args.project.overrides.0 {
@@ -149,6 +151,7 @@ pub(super) fn read(setup: &Setup, path: &Path) -> Result<Vec<FileVerdicts>, Erro
     };
     let file = |file: ReportedFile| FileVerdicts {
         name: setup.name_of(Path::new(&file.name)),
+        is_on_node: false,
         has_failed: file.status == "failed",
         message: file.message.filter(|text| !text.is_empty()).map(plain),
         cause: None,

@@ -18,8 +18,10 @@ use argus_core::{
 use super::{Event, Key, Next, Scope, Trigger, Watch, screen};
 use crate::{
     args::values,
+    choices::Choices,
     error::Error,
     output,
+    reports::Reports,
     selection::{self, Since},
     setup::Setup,
     suite::Suite,
@@ -66,6 +68,13 @@ impl Watch {
                 Scope::Failed => "No test file is failing.",
                 _ => "No test file is affected by a change yet.",
             });
+            if self.report.output_file.is_some() {
+                // Editors know this sentence of Jest's, and wait for a report after it.
+                output::note("No tests found related to files changed since last commit.");
+                let (args, flags) = (&self.args, &self.report);
+                let choices = &Choices::new(&setup, args)?;
+                Reports { setup: &setup, args, flags, choices }.write_empty()?;
+            }
             Next::Wait
         } else {
             self.run(&suite, &files, trigger, started)?

@@ -20,10 +20,8 @@ const MOOT: [&str; 11] = [
 ];
 
 /// Options for the run as a whole.
-const REFUSED_FOR_RUN: [(&str, &str); 8] = [
+const REFUSED_FOR_RUN: [(&str, &str); 6] = [
     ("watchPlugins", "--watch has its own keys"),
-    ("reporters", "use --junit or --json"),
-    ("testResultsProcessor", "use --junit or --json"),
     ("testSequencer", "each file has a VM of its own, and results come in order of path"),
     ("testFailureExitCode", "the exit code is 1 for a failed test and 2 for a broken file"),
     ("notify", "Argus sends no desktop notifications"),
@@ -114,7 +112,6 @@ pub(super) fn warn_of_haste_options(reader: &mut Reader, haste: &Options) {
 
 fn is_default(option: &str, value: &Value) -> bool {
     match option {
-        "reporters" => *value == serde_json::json!(["default"]),
         "coverageProvider" => value == "babel",
         "runner" => value == "jest-runner",
         "testRunner" => value.as_str().is_some_and(|runner| runner.contains("jest-circus")),

@@ -3,6 +3,8 @@ use std::sync::{
     atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
+use serde::Serialize;
+
 use super::reporter::Reporter;
 use crate::result::{FileResult, Outcome, TestStatus};
 
@@ -22,7 +24,7 @@ pub trait Engine {
 }
 
 /// A test file as one project runs it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct TestFile {
     /// An index into the workspace's projects.
     pub project: usize,

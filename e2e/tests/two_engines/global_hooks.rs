@@ -1,0 +1,64 @@
+//! `globalSetup` and `globalTeardown`.
+
+use argus_e2e::Project;
+
+use crate::mixed_suite;
+
+const CONFIG: &str = r#"{"globalSetup": "./up.js", "globalTeardown": "./down.js"}"#;
+const SET_UP: &str = "const fs = require('fs');
+module.exports = async () => {
+  fs.appendFileSync('log', 'up ');
+  fs.copyFileSync('wanted', 'generated.json');
+  process.env.PORT = '81';
+  globalThis.server = 'down ';
+};";
+const TEAR_DOWN: &str = "module.exports = () => require('fs').appendFileSync('log', server);";
+const TEST: &str = "test('sees the setup', () => {
+  expect([process.env.PORT, require('../generated.json')]).toEqual(['81', 1]);
+});";
+
+fn add_hooks(project: &Project) {
+    project.write("jest.config.json", CONFIG);
+    project.write("up.js", SET_UP);
+    project.write("down.js", TEAR_DOWN);
+    project.write("wanted", "1");
+    project.write("src/native.test.js", TEST);
+}
+
+#[test]
+fn they_run_once_around_both_engines() {
+    let project = mixed_suite();
+    add_hooks(&project);
+    project.write("src/listed.test.js", TEST);
+
+    project.argus(&["native", "listed"]).exits(0).says("1 of 2 files ran on Node");
+
+    assert_eq!(project.read("log"), "up down ");
+}
+
+#[test]
+fn no_cached_pass_outlives_what_the_setup_gives() {
+    let project = Project::with_files(&[]);
+    add_hooks(&project);
+    project.argus(&[]).exits(0);
+    project.argus(&[]).exits(0).says("1 cached");
+
+    project.write("wanted", "2");
+    project.argus(&[]).exits(1);
+    project.write("wanted", "1");
+    project.edit("up.js", "81", "82");
+    project.argus(&[]).exits(1);
+}
+
+#[test]
+fn one_that_throws_is_named_and_a_teardown_loses_no_report() {
+    let project = Project::with_files(&[]);
+    add_hooks(&project);
+    project.write("down.js", "module.exports = () => { throw new Error('stuck'); };");
+    let run = project.argus(&["--junit", "junit.xml"]);
+    run.exits(2).says("`globalTeardown` (down.js) failed: Error: stuck").says("1 passed");
+    assert!(project.read("junit.xml").contains("sees the setup"));
+
+    project.write("up.js", "module.exports = 1;");
+    project.argus(&[]).exits(2).says("`globalSetup` (up.js) failed").never_says("passed");
+}
