@@ -1,5 +1,7 @@
 //! The framework's sources and its runtime packages, as one tree.
 
+mod packed;
+
 use std::{
     collections::BTreeMap,
     fs, io,
@@ -11,6 +13,7 @@ use argus_core::{digest::Digest, names::INTERNAL_PREFIX};
 use include_dir::{Dir, DirEntry, include_dir};
 use serde::Deserialize;
 
+use self::packed::PackedFiles;
 use crate::{BundleError, Entry, Listing, SourceTree};
 
 pub(crate) const BOOT: &str = "argus:src/boot.ts";
@@ -36,7 +39,7 @@ struct Linking {
 }
 
 enum Runtime {
-    Folder(PathBuf),
+    Folder(PathBuf, PackedFiles),
     /// Its root is the framework's.
     Declared(Arc<dyn SourceTree>),
 }
@@ -54,7 +57,7 @@ impl Framework {
         if !runtime.join(PACKAGES).is_dir() {
             return Err(BundleError::Runtime(runtime.into()));
         }
-        Self::with(Runtime::Folder(runtime.into()))
+        Self::with(Runtime::Folder(runtime.into(), PackedFiles::new(runtime)))
     }
 
     pub(crate) fn with_packages(packages: Arc<dyn SourceTree>) -> Result<Self, BundleError> {
@@ -139,13 +142,13 @@ impl SourceTree for Framework {
         let path = format!("{}/{name}", folder.trim_end_matches('/'));
         let (child, name) = (name, path.strip_prefix(ROOT)?.trim_start_matches('/'));
         if name.starts_with(PACKAGES) {
-            let runtime = match &self.runtime {
-                Runtime::Folder(runtime) => runtime,
+            let (runtime, packed) = match &self.runtime {
+                Runtime::Folder(runtime, packed) => (runtime, packed),
                 Runtime::Declared(packages) => return packages.entry(folder, child),
             };
             // A sandbox makes links of these files, so links are followed at once.
-            let is_folder = fs::metadata(runtime.join(name)).ok()?.is_dir();
-            return Some(if is_folder { Entry::Folder } else { Entry::File });
+            let Ok(metadata) = fs::metadata(runtime.join(name)) else { return packed.entry(name) };
+            return Some(if metadata.is_dir() { Entry::Folder } else { Entry::File });
         }
         if self.sources.contains_key(name) {
             return Some(Entry::File);
@@ -160,15 +163,20 @@ impl SourceTree for Framework {
         let name = inside(file);
         if name.starts_with(PACKAGES) {
             return match &self.runtime {
-                Runtime::Folder(runtime) => fs::read(runtime.join(name)),
+                Runtime::Folder(runtime, packed) => {
+                    packed.read(name).unwrap_or_else(|| fs::read(runtime.join(name)))
+                }
                 Runtime::Declared(packages) => packages.read(file),
             };
         }
         self.sources.get(name).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
-    fn known_digest(&self, _file: &str) -> Option<Digest> {
-        None
+    fn known_digest(&self, file: &str) -> Option<Digest> {
+        match &self.runtime {
+            Runtime::Folder(_, packed) => packed.digest(inside(file)),
+            Runtime::Declared(_) => None,
+        }
     }
 
     fn advice(&self, _specifier: &str) -> Option<String> {

@@ -13,6 +13,7 @@ pub mod glob;
 pub mod names;
 pub mod nonce;
 pub mod options;
+pub mod packed;
 pub mod pattern;
 pub mod pins;
 pub mod ports;

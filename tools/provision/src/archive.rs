@@ -17,15 +17,24 @@ pub(crate) fn extract(
     label: &str,
     place: impl Fn(&Path) -> Option<PathBuf>,
 ) -> Result<()> {
-    for_each_entry(archive, label, |name, entry| {
-        match place(name).filter(|_| entry.header().entry_type().is_file()) {
-            Some(target) => {
-                fs::create_dir_all(target.parent().unwrap_or(&target))?;
-                io::copy(entry, &mut File::create(target)?).map(drop)
-            }
-            None => Ok(()),
-        }
+    for_each_file(archive, label, |name, content| {
+        place(name).map_or(Ok(()), |target| write_file(&target, content))
     })
+}
+
+pub(crate) fn for_each_file(
+    archive: &Path,
+    label: &str,
+    mut visit: impl FnMut(&Path, &mut dyn Read) -> io::Result<()>,
+) -> Result<()> {
+    for_each_entry(archive, label, |name, entry| {
+        if entry.header().entry_type().is_file() { visit(name, entry) } else { Ok(()) }
+    })
+}
+
+pub(crate) fn write_file(target: &Path, content: &mut dyn Read) -> io::Result<()> {
+    fs::create_dir_all(target.parent().unwrap_or(target))?;
+    io::copy(content, &mut File::create(target)?).map(drop)
 }
 
 /// Writes everything, with its modes and links.

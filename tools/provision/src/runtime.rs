@@ -6,8 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_core::digest::Digest;
-use argus_files::read_bytes;
+use argus_core::{
+    digest::Digest,
+    packed::{INDEX_FILE, PACKED_PACKAGES, PackedIndex, TARBALL_FILE},
+};
+use argus_files::{read_bytes, write_format};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use sha2::{Digest as _, Sha512};
@@ -22,13 +25,8 @@ use crate::{
 };
 
 const LOCK_FILE: &str = include_str!("../../../framework-js/package-lock.json");
-/// FormatJS has hundreds of locales. These modules name the ones that the framework loads.
-const FORMATJS_FILES: [&str; 2] = [
-    include_str!("../../../framework-js/src/engine/intl/number-files.ts"),
-    include_str!("../../../framework-js/src/engine/intl/date-files.ts"),
-];
 /// Raise it when the same lock file comes to give other files.
-const LAYOUT_VERSION: &str = "2";
+const LAYOUT_VERSION: &str = "3";
 
 /// Packages that only type declarations import.
 const TYPES_ONLY: [&str; 5] =
@@ -63,9 +61,7 @@ pub fn runtime_packages(project: &Path) -> Result<PathBuf> {
 }
 
 pub(crate) fn shelf(host: &Host) -> Result<Shelf> {
-    let parts = [LAYOUT_VERSION, LOCK_FILE].into_iter().chain(FORMATJS_FILES);
-    let name =
-        parts.fold(&mut Digest::builder(), |digest, part| digest.part(part)).finish().to_string();
+    let name = Digest::builder().part(LAYOUT_VERSION).part(LOCK_FILE).finish().to_string();
     Ok(Shelf { folder: host.folder("runtime")?.join(&name[..16]), memory: host.memory() })
 }
 
@@ -94,12 +90,37 @@ fn install(project: &Path, folder: &Path) -> Result<()> {
         if found != package.integrity {
             return Err(ProvisionError::WrongHash { what, expected: package.integrity, found });
         }
-        archive::extract(&tarball, &what, |name| {
-            let name: PathBuf = name.components().skip(1).collect();
-            is_kept(&package.npm.package, &name).then(|| folder.join(&package.folder).join(name))
-        })?;
+        unpack(&package.npm, &tarball, &folder.join(&package.folder))?;
     }
     fs::remove_dir_all(&tarballs).map_err(cannot_write(&tarballs))
+}
+
+fn unpack(npm: &NpmPackage, tarball: &Path, folder: &Path) -> Result<()> {
+    let mut files = BTreeMap::new();
+    archive::for_each_file(tarball, &npm.specifier(), |name, content| {
+        let name: PathBuf = name.components().skip(1).collect();
+        if stays_packed(&npm.package, &name) {
+            let mut bytes = Vec::new();
+            content.read_to_end(&mut bytes)?;
+            files.insert(name.to_string_lossy().into_owned(), Digest::of(bytes));
+        } else if is_kept(&npm.package, &name) {
+            archive::write_file(&folder.join(name), content)?;
+        }
+        Ok(())
+    })?;
+    if !files.is_empty() {
+        write_format(&folder.join(INDEX_FILE), &PackedIndex { files })?;
+        fs::rename(tarball, folder.join(TARBALL_FILE)).map_err(cannot_write(folder))?;
+    }
+    Ok(())
+}
+
+/// English is unpacked, since nearly every project that formats anything needs it.
+fn stays_packed(package: &str, path: &Path) -> bool {
+    PACKED_PACKAGES.contains(&package)
+        && path.components().count() > 1
+        && path.extension().is_some_and(|end| end == "js")
+        && !path.ends_with("en.js")
 }
 
 /// Each file costs a `stat` in every run, so only licences and what can be loaded are kept.
@@ -109,8 +130,7 @@ fn is_kept(package: &str, path: &Path) -> bool {
         return true;
     }
     if package.starts_with("@formatjs/") {
-        let specifier = format!("'{package}/{name}'");
-        return name == "index.js" || FORMATJS_FILES.iter().any(|list| list.contains(&specifier));
+        return ["index.js", "add-all-tz.js", "locale-data/en.js"].contains(&&*name);
     }
     if package == "@swc/helpers" {
         return path.starts_with("cjs");
