@@ -11,6 +11,7 @@ import type { Callable, List } from './channel/primordials';
 import { rememberBuiltins } from './channel/pristine';
 import { installConsole } from './console/index';
 import { installEngine } from './engine/index';
+import { beginSetupFiles, endSetupFile } from './engine/start-up/setup-files';
 import { expect, matcherState } from './expect/index';
 import { installHostGlobals } from './host/index';
 import { hasLackedAnswer, installRequests } from './host/requests';
@@ -73,7 +74,11 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
   const hasVitestGlobals = state.dialect === 'vitest' && program.settings.config.injectGlobals;
   if (hasVitestGlobals) append(stages, () => installVitestGlobals(program, registry));
   append(stages, () => installAppPolyfills(program, registry));
-  each(program.entries.setupFiles, (slot) => addFile(slot, true));
+  beginSetupFiles(program, registry);
+  each(program.entries.setupFiles, (slot) => {
+    addFile(slot, true);
+    append(stages, endSetupFile);
+  });
   append(stages, () => {
     if (program.settings.config.injectGlobals && !hasVitestGlobals) {
       putAll(realm, testApi);
