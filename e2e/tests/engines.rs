@@ -103,17 +103,7 @@ fn a_failure_on_a_missing_built_in_names_the_pinned_engine() {
 }
 
 #[test]
-fn locale_data_is_linked_only_for_code_that_names_a_formatter() {
-    let test = "const name = ['toLocale', 'String'].join('');\n\
-                test('formats', () => expect((1000)[name]()).toBe('1,000'));";
-    let project = Project::with_files(&[("a.test.js", test)]);
-    project.argus(&[]).exits(1).says("only when the code spells out its name");
-    project.write("a.test.js", format!("Intl.NumberFormat;\n{test}"));
-    project.argus(&[]).exits(0);
-}
-
-#[test]
-fn a_setup_file_adds_a_locale() {
+fn a_setup_file_may_still_import_a_locale() {
     let manifest = r#"{
       "devDependencies": { "@formatjs/intl-numberformat": "10.1.2" },
       "jest": { "setupFiles": ["@formatjs/intl-numberformat/locale-data/sv.js"] }

@@ -14,6 +14,7 @@ import {
 type Globals = typeof import('./globals');
 type Groups = typeof import('./methods');
 type Iterators = typeof import('./iterators');
+type Text = typeof import('../node/internal/web/text');
 type Arities = Readonly<Record<string, number>>;
 
 /** The built-ins that came with one release of Hermes. */
@@ -23,6 +24,7 @@ interface Step {
   readonly methods: readonly (readonly [owner: object, load: () => Methods, arities: Arities])[];
 }
 
+const requireOnDemand = (name: string): unknown => require(name);
 const globals = (): Globals => require('./globals') as Globals;
 const iterators = (): Iterators => require('./iterators') as Iterators;
 const group = (name: keyof Groups) => (): Methods => (require('./methods') as Groups)[name];
@@ -71,6 +73,7 @@ const STEPS: readonly Step[] = [
     globals: {
       FinalizationRegistry: () => globals().FinalizationRegistry,
       Iterator: () => iterators().Iterator,
+      TextDecoder: () => (requireOnDemand('../node/internal/web/text') as Text).TextDecoder,
     },
     methods: [
       [Object, group('object'), { groupBy: 2 }],
@@ -112,7 +115,6 @@ export function matchBuiltIns(vm: VmInfo): void {
   }
   // Argus has no version of these to supply.
   if (hasPin && !shipsAtLeast(vm, SECOND_V1)) {
-    Reflect.deleteProperty(globalThis, 'TextDecoder');
     Reflect.deleteProperty(Math, 'sumPrecise');
     Reflect.deleteProperty(ArrayBuffer.prototype, 'detached');
   }

@@ -8,5 +8,5 @@ import { matchBehaviour } from './stand-in/index';
 export function installEngine(vm: VmInfo): void {
   matchBuiltIns(vm);
   matchBehaviour(vm);
-  installLocales();
+  installLocales(vm);
 }

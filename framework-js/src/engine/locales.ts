@@ -1,6 +1,7 @@
 // Devices format through the system's locale library. Desktop builds have a stub, or nothing.
 
 import { defineLazyGlobal } from '../host/lazy-global';
+import type { VmInfo } from '../program';
 import { defineMethod, type Methods } from './define';
 
 type Api = typeof import('./intl/api');
@@ -8,15 +9,21 @@ type Casing = typeof import('./intl/casing');
 
 /** What the VM itself has, before any of it is replaced. */
 export const native = {
-  Intl: (globalThis as { Intl?: typeof Intl }).Intl,
+  Collator: (globalThis as { Intl?: typeof Intl }).Intl?.Collator,
   localeCompare: String.prototype.localeCompare,
+  hasStubCollator: false,
 };
 
 const api = (): Api => require('./intl/api') as Api;
 const dateMethods = (): Methods => api().dateMethods;
 const casing = (): Methods => (require('./intl/casing') as Casing).methods;
 
-export function installLocales(): void {
+export function installLocales(vm: VmInfo): void {
+  // On Linux, the releases up to React Native 0.76 have a collator that compares code units.
+  if (vm.engine === 'legacy' && native.Collator !== undefined && 'a'.localeCompare('B') > 0) {
+    native.Collator = undefined;
+    native.hasStubCollator = true;
+  }
   defineLazyGlobal('Intl', () => api().createIntl());
   defineMethod(Number.prototype, 'toLocaleString', 0, () => api().numberMethods);
   defineMethod(BigInt.prototype, 'toLocaleString', 0, () => api().numberMethods);
@@ -25,6 +32,6 @@ export function installLocales(): void {
   defineMethod(Date.prototype, 'toLocaleString', 0, dateMethods);
   defineMethod(Date.prototype, 'toLocaleDateString', 0, dateMethods);
   defineMethod(Date.prototype, 'toLocaleTimeString', 0, dateMethods);
-  if (native.Intl !== undefined) return;
+  if (native.Collator !== undefined) return;
   defineMethod(String.prototype, 'localeCompare', 1, () => api().stringMethods);
 }

@@ -1,6 +1,7 @@
 // Installs a clock of @sinonjs/fake-timers on the global object.
 
 import { withPristineBuiltins } from '../channel/pristine';
+import { setIntlClock } from '../engine/intl/clock';
 import { VirtualDate } from '../loop/clock';
 import { realTimers } from '../loop/loop';
 
@@ -59,5 +60,16 @@ function loadInstaller(): Installer {
 
 export function installClock(options: ClockOptions): Clock {
   installer ??= withPristineBuiltins(loadInstaller);
-  return installer.install({ ...options, shouldClearNativeTimers: true, ignoreMissingTimers: true });
+  // The package's fake `Intl` needs `formatRange`, which no device has. Ours follows the clock itself.
+  const toFake = options.toFake.map((name) => (name === 'Intl' ? 'nothing' : name));
+  const clock = installer.install({ ...options, toFake, shouldClearNativeTimers: true, ignoreMissingTimers: true });
+  if (options.toFake.includes('Intl')) {
+    const uninstall = clock.uninstall;
+    setIntlClock(clock);
+    clock.uninstall = () => {
+      setIntlClock(undefined);
+      uninstall();
+    };
+  }
+  return clock;
 }

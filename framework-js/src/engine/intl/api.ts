@@ -2,30 +2,17 @@
 
 import { define } from '../define';
 import { native } from '../locales';
+import { limitingPlatform } from './device';
+import { dateFormatter, numberFormatter, supportedLocalesOf } from './formatters';
 import { getCanonicalLocales, type Locales } from './tags';
 
-type FormatJs = typeof import('./formatjs');
+type Collation = typeof import('./collator');
 type DateOptions = Intl.DateTimeFormatOptions;
 
-const formatJs = (): FormatJs => require('./formatjs') as FormatJs;
-
-const numberFormat: FormatJs['createNumberFormat'] = (locales, options) =>
-  formatJs().createNumberFormat(locales, options);
-const dateTimeFormat: FormatJs['createDateTimeFormat'] = (locales, options) =>
-  formatJs().createDateTimeFormat(locales, options);
+const collation = (): Collation => require('./collator') as Collation;
 
 function collator(locales: Locales, options?: Intl.CollatorOptions): Intl.Collator {
-  return new (require('./collator') as typeof import('./collator')).Collator(locales, options);
-}
-
-/** It reads the clock at each call, so fake timers need not replace `Intl`. */
-function dates(locales: Locales, options?: DateOptions): object {
-  const formatter = dateTimeFormat(locales, options);
-  return {
-    format: (date: Date | number = Date.now()) => formatter.format(date),
-    formatToParts: (date: Date | number = Date.now()) => formatter.formatToParts(date),
-    resolvedOptions: () => formatter.resolvedOptions(),
-  };
+  return new (collation().Collator)(locales, options);
 }
 
 type Worker = Record<string, (...values: unknown[]) => unknown>;
@@ -57,7 +44,7 @@ function service(
 
   const prototype = Service.prototype as object;
   Object.defineProperties(Service, { name: { value: name }, length: { value: 0 } });
-  define(Service, 'supportedLocalesOf', getCanonicalLocales);
+  define(Service, 'supportedLocalesOf', supportedLocalesOf);
   define(prototype, Symbol.toStringTag, `Intl.${name}`);
   for (const method of methods) {
     define(prototype, method, function (this: object, ...values: unknown[]): unknown {
@@ -79,15 +66,17 @@ function service(
 export function createIntl(): object {
   const intl = {};
   const formatterMethods = ['formatToParts', 'resolvedOptions'];
+  const isIos = limitingPlatform('NumberFormat') === 'ios';
+  const numberMethodNames = isIos ? ['resolvedOptions'] : formatterMethods;
   define(intl, Symbol.toStringTag, 'Intl');
   define(intl, 'getCanonicalLocales', getCanonicalLocales);
   define(
     intl,
     'Collator',
-    native.Intl?.Collator ?? service('Collator', collator, 'compare', ['resolvedOptions']),
+    native.Collator ?? service('Collator', collator, 'compare', ['resolvedOptions']),
   );
-  define(intl, 'DateTimeFormat', service('DateTimeFormat', dates, 'format', formatterMethods));
-  define(intl, 'NumberFormat', service('NumberFormat', numberFormat, 'format', formatterMethods));
+  define(intl, 'DateTimeFormat', service('DateTimeFormat', dateFormatter, 'format', formatterMethods));
+  define(intl, 'NumberFormat', service('NumberFormat', numberFormatter, 'format', numberMethodNames));
   return intl;
 }
 
@@ -97,7 +86,10 @@ export const numberMethods = {
     locales?: Locales,
     options?: Intl.NumberFormatOptions,
   ): string {
-    return numberFormat(locales, options).format(this.valueOf());
+    const value = this.valueOf();
+    // On a device, a bigint takes no notice of the locale.
+    if (typeof value === 'bigint' && limitingPlatform('NumberFormat') !== undefined) return String(value);
+    return numberFormatter(locales, options).format(value);
   },
 };
 
@@ -108,9 +100,10 @@ export const stringMethods = {
     locales?: Locales,
     options?: Intl.CollatorOptions,
   ): number {
-    // Sorting calls this often, and the VM is right without arguments.
-    if (locales === undefined && options === undefined)
-      return native.localeCompare.call(this, other);
+    // Sorting calls this often, so it makes no collator when it can do without.
+    if (locales === undefined && options === undefined) {
+      return collation().compareText(String(this), String(other));
+    }
     return collator(locales, options).compare(this, other);
   },
 };
@@ -137,7 +130,7 @@ function dateMethod(fields: readonly (keyof DateOptions)[], defaults: DateOption
         throw new TypeError(`Invalid option: ${style}`);
     }
     const namesField = fields.some((field) => options?.[field] !== undefined);
-    return dateTimeFormat(locales, namesField ? options : { ...options, ...defaults }).format(time);
+    return dateFormatter(locales, namesField ? options : { ...options, ...defaults }).format(time);
   };
 }
 

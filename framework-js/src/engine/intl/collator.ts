@@ -1,6 +1,7 @@
-// `Intl.Collator` for a VM whose `localeCompare` has the root order but ignores its arguments.
+// `Intl.Collator` for a VM that has none, or only a stub.
 
 import { native } from '../locales';
+import { compareInRootOrder } from './root-order';
 import { firstLocale, languageOf, type Locales } from './tags';
 
 /** Languages that sort the letters beyond ASCII as the root order does. */
@@ -10,7 +11,9 @@ const MARKS = /[\u0300-\u036f]/g;
 const PUNCTUATION = /[\s!"#%&'()*,\-./:;?@[\\\]_{}]/g;
 const BEYOND_ASCII = /[\u0080-\uffff]/;
 
-function compareInRootOrder(left: string, right: string): number {
+/** The `localeCompare` of a VM with no `Intl` has the root order, and ignores its arguments. */
+export function compareText(left: string, right: string): number {
+  if (native.hasStubCollator) return compareInRootOrder(left, right);
   return Math.sign(native.localeCompare.call(left, right));
 }
 
@@ -40,7 +43,7 @@ export class Collator {
     const isTailored = collation !== 'default' || !ROOT_ORDER.includes(languageOf(locale));
     if (isTailored && BEYOND_ASCII.test(texts.join(''))) {
       throw new RangeError(
-        `Hermes 0.12 cannot sort this text for the locale "${locale}". Run this test on Hermes V1.`,
+        `This Hermes cannot sort this text for the locale "${locale}". Run this test on Hermes V1.`,
       );
     }
     const width = Math.max(...texts.map((text) => text.length));
@@ -52,7 +55,7 @@ export class Collator {
       return sensitivity === 'base' || sensitivity === 'accent' ? result.toLowerCase() : result;
     };
     const [first, second] = texts.map(key) as [string, string];
-    const order = compareInRootOrder(first, second);
+    const order = compareText(first, second);
     const differsOnlyInCase = order !== 0 && first.toLowerCase() === second.toLowerCase();
     return caseFirst === 'upper' && differsOnlyInCase ? -order : order;
   }

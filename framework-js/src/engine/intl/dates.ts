@@ -1,0 +1,65 @@
+// Formats dates with FormatJS.
+
+import { type Formatter, loadFormatter, withLookup } from './library';
+import { LocaleFiles } from './locale-files';
+import { addNumberData } from './numbers';
+import { candidates, fieldsOf } from './skeletons';
+import { type Locales, withoutExtensions } from './tags';
+import type { PackedZones } from './zones';
+
+type Options = Intl.DateTimeFormatOptions;
+
+interface DateData {
+  readonly formats: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  readonly intervalFormats: { readonly intervalFormatFallback: string };
+}
+
+interface DateFormatter extends Formatter<Intl.DateTimeFormat> {
+  __addTZData(zones: PackedZones): void;
+}
+
+const requireOnDemand = (name: string): unknown => require(name);
+
+const DateTimeFormat = loadFormatter<DateFormatter>('DateTimeFormat', () =>
+  require('@formatjs/intl-datetimeformat'),
+);
+
+// English comes with the code, so that it takes no request of its own.
+const files = new LocaleFiles<DateData>('DateTimeFormat', (name) =>
+  name === 'en'
+    ? require('@formatjs/intl-datetimeformat/locale-data/en.js')
+    : requireOnDemand(`@formatjs/intl-datetimeformat/locale-data/${name}.js`),
+);
+
+/** By locale, the fields for which FormatJS has patterns now. */
+const preparedFields = new Map<string, string>();
+
+function addPatterns(tag: string, all: DateData, options: Options): void {
+  const locale = withoutExtensions(tag);
+  const fields = fieldsOf(options);
+  if (preparedFields.get(locale) === fields.join()) return;
+  const data = {
+    ...all,
+    formats: { ...all.formats, gregory: candidates(all.formats['gregory']!, fields) },
+    // No device has `formatRange`, and its patterns are slow to prepare.
+    intervalFormats: { intervalFormatFallback: all.intervalFormats.intervalFormatFallback },
+    intervalFormatTemplates: undefined,
+  };
+  DateTimeFormat.__addLocaleData({ locale, data });
+  preparedFields.set(locale, fields.join());
+}
+
+function addTimeZone(name: string): void {
+  if (/^((Etc\/)?(UTC|GMT)$|[+-])/i.test(name)) return;
+  const zones = (requireOnDemand('./zones') as typeof import('./zones')).zonesWith(name);
+  if (zones !== undefined) DateTimeFormat.__addTZData(zones);
+}
+
+export function createDateTimeFormat(locales: Locales, options: Options): Intl.DateTimeFormat {
+  const { tag, data } = files.choose(locales);
+  // The date formatter writes its digits with the number formatter.
+  addNumberData(locales);
+  addTimeZone(String(options.timeZone));
+  addPatterns(tag, data, options);
+  return new DateTimeFormat(tag, withLookup(options));
+}
