@@ -28,6 +28,9 @@ pub(crate) struct Setup {
     pub(crate) workspace: Workspace,
     pub(crate) cache_directory: PathBuf,
     pub(crate) store: Store,
+    /// Holds what Node made of the config and of the files. It is opened before the config can name
+    /// another folder.
+    config_store: Store,
     cache_limit: u64,
     runtime: OnceLock<PathBuf>,
 }
@@ -37,11 +40,9 @@ impl Setup {
         let cwd = env::current_dir().map_err(Error::system("find the current folder"))?;
         let open =
             |folder: &Path| if args.no_cache { Store::disabled() } else { Store::new(folder) };
-        let mut cache_directory = match &args.cache_directory {
-            Some(folder) => cwd.join(folder),
-            None => argus_provision::home()?.join("cache"),
-        };
-        let mut store = open(&cache_directory);
+        let mut cache_directory = first_cache_directory(args, &cwd)?;
+        let config_store = open(&cache_directory);
+        let mut store = config_store.clone();
         let is_located = args.config.is_some() || args.root_dir.is_some();
         let elsewhere = patterns.first().filter(|_| !is_located);
         let origin = elsewhere.and_then(|path| other_project(&cwd, path)).unwrap_or(cwd.clone());
@@ -51,7 +52,8 @@ impl Setup {
             root_dir: args.root_dir.as_deref(),
             platform: args.platform,
             overrides: args.overrides.0.clone(),
-            store: &store,
+            babel: args.babel,
+            store: &config_store,
         })?;
         if let (None, Some(folder)) = (&args.cache_directory, &workspace.settings.cache_directory) {
             cache_directory = workspace.root.join(folder);
@@ -64,6 +66,7 @@ impl Setup {
             workspace,
             cache_directory,
             store,
+            config_store,
             cache_limit: cache_mib.saturating_mul(MIB),
             runtime: OnceLock::new(),
         })
@@ -88,6 +91,19 @@ impl Setup {
 
     pub(crate) fn trim_cache(&self) {
         self.store.prune(self.cache_limit);
+        self.config_store.prune(self.cache_limit);
+    }
+
+    /// Gives the folder of the project's cache.
+    pub(crate) fn clear_cache(args: &ProjectArgs) -> Result<PathBuf, Error> {
+        let clear =
+            |folder: &Path| Store::new(folder).clear().map_err(Error::system("clear the cache"));
+        let cwd = env::current_dir().map_err(Error::system("find the current folder"))?;
+        // This goes first, since a stale config may name the wrong folder, or fail to load.
+        clear(&first_cache_directory(args, &cwd)?)?;
+        let setup = Self::load(&ProjectArgs { no_cache: true, ..args.clone() }, &[])?;
+        clear(&setup.cache_directory)?;
+        Ok(setup.cache_directory)
     }
 
     pub(crate) fn has_coverage(&self, args: &SuiteArgs) -> bool {
@@ -104,6 +120,8 @@ impl Setup {
             chain.hermes = own.hermes.as_ref().map(|path| self.root().join(path));
             chain.engine = engine;
         }
+        let projects = self.workspace.projects.iter();
+        chain.project_folders = projects.map(|it| PathBuf::from(&it.config.root_dir)).collect();
         Ok(chain)
     }
 
@@ -122,6 +140,14 @@ impl Setup {
         report.coverage_threshold.get_or_insert_with(|| settings.coverage_threshold.clone());
         report
     }
+}
+
+/// The cache's folder, as far as it is known without the config.
+fn first_cache_directory(args: &ProjectArgs, cwd: &Path) -> Result<PathBuf, Error> {
+    Ok(match &args.cache_directory {
+        Some(folder) => cwd.join(folder),
+        None => argus_provision::home()?.join("cache"),
+    })
 }
 
 /// The project that holds `path`, when the current folder's own project does not.

@@ -7,7 +7,8 @@ use argus_core::{
     digest::Digest,
     engine::EngineKind,
     names,
-    ports::Preprocessor,
+    pattern::PathPatterns,
+    ports::{Prepared, Preprocessed, Preprocessor, SourceFile},
 };
 use argus_files::Store;
 use argus_transform::{Module, Options, TransformError};
@@ -21,8 +22,6 @@ use crate::{
     javascript::{quote, throw},
     tree::{self, digest_of},
 };
-
-const CODE_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 
 /// Everything that decides what a suite's modules are.
 pub(crate) struct Suite<'a> {
@@ -56,6 +55,8 @@ pub(crate) struct Loader<'a> {
     pub(crate) suite: Suite<'a>,
     assets: Assets<'a>,
     covered: Option<Covered>,
+    /// Jest's `transformIgnorePatterns`.
+    ignored: PathPatterns,
     /// Modules that serve the tests, and so are not instrumented.
     pub(crate) harness: Vec<String>,
     /// The choices that shape the code of the project's modules.
@@ -64,12 +65,15 @@ pub(crate) struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub(crate) fn new(suite: Suite<'a>) -> Result<Self, BundleError> {
-        let preprocessor = suite.preprocessor.map(Preprocessor::identity);
         Ok(Self {
             assets: Assets::new(suite.config)?,
             covered: suite.coverage.then(|| Covered::new(suite.config)).transpose()?,
+            ignored: PathPatterns::in_project(
+                &suite.config.transform.ignore_patterns,
+                suite.config,
+            )?,
             harness: Vec::new(),
-            choices: Digest::of_json(&(&suite.config.transform, preprocessor)),
+            choices: Digest::of_json(&suite.config.transform),
             suite,
         })
     }
@@ -86,11 +90,14 @@ impl<'a> Loader<'a> {
             Some(path) => (&*self.suite.framework, path),
             None => (&*self.suite.tree, tree::path_of(&*self.suite.tree, name)),
         };
-        let cached = |content| {
-            let key = self.key(name, content);
-            Some(Loaded { content: Some(content), key, code: self.suite.store.get(key)? })
-        };
-        if let Some(loaded) = tree.known_digest(&path).and_then(cached) {
+        let preprocessor = self.suite.preprocessor.filter(|_| {
+            framework::path_of(name).is_none()
+                && extension(name) != "json"
+                && self.assets.exports_of(name).is_none()
+        });
+        // Without a preprocessor, the content says all, and the file need not be read.
+        let known = tree.known_digest(&path).filter(|_| preprocessor.is_none());
+        if let Some(loaded) = known.and_then(|it| self.stored(self.key(name, it), it)) {
             return loaded;
         }
         let bytes = match tree.read(&path) {
@@ -98,14 +105,72 @@ impl<'a> Loader<'a> {
             Err(error) => return unsettled(&format!("Cannot read {name}: {error}")),
         };
         let content = Digest::of(&bytes);
-        cached(content).unwrap_or_else(|| match self.translate(name, bytes) {
-            Ok(code) => {
+        let text = str::from_utf8(&bytes).ok().map(|it| it.strip_prefix('\u{feff}').unwrap_or(it));
+        // A transformer of images goes by their names.
+        match preprocessor.filter(|_| text.is_some() || !names::is_code(name)) {
+            Some(preprocessor) => self
+                .load_through(preprocessor, name, text, content)
+                .unwrap_or_else(|message| unsettled(&message)),
+            None => {
                 let key = self.key(name, content);
-                self.suite.store.put(key, &code);
-                Loaded { content: Some(content), key, code: Arc::new(code) }
+                self.stored(key, content).unwrap_or_else(|| {
+                    let module = self.translate(name, text, &Prepared::Untouched);
+                    self.store(key, content, code_of(name, text, module))
+                })
             }
-            Err(message) => unsettled(&message),
-        })
+        }
+    }
+
+    /// The key holds what the preprocessor made of the file, and not why. So when something that
+    /// its tools read has changed, only the modules that come out differently get new keys.
+    fn load_through(
+        &self,
+        preprocessor: &dyn Preprocessor,
+        name: &str,
+        text: Option<&str>,
+        content: Digest,
+    ) -> Result<Loaded, String> {
+        let tree = &*self.suite.tree;
+        let file = SourceFile {
+            name,
+            text: text.unwrap_or_default(),
+            is_covered: self.is_instrumented(name),
+            folder_holds: &|folder, start| {
+                let listing = tree.list(&tree::path_of(tree, folder));
+                listing.iter().any(|(entry, _)| entry.starts_with(start))
+            },
+        };
+        let attempt = |prepared: &Prepared| {
+            let key = Digest::of_json(&(self.key(name, content), prepared));
+            if let Some(loaded) = self.stored(key, content) {
+                return Ok(loaded);
+            }
+            let module = self.translate(name, text, prepared)?;
+            Ok(self.store(key, content, code_of(name, text, Ok(module))))
+        };
+        let prepared = preprocessor.prepare(&file)?;
+        let error: TransformError = match attempt(&prepared) {
+            Ok(loaded) => return Ok(loaded),
+            Err(error) => error,
+        };
+        // Babel has the last word on what is valid. If it refuses too, swc's error has the place.
+        if !matches!(prepared, Prepared::Compiled(_))
+            && let Ok(Some(output)) = preprocessor.compile_with_babel(&file)
+            && let Ok(loaded) = attempt(&Prepared::Compiled(output))
+        {
+            return Ok(loaded);
+        }
+        let key = Digest::of_json(&(self.key(name, content), &error));
+        Ok(self.store(key, content, code_of(name, text, Err(error))))
+    }
+
+    fn stored(&self, key: Digest, content: Digest) -> Option<Loaded> {
+        Some(Loaded { content: Some(content), key, code: self.suite.store.get(key)? })
+    }
+
+    fn store(&self, key: Digest, content: Digest, code: Code) -> Loaded {
+        self.suite.store.put(key, &code);
+        Loaded { content: Some(content), key, code: Arc::new(code) }
     }
 
     /// The code that `key` names, made again if the store has lost it.
@@ -123,7 +188,8 @@ impl<'a> Loader<'a> {
         let mut key = Digest::builder();
         key.part(self.suite.tool).part(self.suite.engine.to_string()).part(name).part(content);
         if framework::path_of(name).is_none() {
-            key.part(self.choices).part([u8::from(self.is_instrumented(name))]);
+            key.part(self.choices)
+                .part([self.is_instrumented(name), self.ignored.is_match(name)].map(u8::from));
         }
         key.finish()
     }
@@ -133,54 +199,56 @@ impl<'a> Loader<'a> {
             && !self.harness.iter().any(|harness| harness == name)
     }
 
-    /// Fails only when the preprocessor does, which another try may mend.
-    fn translate(&self, name: &str, bytes: Vec<u8>) -> Result<Code, String> {
-        let is_ours = framework::path_of(name).is_some();
-        let plain = |code| Code { module: Module { code, ..Module::default() }, source: None };
-        if let Some(exports) = self.assets.exports_of(name).filter(|_| !is_ours) {
-            return Ok(plain(format!("module.exports={exports};")));
-        }
-        let Ok(text) = String::from_utf8(bytes) else {
-            // A transformer of images goes by their names.
-            let is_code = CODE_EXTENSIONS.contains(&extension(name));
-            let preprocessor = self.suite.preprocessor.filter(|_| !is_code);
-            if let Some(done) = preprocessor.and_then(|it| it.preprocess(name, "")).transpose()? {
-                let module = self.transform(name, &done.code, &SyntaxConfig::default(), None);
-                let module = module.unwrap_or_else(|error| syntax_error_module(name, &error));
-                return Ok(Code { module, source: None });
-            }
-            let message = format!("{name} is not UTF-8 text. Save it as UTF-8.{}", advice(name));
-            return Ok(plain(throw("Error", &message)));
-        };
-        let source = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        let module = if extension(name) == "json" {
-            json_module(source)
-        } else if is_ours {
-            self.transform(name, source, &SyntaxConfig::default(), None)
-        } else {
-            let syntax = &self.suite.config.transform.syntax;
-            let preprocessed = self.suite.preprocessor.and_then(|it| it.preprocess(name, source));
-            match preprocessed.transpose()? {
-                Some(done) => self.transform(name, &done.code, syntax, done.map.as_deref()),
-                None => self.transform(name, source, syntax, None),
-            }
-        };
-        Ok(Code {
-            module: module.unwrap_or_else(|error| syntax_error_module(name, &error)),
-            source: (!is_ours && names::is_first_party(name)).then(|| source.into()),
-        })
-    }
-
-    fn transform(
+    /// `text` is absent when the file is not UTF-8.
+    fn translate(
         &self,
         name: &str,
-        source: &str,
-        syntax: &SyntaxConfig,
-        input_map: Option<&str>,
+        text: Option<&str>,
+        prepared: &Prepared,
     ) -> Result<Module, TransformError> {
-        let coverage = framework::path_of(name).is_none() && self.is_instrumented(name);
-        let options = Options { engine: self.suite.engine, syntax, coverage, input_map };
+        let is_ours = framework::path_of(name).is_some();
+        let plain = |code| Ok(Module { code, ..Module::default() });
+        if let Some(exports) = self.assets.exports_of(name).filter(|_| !is_ours) {
+            return plain(format!("module.exports={exports};"));
+        }
+        let project_syntax = &self.suite.config.transform.syntax;
+        let (source, syntax) = match (prepared, text) {
+            (Prepared::Compiled(output), _) => return self.finish_compiled(name, output),
+            (_, None) => {
+                let message =
+                    format!("{name} is not UTF-8 text. Save it as UTF-8.{}", advice(name));
+                return plain(throw("Error", &message));
+            }
+            (_, Some(source)) if extension(name) == "json" => return json_module(source),
+            (_, Some(source)) if is_ours => (source, &SyntaxConfig::default()),
+            (Prepared::ForSwc(syntax), Some(source)) => (source, syntax),
+            (Prepared::Untouched, Some(source)) if self.ignored.is_match(name) => {
+                (source, &project_syntax.for_ignored_file())
+            }
+            (Prepared::Untouched, Some(source)) => (source, project_syntax),
+        };
+        let coverage = !is_ours && self.is_instrumented(name);
+        let options = Options { engine: self.suite.engine, syntax, coverage, input_map: None };
         argus_transform::transform(name, source, &options)
+    }
+
+    /// The output of the project's tools must still be lowered for Hermes, and its requests found.
+    fn finish_compiled(&self, name: &str, output: &Preprocessed) -> Result<Module, TransformError> {
+        let options = Options {
+            engine: self.suite.engine,
+            syntax: &self.suite.config.transform.syntax.for_babel_output(),
+            coverage: self.is_instrumented(name) && !output.is_instrumented,
+            input_map: output.map.as_deref(),
+        };
+        let module = argus_transform::transform(name, &output.code, &options)?;
+        Ok(Module { coverage: module.coverage.or_else(|| output.coverage.clone()), ..module })
+    }
+}
+
+fn code_of(name: &str, text: Option<&str>, module: Result<Module, TransformError>) -> Code {
+    Code {
+        module: module.unwrap_or_else(|error| syntax_error_module(name, &error)),
+        source: text.filter(|_| names::is_first_party(name)).map(String::from),
     }
 }
 
@@ -198,7 +266,7 @@ fn extension(name: &str) -> &str {
 }
 
 fn advice(name: &str) -> &'static str {
-    if extension(name) == "json" || CODE_EXTENSIONS.contains(&extension(name)) {
+    if extension(name) == "json" || names::is_code(name) {
         return "";
     }
     "\nIf this file is not code, map it to a stub with moduleNameMapper."

@@ -26,4 +26,5 @@ function load(name) {
   return script.exports;
 }
 
+load.cache = require.cache;
 load('./serve.cjs');

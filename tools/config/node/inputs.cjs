@@ -1,16 +1,19 @@
-// Notes each file and environment variable that the project's code reads, so that Argus can reuse
-// an answer for as long as none of them changes.
+// Notes what the project's code depends on, so that Argus can reuse an answer for as long as none
+// of that changes. The `track-*` scripts make the notes.
 'use strict';
 
-const childProcess = require('node:child_process');
-const fs = require('node:fs');
-/** @type {any} */
-const Module = require('node:module');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 
 /** Starts each line that is meant for Argus. Anything else on the output is the project's own. */
 const MARK = '\u001eargus ';
+
+/**
+ * What was asked of a path: its content, whether it is a file or a folder, the names in it, or
+ * where its links lead.
+ * @typedef {'file' | 'presence' | 'listing' | 'realPath'} PathKind
+ * @typedef {'variable' | 'variablePresence' | 'variableNames' | 'assigned' | 'untracked'} OtherKind
+ */
 
 /** @type {Set<string>} */
 const pending = new Set();
@@ -19,21 +22,46 @@ const reported = new Set();
 let isPaused = false;
 
 /**
- * @param {'file' | 'listing' | 'variable' | 'assigned' | 'untracked'} kind
+ * @param {PathKind | OtherKind} kind
  * @param {unknown} detail
  */
 function note(kind, detail) {
+  if (isPaused) return;
   const line = JSON.stringify({ [kind]: detail });
-  if (!isPaused && (kind === 'assigned' || !reported.has(line))) pending.add(line);
+  if (kind === 'assigned') {
+    // The last value counts, so a repeated one moves to the end.
+    pending.delete(line);
+    pending.add(line);
+  } else if (!reported.has(line)) {
+    pending.add(line);
+  }
 }
 
 /**
- * @param {'file' | 'listing'} kind
- * @param {unknown} file
+ * @param {PathKind} kind
+ * @param {unknown} file A descriptor is passed over, as opening it was noted.
  */
 function notePath(kind, file) {
+  if (isPaused) return;
   const name = file instanceof URL ? fileURLToPath(file) : file;
-  if (typeof name === 'string') note(kind, wellFormed(path.resolve(name)));
+  if (typeof name === 'string' || Buffer.isBuffer(name)) {
+    note(kind, wellFormed(path.resolve(name.toString())));
+  }
+}
+
+/**
+ * Runs `action` without noting what it reads, for a caller that accounts for it in another way.
+ * @template T
+ * @param {() => T} action
+ */
+function unnoted(action) {
+  const wasPaused = isPaused;
+  isPaused = true;
+  try {
+    return action();
+  } finally {
+    isPaused = wasPaused;
+  }
 }
 
 /** @param {string} text */
@@ -46,7 +74,7 @@ function wellFormed(text) {
  * @param {string} file
  */
 function forget(file) {
-  if (Module._cache[file] === undefined) pending.delete(JSON.stringify({ file }));
+  if (require.cache[file] === undefined) pending.delete(JSON.stringify({ file }));
 }
 
 function flush() {
@@ -56,13 +84,15 @@ function flush() {
 }
 
 /**
+ * Puts `around` in front of those of the named functions that `owner` has.
  * @param {any} owner
  * @param {string[]} names
- * @param {(call: () => unknown, ...parameters: any[]) => unknown} around
+ * @param {(call: () => any, ...parameters: any[]) => unknown} around
  */
 function wrap(owner, names, around) {
   for (const name of names) {
     const original = owner[name];
+    if (typeof original !== 'function') continue;
     /** @this {unknown} @param {unknown[]} parameters */
     const wrapper = function (...parameters) {
       return around(() => original.apply(this, parameters), ...parameters);
@@ -71,150 +101,26 @@ function wrap(owner, names, around) {
   }
 }
 
-function trackFiles() {
-  /** @type {(kind: 'file' | 'listing') => (call: () => unknown, file: unknown) => unknown} */
-  const noting = (kind) => (call, file) => {
-    notePath(kind, file);
-    return call();
-  };
-  const reads = ['readFile', 'stat', 'lstat', 'access', 'readlink'];
-  wrap(fs, [...reads, ...reads.map((name) => `${name}Sync`), 'existsSync'], noting('file'));
-  wrap(fs.promises, reads, noting('file'));
-  wrap(fs, ['readdir', 'readdirSync', 'opendir', 'opendirSync'], noting('listing'));
-  wrap(fs.promises, ['readdir', 'opendir'], noting('listing'));
-  /** @type {(call: () => unknown, file: unknown, flags?: unknown) => unknown} */
-  const opening = (call, file, flags = 'r') => {
-    if (typeof flags === 'function' || flags === 'r' || flags === 0) notePath('file', file);
-    return call();
-  };
-  wrap(fs, ['open', 'openSync'], opening);
-  wrap(fs.promises, ['open'], opening);
+/** The line of the stack for the nearest caller that is in a file. Argus's scripts are in none. */
+function callerFrame() {
+  const frames = `${new Error().stack}`.split('\n');
+  return frames.find((frame) => /[( ](?:file:\/\/)?\//.test(frame)) ?? '';
 }
 
-/** Where a package is looked for matters too: it may be installed, or its link may move. */
-function trackPackages() {
-  wrap(Module, ['_resolveFilename'], (call, request, parent, _isMain, options) => {
-    const name = /^(?:@[^/]+\/)?[^./#][^/]*/.exec(request)?.[0];
-    const isOwn = !parent?.filename?.includes('/node_modules/');
-    const noteCandidates = () => {
-      if (request.startsWith('.') && parent?.filename) {
-        notePath('listing', path.dirname(path.resolve(parent.filename, '..', request)));
-      }
-      notePackage();
-    };
-    const notePackage = () => {
-      if (name === undefined || Module.isBuiltin(request)) return;
-      for (const folder of options?.paths?.flatMap(Module._nodeModulePaths) ??
-        parent?.paths ??
-        []) {
-        notePath('file', path.join(folder, name));
-        notePath('file', path.join(folder, name, 'package.json'));
-      }
-    };
-    try {
-      const file = call();
-      if (isOwn) notePackage();
-      if (!Module.isBuiltin(request)) notePath('file', file);
-      return file;
-    } catch (error) {
-      noteCandidates();
-      throw error;
-    }
-  });
+/** @param {string} file */
+function isInPackage(file) {
+  return file.includes('/node_modules/');
 }
 
-function trackVariables() {
-  /** @param {string | symbol} name */
-  const read = (name) => typeof name === 'string' && note('variable', name);
-  process.env = new Proxy(process.env, {
-    get: (variables, name) => (read(name), Reflect.get(variables, name)),
-    has: (variables, name) => (read(name), Reflect.has(variables, name)),
-    set(variables, name, value) {
-      if (typeof name === 'string') note('assigned', [name, wellFormed(`${value}`)]);
-      return Reflect.set(variables, name, value);
-    },
-    ownKeys(variables) {
-      // Loggers list the variables as they load. Only the project's own code is taken at its word.
-      const caller = new Error().stack?.split('\n').find((frame) => frame.includes('/')) ?? '';
-      if (!/node_modules|node:/.test(caller)) note('untracked', 'lists the environment');
-      return Reflect.ownKeys(variables);
-    },
-  });
-  // Node's own goes around both the file system's module and the proxy.
-  process.loadEnvFile &&= (file = '.env') => {
-    const loaded = require('node:util').parseEnv(fs.readFileSync(file, 'utf8'));
-    for (const [name, value] of Object.entries(loaded)) process.env[name] ??= value;
-  };
-}
-
-function trackPrograms() {
-  wrap(childProcess, ['exec', 'execSync', 'execFile', 'execFileSync', 'spawnSync'], (call) => {
-    note('untracked', 'runs a program');
-    return call();
-  });
-  // A helper such as esbuild inherits every variable, and reads none that matters.
-  wrap(childProcess, ['spawn'], (call) => {
-    isPaused = true;
-    try {
-      return call();
-    } finally {
-      isPaused = false;
-    }
-  });
-}
-
-function track() {
-  trackFiles();
-  trackPackages();
-  trackVariables();
-  trackPrograms();
-  Module.syncBuiltinESMExports();
-}
-
-let tracksImports = false;
-
-/** Call it before `import()`. It is not part of `track` as older Nodes start a thread for it. */
-function trackImports() {
-  if (tracksImports) return;
-  tracksImports = true;
-  if (Module.registerHooks) {
-    Module.registerHooks({
-      /** @type {(specifier: string, context: unknown, next: Function) => unknown} */
-      resolve(specifier, context, next) {
-        try {
-          const found = next(specifier, context);
-          if (found.url.startsWith('file:')) notePath('file', new URL(found.url));
-          return found;
-        } catch (/** @type {any} */ error) {
-          // An optional import: the file may be there next time.
-          if (error?.url) notePath('file', new URL(error.url));
-          throw error;
-        }
-      },
-    });
-    return;
-  }
-  const hooks = `
-    import { writeSync } from 'node:fs';
-    import { fileURLToPath } from 'node:url';
-    function note(url) {
-      if (!url?.startsWith('file:')) return;
-      const line = JSON.stringify({ file: fileURLToPath(url) });
-      writeSync(1, '\\n' + ${JSON.stringify(MARK)} + line + '\\n');
-    }
-    export async function resolve(specifier, context, next) {
-      try {
-        const found = await next(specifier, context);
-        note(found.url);
-        return found;
-      } catch (error) {
-        note(error?.url);
-        throw error;
-      }
-    }`;
-  isPaused = true;
-  Module.register(`data:text/javascript,${encodeURIComponent(hooks)}`);
-  isPaused = false;
-}
-
-module.exports = { MARK, flush, forget, notePath, track, trackImports, wellFormed };
+module.exports = {
+  MARK,
+  callerFrame,
+  flush,
+  forget,
+  isInPackage,
+  note,
+  notePath,
+  unnoted,
+  wellFormed,
+  wrap,
+};

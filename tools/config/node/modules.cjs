@@ -7,7 +7,7 @@ const Module = require('node:module');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
-const inputs = require('./inputs.cjs');
+const { trackImports } = require('./track-modules.cjs');
 
 /** @param {string} folder */
 function requireFrom(folder) {
@@ -30,9 +30,24 @@ function resolveFirst(folder, requests) {
   return undefined;
 }
 
+/**
+ * The real folder of the last of `names`, each of which is a dependency of the one before.
+ * @param {string} folder
+ * @param {string[]} names
+ * @returns {string | undefined}
+ */
+function packageThrough(folder, [name, ...rest]) {
+  if (name === undefined) return folder;
+  // `exports` may hide a package's manifest from `require.resolve`.
+  const places = requireFrom(folder).resolve.paths(name) ?? [];
+  const manifests = places.map((place) => path.join(place, name, 'package.json'));
+  const found = manifests.find((manifest) => fs.existsSync(manifest));
+  return found && packageThrough(fs.realpathSync(path.dirname(found)), rest);
+}
+
 /** @param {string} file */
 function importFile(file) {
-  inputs.trackImports();
+  trackImports();
   return import(pathToFileURL(file).href);
 }
 
@@ -68,7 +83,6 @@ async function loadExports(file) {
   const source = fs.readFileSync(file, 'utf8');
   // `require` would load an ES module without telling what that imports.
   if (file.endsWith('.mjs') || /^export\s/m.test(source)) return importFile(file);
-  if (/\bawait import\(/.test(source)) inputs.trackImports();
   try {
     return createRequire(file)(file);
   } catch (/** @type {any} */ error) {
@@ -108,4 +122,4 @@ async function loadWith(rootDir, requests, standIns) {
   }
 }
 
-module.exports = { importFile, loadDefault, loadWith, requireFrom, resolveFirst };
+module.exports = { importFile, loadDefault, loadWith, packageThrough, requireFrom, resolveFirst };

@@ -2,13 +2,25 @@
 'use strict';
 
 const { createInterface } = require('node:readline');
+const { stripVTControlCharacters } = require('node:util');
+/** @type {any} */
+const Module = require('node:module');
 const inputs = require('./inputs.cjs');
+const { trackFiles } = require('./track-files.cjs');
+const { collectImports, trackModules } = require('./track-modules.cjs');
+const { trackProcess } = require('./track-process.cjs');
 
-/** @type {Record<string, (question: any) => unknown>} */
+/**
+ * A question's `ask` names the function that answers it.
+ * @type {Record<string, any>}
+ */
 const handlers = {
   setVariables: ({ variables }) => void Object.assign(process.env, variables),
-  ...require('./jest.cjs'),
-  ...require('./babel.cjs'),
+  ...require('./jest-config.cjs'),
+  ...require('./transformers.cjs'),
+  ...require('./babel-plan.cjs'),
+  ...require('./babel-compile.cjs'),
+  ...require('./snapshots.cjs'),
   ...require('./environment.cjs'),
   ...require('./resolver.cjs'),
   ...require('./vitest.cjs'),
@@ -33,7 +45,7 @@ function describe(error) {
   if (!(error instanceof Error)) return `${error}`;
   const places = error.stack?.match(/(?<=^|[( ]|file:\/\/)\/.*?:\d+(?=[:)]|$)/gm) ?? [];
   const place = places.find((candidate) => !candidate.includes('/node_modules/'));
-  const message = error.message.replace(/\nRequire stack:[^]*/, '');
+  const message = stripVTControlCharacters(error.message).replace(/\nRequire stack:[^]*/, '');
   return place === undefined ? message : `${message} (${place})`;
 }
 
@@ -56,6 +68,7 @@ async function serve() {
     // The bundler knows when the file that it sent changes.
     if (question.source !== undefined) inputs.forget(question.file);
     /** @type {any} */ (process.stdin).ref();
+    collectImports();
     inputs.flush();
     process.stdout.write(`\n${inputs.MARK}${reply}\n`);
   }
@@ -63,7 +76,10 @@ async function serve() {
 }
 
 process.env.NODE_ENV ??= 'test';
-inputs.track();
-// Node reads its `type` in a way that cannot be seen.
-inputs.notePath('file', 'package.json');
+// The output is opened first, as that reads variables which only Node's own colours depend on.
+process.stdout.write('');
+trackFiles();
+trackModules();
+trackProcess();
+Module.syncBuiltinESMExports();
 void serve();

@@ -2,6 +2,7 @@
 
 mod environment;
 mod expo;
+mod preset;
 mod project;
 mod resolver;
 mod transformers;
@@ -13,10 +14,11 @@ use std::{
 };
 
 use argus_core::{glob::Globs, pattern::ROOT_DIR};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(crate) use project::project;
 
+use self::preset::complete;
 use crate::{
     ConfigError, GlobalHooks, Project, Settings,
     load::real_folder,
@@ -72,81 +74,6 @@ pub(crate) fn load(
 fn take_root_dir(options: &mut Options, folder: &Path) -> Result<PathBuf, ConfigError> {
     let written: String = options.take("rootDir")?.unwrap_or_default();
     real_folder(&paths::absolute(folder, &written), "rootDir")
-}
-
-/// Lays the options over their preset, and the overrides over both.
-fn complete(
-    reader: &mut Reader,
-    mut options: Options,
-    folder: &Path,
-    overrides: &Options,
-) -> Result<Options, ConfigError> {
-    if options.origin.is_empty() {
-        options.origin.clone_from(&overrides.origin);
-    }
-    merge(&mut options, overrides.clone(), Precedence::Theirs);
-    // Jest follows one preset. One that names another is followed too, short of a loop.
-    let mut seen = Vec::new();
-    while let Some(name) = options.take::<String>("preset")?.filter(|name| !seen.contains(name)) {
-        let subject = match options.origin.as_str() {
-            "" => format!("the preset `{name}`"),
-            origin => format!("the preset `{name}` of {origin}"),
-        };
-        let request = Portable(folder).for_node(&name);
-        let question = json!({ "ask": "preset", "rootDir": folder.to_str(), "name": request });
-        let mut preset = Options::new(&subject, reader.ask_config(&subject, &question)?)?;
-        preset.values.shift_remove("rootDir");
-        merge(&mut options, preset, Precedence::Ours);
-        seen.push(name);
-    }
-    Ok(options)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Precedence {
-    Ours,
-    Theirs,
-}
-
-/// Jest's rule for a preset: most options replace, some lists append, and some maps merge with
-/// the winner's keys first.
-fn merge(options: &mut Options, other: Options, precedence: Precedence) {
-    let mut under = other.values;
-    if precedence == Precedence::Theirs {
-        std::mem::swap(&mut options.values, &mut under);
-    }
-    for (option, lower) in under {
-        match (option.as_str(), options.values.get_mut(&option), lower) {
-            (
-                "setupFiles" | "setupFilesAfterEnv" | "modulePathIgnorePatterns",
-                Some(Value::Array(upper)),
-                Value::Array(lower),
-            ) => drop(upper.splice(..0, lower)),
-            (
-                "moduleNameMapper" | "transform",
-                Some(Value::Object(upper)),
-                Value::Object(lower),
-            ) => {
-                for (key, value) in lower {
-                    upper.entry(key).or_insert(value);
-                }
-            }
-            ("globals", Some(upper), lower) => merge_deeply(upper, lower),
-            (_, Some(_), _) => {}
-            (_, None, lower) => drop(options.values.insert(option, lower)),
-        }
-    }
-}
-
-fn merge_deeply(upper: &mut Value, lower: Value) {
-    if let (Value::Object(upper), Value::Object(lower)) = (upper, lower) {
-        for (key, value) in lower {
-            match upper.get_mut(&key) {
-                Some(present) => merge_deeply(present, value),
-                None => drop(upper.insert(key, value)),
-            }
-        }
-    }
 }
 
 /// An entry of `projects` is a config, or a glob for folders and config files.

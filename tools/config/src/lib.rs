@@ -10,6 +10,7 @@ mod machine;
 mod node;
 mod options;
 mod paths;
+mod plan;
 mod preprocess;
 mod reader;
 mod settings;

@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_core::{config::ProjectConfig, format};
+use argus_core::{config::ProjectConfig, format, names};
 use argus_files::{FileError, Store};
 use serde_json::{Map, Value};
 
 use crate::{
-    ArgusSettings, ConfigError, Platform, Project, Settings, Workspace, jest, locate,
+    ArgusSettings, ConfigError, Platform, Project, Settings, Workspace, babel, jest, locate,
     options::Options,
     paths,
     reader::{Reader, parse_json},
@@ -25,6 +25,8 @@ pub struct Request<'a> {
     pub platform: Option<Platform>,
     /// Jest's options that were given as flags. They win over every file.
     pub overrides: Map<String, Value>,
+    /// `--babel`
+    pub babel: bool,
     pub store: &'a Store,
 }
 
@@ -64,6 +66,7 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
         None => locate::options_in(&mut reader, own_folder, "argus")?.unwrap_or_default(),
     };
     reader.argus = ArgusSettings::take(&mut overrides, own_folder)?;
+    reader.distrusts_swc = request.babel;
     reader.argus.platform = request.platform.or(reader.argus.platform);
     overrides.values.extend(request.overrides.clone());
 
@@ -87,8 +90,12 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
     for project in &mut projects {
         project.config.machine = crate::machine::describe(&root, &cwd);
     }
-    let (warnings, config_files) = reader.finish();
-    Ok(Workspace { root, projects, settings, warnings, config_files })
+    babel::warn_of_unused_choices(&mut reader);
+    let (warnings, config_inputs) = reader.finish();
+    let is_own = |path: &&PathBuf| names::is_first_party(&path.to_string_lossy());
+    let read = config_inputs.files.iter().chain(&config_inputs.listed_folders);
+    let config_files = read.filter(is_own).cloned().collect();
+    Ok(Workspace { root, projects, settings, warnings, config_files, config_inputs })
 }
 
 fn source_of(origin: &str, value: Value) -> Result<Source, ConfigError> {

@@ -6,6 +6,7 @@ use argus_core::{
     names,
     pattern::{self, ROOT_DIR},
 };
+use serde_json::Value;
 
 /// `path` may be absolute, relative to `folder`, or start with `<rootDir>`, which is `folder`.
 pub(crate) fn absolute(folder: &Path, path: &str) -> PathBuf {
@@ -59,6 +60,20 @@ impl Portable<'_> {
         found.map_or_else(|| source.into(), |rest| format!("{ROOT_DIR}{rest}"))
     }
 
+    /// Options for a tool. An absolute path among them is one that leads to something.
+    pub(crate) fn value(self, value: &Value) -> Value {
+        map_strings(value, &|text| {
+            let path = Path::new(text);
+            let is_path = path.is_absolute() && path.parent().is_some() && path.exists();
+            if is_path { self.path(text) } else { text.into() }
+        })
+    }
+
+    /// Undoes [`Self::value`].
+    pub(crate) fn value_for_node(self, value: &Value) -> Value {
+        map_strings(value, &|text| self.for_node(text))
+    }
+
     /// What Node is asked to load.
     pub(crate) fn for_node(self, specifier: &str) -> String {
         if specifier.starts_with(ROOT_DIR) {
@@ -66,6 +81,17 @@ impl Portable<'_> {
         } else {
             specifier.into()
         }
+    }
+}
+
+fn map_strings(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
+    match value {
+        Value::String(text) => change(text).into(),
+        Value::Array(items) => items.iter().map(|item| map_strings(item, change)).collect(),
+        Value::Object(entries) => {
+            entries.iter().map(|(key, item)| (key.clone(), map_strings(item, change))).collect()
+        }
+        other => other.clone(),
     }
 }
 

@@ -1,158 +1,179 @@
-//! Sends the files that need it through the project's own Babel plugins and Jest transformers, in
-//! one Node process that starts at the first such file.
+//! Follows a [`Plan`]: sends the files that need it through the project's own Babel and
+//! transformers, and leaves the rest to swc.
+
+mod profile;
 
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use argus_core::{
     config::ProjectConfig,
     digest::Digest,
-    pattern::PathPatterns,
-    ports::{Preprocessed, Preprocessor},
+    names,
+    pattern::{PathPatterns, PatternError},
+    ports::{Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs},
 };
-use serde::Deserialize;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
+use self::profile::{Matcher, Place};
 use crate::{
-    Project,
-    babel::Trigger,
-    node::{Host, scripts_digest},
-    paths,
+    ConfigError, Project,
+    babel::Aliases,
+    node::Host,
+    paths::{self, Portable},
+    plan::{Plan, Route, Treatment},
     reader::Reader,
 };
 
-pub(crate) struct Plan {
-    folder: PathBuf,
-    /// Jest's `transformIgnorePatterns`.
-    pub(crate) ignored: PathPatterns,
-    pub(crate) transformers: Vec<Transformer>,
-    pub(crate) babel: Option<Babel>,
-}
-
-pub(crate) struct Transformer {
-    pub(crate) name: String,
-    pub(crate) pattern: String,
-    pub(crate) files: PathPatterns,
-    pub(crate) question: Value,
-}
-
-pub(crate) struct Babel {
-    /// Tells Node where the config is.
-    pub(crate) project: Value,
-    pub(crate) plugins: Vec<Plugin>,
-}
-
-pub(crate) struct Plugin {
-    pub(crate) name: String,
-    /// Its place in the config, or the module to load.
-    pub(crate) choice: Value,
-    pub(crate) trigger: Trigger,
-}
-
-impl Plan {
-    pub(crate) fn new(folder: &Path) -> Self {
-        let (ignored, transformers) = Default::default();
-        Self { folder: folder.into(), ignored, transformers, babel: None }
-    }
-
-    /// `pattern`, less the files of the transformers so far: Jest gives a file to the first match.
-    pub(crate) fn unclaimed(&self, pattern: String) -> String {
-        let claimed: Vec<_> = self.transformers.iter().map(|known| &*known.pattern).collect();
-        if claimed.is_empty() {
-            pattern
-        } else {
-            format!("^(?!.*(?:{})).*(?:{pattern})", claimed.join("|"))
-        }
-    }
-
-    pub(crate) fn into_project(self, config: ProjectConfig, reader: &Reader) -> Project {
-        let transformers = self.transformers.iter().map(|transformer| transformer.name.clone());
-        let tools: Vec<_> =
-            transformers.chain(self.plugins().map(|plugin| plugin.name.clone())).collect();
-        let preprocessor = (!tools.is_empty()).then(|| -> Arc<dyn Preprocessor> {
-            Arc::new(ProjectTools {
-                host: Host::new(
-                    &reader.store,
-                    &self.folder,
-                    &self.digest().to_string(),
-                    &reader.env,
-                ),
-                plan: self,
-                root: reader.root.clone(),
-            })
-        });
-        Project { config, preprocessor, tools, ..Project::default() }
-    }
-
-    fn plugins(&self) -> impl Iterator<Item = &Plugin> {
-        self.babel.iter().flat_map(|babel| &babel.plugins)
-    }
-
-    fn digest(&self) -> Digest {
-        let mut digest = Digest::builder();
-        digest.part(scripts_digest()).part(format!("{:?}", self.ignored));
-        for transformer in &self.transformers {
-            digest.part(&transformer.pattern).part(transformer.question.to_string());
-        }
-        for Plugin { name, choice, trigger } in self.plugins() {
-            digest.part(name).part(choice.to_string()).part(trigger.describe());
-        }
-        digest.part(self.babel.as_ref().map(|babel| babel.project.to_string()).unwrap_or_default());
-        digest.finish()
-    }
-
-    /// What to ask Node about a file, if anything.
-    fn question(&self, name: &str, source: &str) -> Option<Value> {
-        if let Some(transformer) = self.transformers.iter().find(|known| known.files.is_match(name))
-        {
-            let mut question = transformer.question.clone();
-            question["ask"] = "transform".into();
-            return Some(question);
-        }
-        let babel = self.babel.as_ref()?;
-        let extension = Path::new(name).extension()?.to_str()?;
-        if !["js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"].contains(&extension) {
-            return None;
-        }
-        let needed = babel.plugins.iter().filter(|plugin| plugin.trigger.is_met(name, source));
-        let choices: Vec<_> = needed.map(|plugin| plugin.choice.clone()).collect();
-        if choices.is_empty() || self.ignored.is_match(name) {
-            return None;
-        }
-        let mut question = babel.project.clone();
-        question["ask"] = "runBabel".into();
-        question["plugins"] = choices.into();
-        Some(question)
-    }
-}
-
 struct ProjectTools {
     plan: Plan,
+    /// The files of each of the plan's routes.
+    route_files: Vec<PathPatterns>,
+    /// Jest's `transformIgnorePatterns`.
+    ignored: PathPatterns,
+    aliases: Aliases,
+    /// By the digest of their profiles, or by their places in the plan.
+    matchers: Mutex<HashMap<Digest, Arc<Matcher>>>,
     root: PathBuf,
+    root_dir: String,
+    folder: PathBuf,
     host: Host,
 }
 
-#[derive(Deserialize)]
-struct Output {
-    code: String,
-    map: Option<String>,
+pub(crate) fn project(
+    reader: &Reader,
+    folder: &Path,
+    plan: Plan,
+    config: ProjectConfig,
+) -> Result<Project, ConfigError> {
+    let tools = plan.tools();
+    if plan.routes.is_empty() {
+        return Ok(Project { config, tools, ..Project::default() });
+    }
+    let root = reader.root.to_string_lossy();
+    let compile = |patterns: &[String]| PathPatterns::under(&root, patterns, &config.root_dir);
+    let route_files = plan.routes.iter().map(|route| compile(std::slice::from_ref(&route.pattern)));
+    let transformers: Vec<_> = plan.routes.iter().map(|route| &route.transformer).collect();
+    let topic = Digest::of_json(&(folder.to_string_lossy(), transformers)).to_string();
+    let preprocessor = ProjectTools {
+        route_files: route_files.collect::<Result<_, PatternError>>()?,
+        ignored: compile(&config.transform.ignore_patterns)?,
+        aliases: Aliases::new(&plan, &config.resolve)?,
+        matchers: Mutex::default(),
+        root: reader.root.clone(),
+        root_dir: config.root_dir.clone(),
+        folder: folder.into(),
+        host: Host::new(&reader.store, &reader.working_folder, &topic, &reader.env)
+            .with_spare(reader.spare.clone()),
+        plan,
+    };
+    Ok(Project { config, tools, preprocessor: Some(Arc::new(preprocessor)), ..Project::default() })
+}
+
+impl ProjectTools {
+    fn route_of(&self, name: &str) -> Option<&Route> {
+        let index = self.route_files.iter().position(|files| files.is_match(name))?;
+        Some(&self.plan.routes[index])
+    }
+
+    fn question(&self, ask: &str, route: &Route, file: &SourceFile) -> Value {
+        let mut question = route.transformer.question(ask, &self.folder);
+        question["choices"] = json!(self.plan.plugin_choices);
+        question["file"] = paths::absolute(&self.root, file.name).to_str().into();
+        question
+    }
+
+    fn ask<T: DeserializeOwned>(&self, question: &Value) -> Result<T, String> {
+        let answer = self.host.ask(question).map_err(|error| error.to_string())?;
+        serde_json::from_value(answer).map_err(|error| error.to_string())
+    }
+
+    fn run_transformer(&self, route: &Route, file: &SourceFile) -> Result<Preprocessed, String> {
+        let mut question = self.question("transform", route, file);
+        let jest_options = Value::from(self.plan.jest_options.clone());
+        question["jestOptions"] = Portable(&self.folder).value_for_node(&jest_options);
+        question["source"] = file.text.into();
+        self.ask(&question)
+    }
+
+    /// `None` when Babel's config says nothing of the file.
+    fn run_babel(&self, route: &Route, file: &SourceFile) -> Result<Option<Preprocessed>, String> {
+        let mut question = self.question("babelCompile", route, file);
+        question["source"] = file.text.into();
+        question["countAs"] = file.is_covered.then_some(file.name).into();
+        self.ask(&question)
+    }
+
+    /// `None` when the route is not Babel's.
+    fn matcher(&self, route: &Route, file: &SourceFile) -> Result<Option<Arc<Matcher>>, String> {
+        let Treatment::Babel(profiles) = &route.treatment else { return Ok(None) };
+        let asked;
+        let (key, profile) = match Place::of(file, &self.root_dir) {
+            Place::Project if !profiles.depends_on_path => {
+                (Digest::of_json(&(&route.pattern, "own")), &profiles.own)
+            }
+            Place::OtherPackage if !profiles.depends_on_path => {
+                (Digest::of_json(&(&route.pattern, "packages")), &profiles.packages)
+            }
+            _ => {
+                asked = self.ask(&self.question("babelProfile", route, file))?;
+                (Digest::of_json(&asked), &asked)
+            }
+        };
+        let mut matchers = self.matchers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = matchers.get(&key) {
+            return Ok(Some(known.clone()));
+        }
+        let matcher = Arc::new(Matcher::new(profile).map_err(|error| error.to_string())?);
+        matchers.insert(key, matcher.clone());
+        Ok(Some(matcher))
+    }
 }
 
 impl Preprocessor for ProjectTools {
     fn identity(&self) -> Digest {
-        self.host.identity()
+        Digest::of_json(&(&self.plan, self.host.identity()))
     }
 
-    fn preprocess(&self, name: &str, source: &str) -> Option<Result<Preprocessed, String>> {
-        let mut question = self.plan.question(name, source)?;
-        let file = paths::absolute(&self.root, name);
-        question["file"] = file.to_str().into();
-        question["source"] = source.into();
-        Some(self.host.ask(&question).map_err(|error| error.to_string()).and_then(|answer| {
-            let Output { code, map } = serde_json::from_value(answer).map_err(|e| e.to_string())?;
-            Ok(Preprocessed { code, map })
-        }))
+    fn inputs(&self) -> ToolInputs {
+        self.host.inputs().paths()
+    }
+
+    fn prepare(&self, file: &SourceFile) -> Result<Prepared, String> {
+        let Some(route) = self.route_of(file.name) else { return Ok(Prepared::Untouched) };
+        // A file that is not code has no meaning without its transformer, wherever it is.
+        if names::is_code(file.name) && self.ignored.is_match(file.name) {
+            return Ok(Prepared::Untouched);
+        }
+        let distrusts_swc = self.plan.distrusts_swc && names::is_first_party(file.name);
+        if let Some(matcher) = self.matcher(route, file)? {
+            let Some(syntax) = &matcher.syntax else { return Ok(Prepared::Untouched) };
+            let needs_babel =
+                distrusts_swc || matcher.needs_babel(file) || self.aliases.clash_in(file.text);
+            let compiled = if needs_babel { self.run_babel(route, file)? } else { None };
+            return Ok(
+                compiled.map_or_else(|| Prepared::ForSwc(syntax.clone()), Prepared::Compiled)
+            );
+        }
+        match &route.treatment {
+            Treatment::Swc(syntax) if !distrusts_swc => Ok(Prepared::ForSwc(syntax.clone())),
+            _ => self.run_transformer(route, file).map(Prepared::Compiled),
+        }
+    }
+
+    fn compile_with_babel(&self, file: &SourceFile) -> Result<Option<Preprocessed>, String> {
+        // Metro gives Babel every file of code, whatever Jest's patterns say.
+        let is_babel = |route: &&Route| matches!(route.treatment, Treatment::Babel(_));
+        let any_babel = || self.plan.routes.iter().find(is_babel);
+        let route = self.route_of(file.name).or_else(any_babel);
+        let Some(route) = route.filter(|_| names::is_code(file.name)) else { return Ok(None) };
+        match self.matcher(route, file)? {
+            Some(matcher) if matcher.syntax.is_some() => self.run_babel(route, file),
+            _ => Ok(None),
+        }
     }
 }

@@ -5,13 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use argus_core::ports::ToolInputs;
 use argus_files::Store;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{
     ConfigError, Platform,
-    node::{Evaluator, NodeError},
+    node::{Evaluator, NodeError, Spare},
     paths,
     settings::ArgusSettings,
 };
@@ -20,9 +21,16 @@ pub(crate) struct Reader {
     pub(crate) store: Store,
     /// The run's root. Until that is known, the folder of the config.
     pub(crate) root: PathBuf,
+    /// Where Jest would be started: the nearest folder with a `package.json`.
+    pub(crate) working_folder: PathBuf,
     pub(crate) argus: ArgusSettings,
+    /// `--babel`
+    pub(crate) distrusts_swc: bool,
+    /// The keys of `babelPlugins` that have named a plugin.
+    pub(crate) used_plugin_choices: BTreeSet<String>,
     /// The variables that the config gives to tests.
     pub(crate) env: BTreeMap<String, String>,
+    pub(crate) spare: Spare,
     evaluator: Evaluator,
     files: BTreeSet<PathBuf>,
     warnings: Vec<String>,
@@ -30,12 +38,22 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub(crate) fn new(store: &Store, folder: &Path, topic: &str) -> Self {
+        let holds_manifest = |above: &&Path| above.join("package.json").is_file();
+        let working_folder = folder.ancestors().find(holds_manifest).unwrap_or(folder);
         Self {
             store: store.clone(),
             root: folder.into(),
             argus: ArgusSettings::default(),
+            working_folder: working_folder.into(),
+            distrusts_swc: false,
+            used_plugin_choices: BTreeSet::new(),
             env: BTreeMap::new(),
-            evaluator: Evaluator::new(store, folder, topic),
+            evaluator: Evaluator::new(
+                store,
+                working_folder,
+                &format!("{} {topic}", folder.display()),
+            ),
+            spare: Spare::default(),
             files: BTreeSet::new(),
             warnings: Vec::new(),
         }
@@ -115,10 +133,12 @@ impl Reader {
         }
     }
 
-    /// The warnings, and the files that the load rests on.
-    pub(crate) fn finish(mut self) -> (Vec<String>, Vec<PathBuf>) {
-        self.files.extend(self.evaluator.finish());
-        (self.warnings, self.files.into_iter().collect())
+    /// The warnings, and the paths that the load rests on.
+    pub(crate) fn finish(mut self) -> (Vec<String>, ToolInputs) {
+        let mut inputs = self.evaluator.finish(&self.spare);
+        self.files.extend(inputs.files);
+        inputs.files = self.files.into_iter().collect();
+        (self.warnings, inputs)
     }
 }
 

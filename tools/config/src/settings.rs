@@ -6,7 +6,7 @@ use std::{
     str::FromStr,
 };
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{ConfigError, options::Options, paths};
@@ -72,7 +72,7 @@ pub struct ArgusSettings {
     pub(crate) babel_plugins: BTreeMap<String, PluginChoice>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected true, false or a regular expression")]
 pub(crate) enum PluginChoice {
     Runs(bool),

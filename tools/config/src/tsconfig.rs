@@ -8,17 +8,16 @@ use crate::{ConfigError, reader::Reader};
 
 pub(crate) fn apply(
     reader: &mut Reader,
-    folder: &Path,
+    file: &Path,
     syntax: &mut SyntaxConfig,
 ) -> Result<(), ConfigError> {
-    let file = folder.join("tsconfig.json");
-    if !reader.exists(&file) {
+    if !reader.exists(file) {
         syntax.assign_typescript_fields = true;
         return Ok(());
     }
-    let tsconfig = oxc_resolver::Resolver::default().resolve_tsconfig(&file).map_err(|error| {
+    let tsconfig = oxc_resolver::Resolver::default().resolve_tsconfig(file).map_err(|error| {
         let reason = format!("{error}; it must be JSON, comments allowed, saved as UTF-8");
-        ConfigError::Invalid { origin: reader.display(&file), reason }
+        ConfigError::Invalid { origin: reader.display(file), reason }
     })?;
     let options = &tsconfig.compiler_options;
     let defines_fields = options

@@ -91,7 +91,7 @@ pub(crate) fn load(
     let settings = Settings::take(&mut options, &root)?;
     let mut project = jest::project(reader, options, &root)?;
     project.config.runtime.dialect = Dialect::Vitest;
-    tsconfig::apply(reader, &root, &mut project.config.transform.syntax)?;
+    tsconfig::apply(reader, &root.join("tsconfig.json"), &mut project.config.transform.syntax)?;
     Ok((vec![project], settings))
 }
 

@@ -1,6 +1,10 @@
 use std::{path::PathBuf, sync::Arc};
 
-use argus_core::{config::ProjectConfig, format, ports::Preprocessor};
+use argus_core::{
+    config::ProjectConfig,
+    format,
+    ports::{Preprocessor, ToolInputs},
+};
 use serde::Serialize;
 
 use crate::{GlobalHooks, Settings};
@@ -16,6 +20,8 @@ pub struct Workspace {
     pub warnings: Vec<String>,
     /// The project's own files that were read or looked for. A change to one calls for a new load.
     pub config_files: Vec<PathBuf>,
+    /// The same, with the files of packages.
+    pub config_inputs: ToolInputs,
 }
 
 #[derive(Clone, Default)]

@@ -15,6 +15,12 @@ pub fn is_first_party(name: &str) -> bool {
     !is_internal(name) && !name.split('/').any(|segment| segment == "node_modules")
 }
 
+/// Whether the file is JavaScript or TypeScript, by its extension.
+pub fn is_code(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&extension)
+}
+
 /// The folder that holds `name`; empty at the root.
 pub fn parent(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(parent, _)| parent)

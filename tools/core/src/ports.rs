@@ -5,14 +5,16 @@ mod bundler;
 mod engine;
 mod job;
 mod listener;
+mod preprocessor;
 mod provisioner;
 mod reporter;
 pub mod resolver;
 
 pub use answerer::Answerer;
-pub use bundler::{Bundler, Preprocessed, Preprocessor, SourceMaps};
+pub use bundler::{Bundler, SourceMaps};
 pub use engine::{Cancel, Engine, Stop, TestFile};
 pub use job::Job;
 pub use listener::{Listener, Response};
+pub use preprocessor::{Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs};
 pub use provisioner::{HermesProvisioner, Offer};
 pub use reporter::Reporter;

@@ -1,59 +1,104 @@
-//! The options of `babel-plugin-module-resolver`, as name mappings.
+//! The aliases and roots of `babel-plugin-module-resolver`, as rules of resolution.
 
 use std::path::Path;
 
 use argus_core::{
     config::{NameMapping, ResolveConfig},
-    pattern,
+    names,
+    pattern::{self, Pattern, PatternError, ROOT_DIR},
 };
-use serde_json::Value;
+use serde::Deserialize;
 
-use crate::{paths::Portable, reader::Reader};
+use crate::{paths::Portable, plan::Plan};
 
-pub(super) fn apply(
-    reader: &mut Reader,
-    folder: &Path,
-    options: &Value,
-    resolve: &mut ResolveConfig,
-) {
+#[derive(Deserialize)]
+pub(super) struct Rules {
+    aliases: Vec<Alias>,
+    roots: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Alias {
+    key: String,
+    targets: Vec<String>,
+}
+
+pub(super) fn apply(folder: &Path, rules: &Rules, plan: &mut Plan, resolve: &mut ResolveConfig) {
     let portable = Portable(folder);
-    let mut ignore = |what: &str| {
-        reader.warn(format!("{what} of `module-resolver` is ignored: use `moduleNameMapper`"));
-    };
-    for root in one_or_many(&options["root"]).iter().filter_map(Value::as_str) {
-        if root.contains('*') {
-            ignore(&format!("the root `{root}`"));
-        } else {
-            resolve.module_paths.push(portable.path(root));
+    for root in rules.roots.iter().map(|root| portable.path(root)) {
+        if !resolve.module_paths.contains(&root) {
+            resolve.module_paths.push(root);
         }
     }
-    for (key, value) in one_or_many(&options["alias"]).iter().filter_map(Value::as_object).flatten()
-    {
-        let targets = one_or_many(value).iter().filter_map(Value::as_str);
-        let targets: Vec<_> = targets.filter(|target| !target.starts_with("[function")).collect();
-        if targets.is_empty() {
-            ignore(&format!("the function for `{key}`"));
-        } else {
-            resolve.module_name_mapper.push(mapping(portable, key, &targets));
+    for mapping in rules.aliases.iter().map(|alias| mapping(portable, alias)) {
+        if !plan.aliases.contains(&mapping) {
+            plan.aliases.push(mapping.clone());
+            resolve.module_name_mapper.push(mapping);
         }
-    }
-    if options.get("resolvePath").is_some() {
-        ignore("`resolvePath`");
     }
 }
 
-fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
-fn mapping(portable: Portable, key: &str, targets: &[&str]) -> NameMapping {
+fn mapping(portable: Portable, Alias { key, targets }: &Alias) -> NameMapping {
     let is_pattern = key.starts_with('^') || key.ends_with('$');
-    let rewrite = |target: &&str| {
+    let rewrite = |target: &String| {
         let target = portable.specifier(&target.replace('\\', "$"));
         if is_pattern { target } else { target + "$1" }
     };
     NameMapping {
         pattern: if is_pattern { key.into() } else { format!("^{}(/.*|)$", pattern::escape(key)) },
         targets: targets.iter().map(rewrite).collect(),
+    }
+}
+
+/// Under Jest, an alias rewrites a specifier and `moduleNameMapper` sees the result. Resolution
+/// tries `moduleNameMapper` first, and the aliases if that has no match. This finds the files for
+/// which the order matters, and which therefore need the plugin.
+pub(crate) struct Aliases {
+    aliases: Mappings,
+    jests: Mappings,
+}
+
+struct Mappings(Vec<(Pattern, String)>);
+
+impl Aliases {
+    pub(crate) fn new(plan: &Plan, resolve: &ResolveConfig) -> Result<Self, PatternError> {
+        let jests = resolve.module_name_mapper.iter().filter(|it| !plan.aliases.contains(it));
+        Ok(Self { aliases: Mappings::new(plan.aliases.iter())?, jests: Mappings::new(jests)? })
+    }
+
+    pub(crate) fn clash_in(&self, source: &str) -> bool {
+        if self.aliases.0.is_empty() || self.jests.0.is_empty() {
+            return false;
+        }
+        // Every specifier is among the pieces of text between two quotes.
+        let is_word = |piece: &&str| !piece.contains(char::is_whitespace);
+        source.split(['\'', '"']).filter(is_word).any(|piece| self.clash_at(piece))
+    }
+
+    fn clash_at(&self, specifier: &str) -> bool {
+        let Some(aliased) = self.aliases.apply(specifier) else { return false };
+        let rewritten = aliased.replacen(ROOT_DIR, "..", 1);
+        let under_jest = self.jests.apply(&rewritten).unwrap_or_else(|| aliased.clone());
+        let resolved = self.jests.apply(specifier).unwrap_or(aliased);
+        names::join("", &under_jest) != names::join("", &resolved)
+    }
+}
+
+impl Mappings {
+    fn new<'a>(mappings: impl Iterator<Item = &'a NameMapping>) -> Result<Self, PatternError> {
+        let compile = |mapping: &NameMapping| {
+            Ok((Pattern::new(&mapping.pattern)?, mapping.targets.join("\n")))
+        };
+        mappings.map(compile).collect::<Result<_, _>>().map(Self)
+    }
+
+    fn apply(&self, specifier: &str) -> Option<String> {
+        self.0.iter().find_map(|(pattern, targets)| {
+            let mut filled = targets.clone();
+            for (index, group) in pattern.captures(specifier)?.into_iter().enumerate() {
+                filled = filled.replace(&format!("${index}"), group.unwrap_or_default());
+            }
+            Some(filled)
+        })
     }
 }

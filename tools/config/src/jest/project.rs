@@ -14,6 +14,7 @@ use crate::{
     ConfigError, GlobalHooks, Project, locate,
     options::Options,
     paths::{self, Portable},
+    preprocess,
     reader::Reader,
 };
 
@@ -29,13 +30,14 @@ pub(crate) fn project(
     config.display_name = options
         .take::<Value>("displayName")?
         .and_then(|name| name.as_str().or_else(|| name["name"].as_str()).map(String::from));
+    let mut plan = transformers::start_plan(reader, &options, folder);
     take_paths(&mut options, Portable(folder), &mut config)?;
     take_runtime(&mut options, &mut config)?;
     take_mappings(&mut options, Portable(folder), &mut config)?;
     take_platforms(reader, &mut options, &mut config)?;
     let environment = environment::take(reader, &mut options, folder, &mut config)?;
     resolver::take(reader, &mut options, folder, &mut config)?;
-    let plan = transformers::take(reader, &mut options, folder, &mut config)?;
+    transformers::take(reader, &mut options, folder, &mut plan, &mut config)?;
     expo::adapt(reader, folder, &mut config)?;
     let snapshot_resolver = options.take::<String>("snapshotResolver")?;
     let snapshot_resolver = snapshot_resolver.map(|name| Portable(folder).specifier(&name));
@@ -50,7 +52,7 @@ pub(crate) fn project(
         snapshot_resolver,
         environment,
         global_hooks,
-        ..plan.into_project(config, reader)
+        ..preprocess::project(reader, folder, plan, config)?
     })
 }
 
@@ -176,6 +178,7 @@ fn take_platforms(
     let platforms = haste.list("platforms")?.unwrap_or_default();
     let has_native = platforms.iter().any(|name| name == "native") || reader.platform().is_some();
     let default = reader.platform().map(String::from).or(written);
+    config.runtime.platform = default.clone().filter(|name| name != "native");
     config.resolve.platforms.extend(default.into_iter().chain(has_native.then(|| "native".into())));
     config.resolve.platforms.dedup();
     unsupported::warn_of_haste_options(reader, &haste);

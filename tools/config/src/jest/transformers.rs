@@ -1,10 +1,10 @@
-//! Jest's `transform`. swc stands in for the compilers. A transformer of other files becomes an
-//! asset rule when its output can be foreseen, and is run for each file when it cannot.
+//! Jest's `transform`, as a [`Plan`]. swc stands in for the compilers that Argus knows, the asset
+//! transformers of React Native and Expo become rules, and any other transformer runs for real.
 
 use std::path::Path;
 
 use argus_core::{
-    config::{AssetExports, AssetRule, ProjectConfig},
+    config::{AssetExports, AssetRule, ProjectConfig, SyntaxConfig},
     pattern::PathPatterns,
 };
 use serde_json::{Map, Value, json};
@@ -13,13 +13,13 @@ use crate::{
     ConfigError, babel,
     options::Options,
     paths::{self, Portable},
-    preprocess::{Plan, Transformer},
+    plan::{Plan, Route, Transformer, Treatment},
     reader::Reader,
     tsconfig,
 };
 
 const DEFAULT_PATTERN: &str = r"\.[jt]sx?$";
-const BABEL: [&str; 2] = ["babel-jest", "react-native/jest/preprocessor"];
+const CODE_SAMPLES: [&str; 4] = ["a.js", "a.jsx", "a.ts", "a.tsx"];
 const TYPESCRIPT_COMPILERS: [&str; 6] = [
     "ts-jest",
     "@swc/jest",
@@ -28,25 +28,47 @@ const TYPESCRIPT_COMPILERS: [&str; 6] = [
     "esbuild-jest",
     "jest-esbuild",
 ];
+/// With one of these options, a compiler does more than to remove types.
+const OPTIONS_THAT_ADD_TRANSFORMS: [&str; 4] =
+    ["/astTransformers", "/babelConfig", "/stringifyContentPathRegex", "/jsc/experimental/plugins"];
+const ASSET_TRANSFORMERS: [&str; 3] = [
+    "react-native/jest/assetFileTransformer",
+    "@react-native/jest-preset/jest/assetFileTransformer",
+    "jest-expo/src/preset/assetFileTransformer",
+];
+const OPTIONS_FOR_TRANSFORMERS: [&str; 5] =
+    ["globals", "haste", "moduleFileExtensions", "testMatch", "testRegex"];
+
+/// Call it before the options are taken.
+pub(super) fn start_plan(reader: &Reader, options: &Options, folder: &Path) -> Plan {
+    let given = OPTIONS_FOR_TRANSFORMERS.iter().filter_map(|&option| {
+        Some((option.to_owned(), Portable(folder).value(options.values.get(option)?)))
+    });
+    Plan {
+        jest_options: given.collect(),
+        plugin_choices: reader.argus.babel_plugins.clone(),
+        distrusts_swc: reader.distrusts_swc,
+        ..Plan::default()
+    }
+}
 
 pub(super) fn take(
     reader: &mut Reader,
     options: &mut Options,
     folder: &Path,
+    plan: &mut Plan,
     config: &mut ProjectConfig,
-) -> Result<Plan, ConfigError> {
+) -> Result<(), ConfigError> {
     let portable = Portable(folder);
-    let mut plan = Plan::new(folder);
     let ignored = options.list("transformIgnorePatterns")?;
     let ignored = ignored.unwrap_or_else(|| vec!["/node_modules/".into()]);
-    let ignored: Vec<_> = ignored.iter().map(|pattern| portable.pattern(pattern)).collect();
-    plan.ignored = PathPatterns::new(&ignored, &config.root_dir)
+    config.transform.ignore_patterns = ignored.iter().map(|it| portable.pattern(it)).collect();
+    PathPatterns::new(&config.transform.ignore_patterns, "")
         .map_err(|error| options.invalid("transformIgnorePatterns", &error))?;
 
     let entries = options.take::<Map<String, Value>>("transform")?;
     let entries = entries
-        .unwrap_or_else(|| [(DEFAULT_PATTERN.into(), BABEL[0].into())].into_iter().collect());
-    let mut babel_options = None;
+        .unwrap_or_else(|| [(DEFAULT_PATTERN.into(), "babel-jest".into())].into_iter().collect());
     for (pattern, entry) in entries {
         let pattern = portable.pattern(&pattern);
         let files = PathPatterns::new(std::slice::from_ref(&pattern), &config.root_dir)
@@ -54,59 +76,130 @@ pub(super) fn take(
         let Some(module) = entry.as_str().or_else(|| entry[0].as_str()) else {
             return Err(options.invalid("transform", &format!("{entry} does not name a module")));
         };
-        let settings = entry.get(1).cloned().unwrap_or_else(|| json!({}));
-        let shown = portable.specifier(module);
-        if BABEL.iter().any(|name| is_module(module, name)) {
-            // Expo adds an entry of its own after React Native's, and its options are the fuller.
-            babel_options = Some(settings);
-        } else if TYPESCRIPT_COMPILERS.iter().any(|name| is_module(module, name)) {
-            tsconfig::apply(reader, folder, &mut config.transform.syntax)?;
-        } else if ["a.js", "a.jsx", "a.ts", "a.tsx"].iter().any(|name| files.is_match(name)) {
-            reader.warn(format!("`transform` ({shown}) is ignored: Argus compiles source itself"));
-            babel_options.get_or_insert_with(|| json!({}));
-        } else {
-            let question = json!({
-                "rootDir": folder.to_str(),
-                "module": portable.for_node(module),
-                "options": settings,
-            });
-            match asset_exports(reader, folder, &shown, &question, &pattern, &files)? {
-                Some(exports) => {
-                    let pattern = plan.unclaimed(pattern);
-                    config.transform.assets.push(AssetRule { pattern, exports });
-                }
-                None => {
-                    plan.transformers.push(Transformer { name: shown, pattern, files, question });
-                }
-            }
+        let transformer = Transformer {
+            module: portable.specifier(module),
+            options: entry.get(1).map_or_else(|| json!({}), |given| portable.value(given)),
+        };
+        if let Some(exports) = asset_exports(reader, folder, &transformer)? {
+            config.transform.assets.push(AssetRule { pattern: unclaimed(plan, pattern), exports });
+            continue;
         }
+        let takes_code = CODE_SAMPLES.iter().any(|name| files.is_match(name));
+        let treatment = if only_removes_types(&transformer, plan) {
+            Treatment::Swc(typescript_syntax(reader, folder, &transformer, plan)?)
+        } else if is_babel_jest(reader, folder, &transformer, takes_code)? {
+            Treatment::Babel(babel::configure(reader, folder, &transformer, plan, config)?)
+        } else {
+            Treatment::Run
+        };
+        plan.routes.push(Route { pattern, transformer, treatment });
     }
-    if let Some(options) = babel_options {
-        plan.babel = babel::configure(reader, folder, &options, config)?;
-    }
-    Ok(plan)
+    config.transform.syntax = project_syntax(plan);
+    Ok(())
 }
 
-fn is_module(request: &str, name: &str) -> bool {
-    let inside = request.rsplit("node_modules/").next().unwrap_or(request);
+/// What holds for the files that no route says more of, and for all where Node does not run.
+fn project_syntax(plan: &Plan) -> SyntaxConfig {
+    let of_babel = plan.routes.iter().find_map(|route| match &route.treatment {
+        Treatment::Babel(profiles) => profiles.own.syntax.clone(),
+        _ => None,
+    });
+    let of_typescript = plan.routes.iter().find_map(|route| match &route.treatment {
+        Treatment::Swc(syntax) => Some(syntax.clone()),
+        _ => None,
+    });
+    match (of_babel, of_typescript) {
+        (Some(syntax), Some(SyntaxConfig { assign_typescript_fields, .. })) => {
+            // Babel refuses much in TypeScript files that it never gets.
+            SyntaxConfig { assign_typescript_fields, refused: [].into(), ..syntax }
+        }
+        (of_babel, of_typescript) => of_babel.or(of_typescript).unwrap_or_default(),
+    }
+}
+
+/// `pattern`, less the files of the transformers so far: Jest gives a file to the first match.
+fn unclaimed(plan: &Plan, pattern: String) -> String {
+    let running = plan.routes.iter().filter(|route| matches!(route.treatment, Treatment::Run));
+    let claimed: Vec<_> = running.map(|route| route.pattern.as_str()).collect();
+    if claimed.is_empty() {
+        pattern
+    } else {
+        format!("^(?!.*(?:{})).*(?:{pattern})", claimed.join("|"))
+    }
+}
+
+fn is_module(transformer: &Transformer, name: &str) -> bool {
+    let inside = transformer.module.rsplit("node_modules/").next().unwrap_or_default();
     inside.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
+}
+
+/// An option of the transformer. Older releases of `ts-jest` take theirs from `globals`.
+fn option<'a>(transformer: &'a Transformer, plan: &'a Plan, pointer: &str) -> Option<&'a Value> {
+    let in_globals = || plan.jest_options.get("globals")?.get("ts-jest")?.pointer(pointer);
+    transformer.options.pointer(pointer).or_else(in_globals)
+}
+
+fn only_removes_types(transformer: &Transformer, plan: &Plan) -> bool {
+    let is_set = |pointer: &&str| option(transformer, plan, pointer).is_some_and(|it| *it != false);
+    TYPESCRIPT_COMPILERS.iter().any(|name| is_module(transformer, name))
+        && !OPTIONS_THAT_ADD_TRANSFORMS.iter().any(is_set)
+}
+
+fn typescript_syntax(
+    reader: &mut Reader,
+    folder: &Path,
+    transformer: &Transformer,
+    plan: &Plan,
+) -> Result<SyntaxConfig, ConfigError> {
+    let is =
+        |pointer, value: bool| option(transformer, plan, pointer).is_some_and(|it| *it == value);
+    let checks_types = is_module(transformer, "ts-jest")
+        && !is("/diagnostics", false)
+        && !is("/diagnostics/warnOnly", true)
+        && !is("/isolatedModules", true);
+    if checks_types && !plan.distrusts_swc {
+        reader.warn(
+            "types are not checked, as swc stands in for `ts-jest`: run `tsc` and set its \
+             `diagnostics` to false, or pass --babel"
+                .into(),
+        );
+    }
+    let named = option(transformer, plan, "/tsconfig").and_then(Value::as_str);
+    let mut syntax = SyntaxConfig::default();
+    tsconfig::apply(
+        reader,
+        &paths::absolute(folder, named.unwrap_or("tsconfig.json")),
+        &mut syntax,
+    )?;
+    Ok(syntax)
+}
+
+fn is_babel_jest(
+    reader: &mut Reader,
+    folder: &Path,
+    transformer: &Transformer,
+    takes_code: bool,
+) -> Result<bool, ConfigError> {
+    if is_module(transformer, "babel-jest") {
+        return Ok(true);
+    }
+    if !takes_code {
+        return Ok(false);
+    }
+    let subject = format!("the transformer {}", transformer.module);
+    reader.ask(&subject, &transformer.question("isBabelJest", folder))
 }
 
 fn asset_exports(
     reader: &mut Reader,
     folder: &Path,
-    name: &str,
-    transformer: &Value,
-    pattern: &str,
-    files: &PathPatterns,
+    transformer: &Transformer,
 ) -> Result<Option<AssetExports>, ConfigError> {
-    let mut words = pattern.split(|character: char| !character.is_ascii_alphanumeric());
-    let extension = words.find(|word| !word.is_empty() && files.is_match(&format!("a.{word}")));
-    let mut question = transformer.clone();
-    question["ask"] = "assetExports".into();
-    question["extension"] = extension.unwrap_or("png").into();
-    let exports = reader.ask(&format!("the transformer {name}"), &question)?;
-    Ok(match exports {
+    if !ASSET_TRANSFORMERS.iter().any(|name| is_module(transformer, name)) {
+        return Ok(None);
+    }
+    let subject = format!("the transformer {}", transformer.module);
+    Ok(match reader.ask(&subject, &transformer.question("assetRule", folder))? {
         Some(AssetExports::TestUriFrom(from)) => {
             Some(AssetExports::TestUriFrom(paths::name(folder, Path::new(&from))))
         }

@@ -6,12 +6,12 @@ use std::{
     time::SystemTime,
 };
 
-use argus_core::digest::Digest;
+use argus_core::{digest::Digest, ports::ToolInputs};
 use argus_files::Store;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Inputs, Node, NodeError, process::Note, scripts_digest};
+use super::{Inputs, Node, NodeError, Spare, process::Note, scripts_digest};
 
 /// One conversation with Node. Its order matters: a config may set what a preset then reads.
 #[derive(Default, Serialize, Deserialize)]
@@ -81,13 +81,17 @@ impl Evaluator {
         last.map(|exchange| exchange.assigned.clone()).unwrap_or_default()
     }
 
-    /// Keeps the answers, and gives the project's own files that they rest on.
-    pub(crate) fn finish(self) -> Vec<PathBuf> {
+    /// Keeps the answers, leaves the process to `spare`, and gives the paths that they rest on.
+    pub(crate) fn finish(self, spare: &Spare) -> ToolInputs {
         let transcript = self.transcript.unwrap_or_default();
-        if self.node.is_some_and(|(mut node, _)| node.is_running()) {
+        let paths = transcript.inputs.paths();
+        if let Some((mut node, started)) = self.node
+            && node.is_running()
+        {
             self.store.put(self.key, &transcript);
+            spare.offer(node, started, transcript.inputs);
         }
-        transcript.inputs.own_files().collect()
+        paths
     }
 }
 

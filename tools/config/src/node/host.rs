@@ -4,7 +4,7 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     time::SystemTime,
 };
 
@@ -13,7 +13,7 @@ use argus_files::Store;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Inputs, Node, NodeError, process::Note, scripts_digest};
+use super::{Inputs, Node, NodeError, scripts_digest};
 
 /// Each process holds its own Babel, which takes a few hundred MiB.
 const MAX_PROCESSES: usize = 6;
@@ -26,6 +26,17 @@ const QUESTIONS_PER_PROCESS: usize = 24;
 struct Generation {
     identity: Digest,
     inputs: Inputs,
+}
+
+/// The process that evaluated the config, which has Babel loaded. The first host that needs a
+/// process takes it over.
+#[derive(Clone, Default)]
+pub(crate) struct Spare(Arc<Mutex<Option<(Node, SystemTime, Inputs)>>>);
+
+impl Spare {
+    pub(super) fn offer(&self, node: Node, started: SystemTime, inputs: Inputs) {
+        *lock(&self.0) = Some((node, started, inputs));
+    }
 }
 
 struct Worker {
@@ -49,6 +60,7 @@ pub(crate) struct Host {
     generation: Mutex<Option<Generation>>,
     pool: Mutex<Pool>,
     has_room: Condvar,
+    spare: Spare,
 }
 
 impl Host {
@@ -68,7 +80,12 @@ impl Host {
             generation: Mutex::default(),
             pool: Mutex::default(),
             has_room: Condvar::new(),
+            spare: Spare::default(),
         }
+    }
+
+    pub(crate) fn with_spare(self, spare: Spare) -> Self {
+        Self { spare, ..self }
     }
 
     /// Checks all that the answers so far rest on. It changes whenever one of them may change.
@@ -106,6 +123,11 @@ impl Host {
             Err(NodeError::Missing(_) | NodeError::Failed(_)) => {}
         }
         answer
+    }
+
+    /// For a caller that keeps the answer itself.
+    pub(crate) fn ask_afresh(&self, question: &Value) -> Result<Value, NodeError> {
+        self.ask_node(question, self.generation())
     }
 
     /// The identity as it was when it was last checked.
@@ -146,32 +168,44 @@ impl Host {
         question: &Value,
         generation: Digest,
     ) -> Result<Value, NodeError> {
-        let mut notes = Vec::new();
-        let worker = if let Some(worker) = worker {
-            worker
-        } else {
-            let started = SystemTime::now();
-            let mut node = Node::start(&self.folder)?;
-            node.ask(&json!({ "ask": "setVariables", "variables": self.env }), &mut notes)?;
-            worker.insert(Worker { node, started, generation })
+        let worker = match worker {
+            Some(worker) => worker,
+            None => worker.insert(self.start_worker(generation)?),
         };
+        self.exchange(worker, question)
+    }
+
+    fn start_worker(&self, generation: Digest) -> Result<Worker, NodeError> {
+        let spare = lock(&self.spare.0).take().filter(|(_, _, inputs)| inputs.are_current());
+        if let Some((node, started, read)) = spare {
+            self.learn(|inputs| inputs.extend(read));
+            return Ok(Worker { node, started, generation });
+        }
+        let started = SystemTime::now();
+        let mut worker = Worker { node: Node::start(&self.folder)?, started, generation };
+        self.exchange(&mut worker, &json!({ "ask": "setVariables", "variables": self.env }))?;
+        Ok(worker)
+    }
+
+    fn exchange(&self, worker: &mut Worker, question: &Value) -> Result<Value, NodeError> {
+        let mut notes = Vec::new();
         let answer = worker.node.ask(question, &mut notes);
-        self.record(&notes, worker.started);
+        if !notes.is_empty() {
+            self.learn(|inputs| notes.iter().for_each(|note| inputs.record(note, worker.started)));
+        }
         answer
     }
 
-    /// Adds to what the generation rests on. `started` is when the reading may have begun.
-    pub(crate) fn record(&self, notes: &[Note], started: SystemTime) {
+    /// Adds to what the generation rests on.
+    fn learn(&self, add: impl FnOnce(&mut Inputs)) {
         let mut current = lock(&self.generation);
-        let Some(generation) = current.as_mut().filter(|_| !notes.is_empty()) else { return };
+        let Some(generation) = current.as_mut() else { return };
         // Another run may have learnt more of the same generation meanwhile.
         let stored = self.store.get::<Generation>(self.key);
         if let Some(stored) = stored.filter(|stored| stored.identity == generation.identity) {
             generation.inputs.extend(stored.inputs);
         }
-        for note in notes {
-            generation.inputs.record(note, started);
-        }
+        add(&mut generation.inputs);
         self.store.put(self.key, generation);
     }
 }

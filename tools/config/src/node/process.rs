@@ -2,6 +2,8 @@
 
 use std::{
     collections::BTreeMap,
+    env,
+    ffi::OsString,
     io::{self, BufRead, BufReader, PipeReader, Write},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -17,6 +19,8 @@ use super::scripts::{BOOT, SCRIPTS};
 
 /// For one config, or for one file through Babel.
 const PATIENCE: Duration = Duration::from_mins(2);
+/// A shell changes these between two commands, so Node does not get them from the shell.
+pub(super) const SHELL_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 const MARK: &str = "\u{1e}argus ";
 
 #[derive(Debug, thiserror::Error)]
@@ -33,11 +37,21 @@ pub(crate) enum NodeError {
 
 /// Something that an answer rests on.
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Note {
+    /// The content of this file.
     File(PathBuf),
+    /// Whether this is a file, a folder or nothing.
+    Presence(PathBuf),
+    /// The names in this folder.
     Listing(PathBuf),
+    /// Where this path leads, through its links.
+    RealPath(PathBuf),
     Variable(String),
+    /// Whether this variable is set.
+    VariablePresence(String),
+    /// Which variables are set.
+    VariableNames(()),
     /// The code set this variable.
     Assigned(String, String),
     /// The code did something whose result cannot be checked later.
@@ -64,7 +78,12 @@ impl Node {
             .expect("they are strings");
         let start = || {
             let (output, writer) = io::pipe()?;
-            let mut child = Command::new("node")
+            let mut command = Command::new("node");
+            for name in SHELL_VARIABLES {
+                command.env_remove(name);
+            }
+            command.env("PWD", folder).envs(node_path(folder).map(|path| ("NODE_PATH", path)));
+            let mut child = command
                 .args(["--no-warnings", "--eval", BOOT, &scripts.len().to_string()])
                 .current_dir(folder)
                 .stdin(Stdio::piped())
@@ -120,6 +139,17 @@ impl Node {
     pub(crate) fn is_running(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
     }
+}
+
+/// pnpm runs Jest with `NODE_PATH` set to the folder where it hoists packages, and configs that
+/// name a plugin which the project does not depend on rely on that.
+fn node_path(folder: &Path) -> Option<OsString> {
+    let candidates = folder.ancestors().map(|above| above.join("node_modules/.pnpm/node_modules"));
+    let given = env::var_os("NODE_PATH").unwrap_or_default();
+    // Node starts in another folder than the command did.
+    let given = env::split_paths(&given).filter_map(|path| std::path::absolute(path).ok());
+    let folders: Vec<_> = given.chain(candidates.filter(|hoisted| hoisted.is_dir())).collect();
+    env::join_paths(folders).ok().filter(|joined| !joined.is_empty())
 }
 
 /// What the project's code prints is shown only if Node stops before it answers.

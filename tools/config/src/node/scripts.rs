@@ -17,13 +17,25 @@ pub(super) const BOOT: &str = include_str!("../../node/boot.cjs");
 
 /// Each script's source, under the name that the others require it by.
 pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
-    "babel.cjs",
+    "babel-aliases.cjs",
+    "babel-compile.cjs",
+    "babel-config.cjs",
+    "babel-coverage.cjs",
+    "babel-origins.cjs",
+    "babel-plan.cjs",
+    "babel-triggers.cjs",
     "environment.cjs",
     "inputs.cjs",
-    "jest.cjs",
+    "jest-config.cjs",
     "modules.cjs",
     "resolver.cjs",
     "serve.cjs",
+    "snapshots.cjs",
+    "syntax.cjs",
+    "track-files.cjs",
+    "track-modules.cjs",
+    "track-process.cjs",
+    "transformers.cjs",
     "vitest.cjs",
 ];
 

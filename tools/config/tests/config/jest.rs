@@ -42,7 +42,6 @@ fn a_bad_config_names_the_file_and_the_cause() {
         ("jest.config.js", "module.exports = 3", "expected an object"),
         ("jest.config.js", "console.error('bye'); process.exit(0)", "bye"),
         ("jest.config.js", "module.exports = () => new Promise(() => {})", "Node stopped"),
-        (".babelrc", "{\n plugins: [,, }", ".babelrc:2"),
         ("argus.config.json", r#"{"engine": "v2"}"#, "expected `legacy` or `v1`"),
     ] {
         let error = Folder::with(&[(name, text)]).error();

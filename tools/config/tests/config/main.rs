@@ -10,7 +10,10 @@ mod vitest;
 use std::{fs, path::PathBuf};
 
 use argus_config::{ConfigError, Platform, Request, Workspace};
-use argus_core::config::ProjectConfig;
+use argus_core::{
+    config::ProjectConfig,
+    ports::{Prepared, Preprocessor, SourceFile},
+};
 use argus_files::{Stamp, Store};
 use tempfile::TempDir;
 
@@ -57,6 +60,7 @@ impl Folder {
             root_dir: None,
             platform,
             overrides,
+            babel: false,
             store,
         })
     }
@@ -90,6 +94,15 @@ fn mapped(config: &ProjectConfig, specifier: &str) -> Option<String> {
             target.replace(&format!("${index}"), text.unwrap_or_default())
         }))
     })
+}
+
+/// What one of the project's tools makes of a file.
+fn compiled(preprocessor: &dyn Preprocessor, name: &str, text: &str) -> String {
+    let file = SourceFile { name, text, is_covered: false, folder_holds: &|_, _| false };
+    match preprocessor.prepare(&file).unwrap() {
+        Prepared::Compiled(output) => output.code,
+        _ => panic!("no tool took {name}"),
+    }
 }
 
 #[track_caller]

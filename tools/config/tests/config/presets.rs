@@ -3,7 +3,7 @@
 use argus_config::Platform;
 use argus_core::{config::AssetExports, pattern::PathPatterns};
 
-use crate::{Folder, assert_warns, mapped};
+use crate::{Folder, assert_warns, compiled, mapped};
 
 const PRESET: &str = r"module.exports = {
     haste: { defaultPlatform: 'ios', platforms: ['android', 'ios', 'native'] },
@@ -14,8 +14,8 @@ const PRESET: &str = r"module.exports = {
     resolver: require.resolve('./resolver.js'),
     transform: {
         '\\.js$': 'babel-jest',
-        '\\.(png|svg)$': require.resolve('./images.js'),
-        '\\.ttf$': require.resolve('./fonts.js'),
+        '\\.(png|svg)$': require.resolve('react-native/jest/assetFileTransformer.js'),
+        '\\.ttf$': require.resolve('jest-expo/src/preset/assetFileTransformer.js'),
     },
 }";
 const ENVIRONMENT: &str =
@@ -28,7 +28,7 @@ const RESOLVER: &str = "module.exports = (request, options) => options.defaultRe
     packageFilter: (found) => found.name === 'react-native' ? { ...found, exports: undefined } : found,
 })";
 const IMAGES: &str = "exports.process = (_, file) => ({
-    code: `exports.testUri = ${JSON.stringify(require('path').relative(__dirname, file))}`,
+    code: `module.exports.testUri = ${JSON.stringify(require('path').relative(__dirname, file))}`,
 })";
 
 fn project(config: &str) -> Folder {
@@ -43,9 +43,9 @@ fn project(config: &str) -> Folder {
         ("node_modules/mobile/setup.js", ""),
         ("node_modules/mobile/environment.js", ENVIRONMENT),
         ("node_modules/mobile/resolver.js", RESOLVER),
-        ("node_modules/mobile/images.js", IMAGES),
+        ("node_modules/react-native/jest/assetFileTransformer.js", IMAGES),
         (
-            "node_modules/mobile/fonts.js",
+            "node_modules/jest-expo/src/preset/assetFileTransformer.js",
             "exports.process = () => ({ code: 'module.exports = 1' })",
         ),
     ])
@@ -78,13 +78,13 @@ fn its_modules_become_rules() {
     assert_eq!(config.resolve.plain_modules, ["plain/src/web"]);
     let [images, fonts] = &config.transform.assets[..] else { panic!("{config:?}") };
     assert!(
-        matches!(&images.exports, AssetExports::TestUriFrom(from) if from.split('/').count() == 2)
+        matches!(&images.exports, AssetExports::TestUriFrom(from) if from == "node_modules/react-native/jest")
     );
     assert_eq!(fonts.exports, AssetExports::Value(1.into()));
 
     let android = folder.load_with(None, Some(Platform::Android)).unwrap();
     assert_eq!(android.projects[0].config.resolve.platforms, ["android", "native"]);
-    assert!(android.projects[0].preprocessor.is_none());
+    assert!(android.projects[0].tools.is_empty());
 }
 
 #[test]
@@ -93,30 +93,17 @@ fn a_transformer_that_reads_its_file_is_run_for_each() {
     folder.write("text.js", "exports.process = (text) => ({ code: `module.exports = '${text}'` })");
     let project = folder.load().projects.remove(0);
 
-    let output = project.preprocessor.unwrap().preprocess("a.svg", "<svg/>").unwrap().unwrap();
-    assert_eq!(output.code, "module.exports = '<svg/>'");
+    let output = compiled(&*project.preprocessor.unwrap(), "a.svg", "<svg/>");
+    assert_eq!(output, "module.exports = '<svg/>'");
     let images =
         PathPatterns::new(&[project.config.transform.assets[0].pattern.clone()], "").unwrap();
     assert_eq!((images.is_match("a.png"), images.is_match("a.svg")), (true, false));
 }
 
 #[test]
-fn a_transformer_that_only_seems_constant_is_run_for_each() {
-    for looks in ["text.includes('odd')", "/odd/.test(text)", "file.endsWith('odd.svg')"] {
-        let folder = project(r#"{"transform": {"\\.svg$": "<rootDir>/odd.js"}}"#);
-        let code = format!("exports.process = (text, file) => `module.exports = ${{{looks}}}`");
-        folder.write("odd.js", code);
-        let preprocessor = folder.load().projects.remove(0).preprocessor.expect(looks);
-
-        let output = preprocessor.preprocess("odd.svg", "odd").unwrap().unwrap();
-        assert_eq!(output.code, "module.exports = true");
-    }
-}
-
-#[test]
 fn what_its_modules_do_besides_gets_a_warning() {
-    let folder = project(r#"{"preset": "mobile", "transform": {"\\.ts$": "./compile.js"}}"#);
+    let folder = project(r#"{"preset": "mobile"}"#);
     folder
         .write("node_modules/mobile/resolver.js", "module.exports = (request) => `/x/${request}`");
-    assert_warns(&folder.load(), &["`resolver`", "`transform` (<rootDir>/compile.js)"]);
+    assert_warns(&folder.load(), &["`resolver`"]);
 }

@@ -1,0 +1,282 @@
+//! The project's own Jest, Babel and transformers decide what its config and its code mean.
+
+use argus_e2e::{Project, Run, binary, repository, vms};
+
+/// A project with the packages of a fixture, and none of its files.
+fn with_packages_of(fixture: &str, files: &[(&str, &str)]) -> Project {
+    let project = Project::with_files(files);
+    for name in ["package.json", "package-lock.json"] {
+        let manifest = repository().join("fixtures").join(fixture).join(name);
+        project.write(name, std::fs::read(manifest).unwrap());
+    }
+    let project = project.with_packages();
+    project.write("package.json", "{}");
+    project
+}
+
+fn with_tools(files: &[(&str, &str)]) -> Project {
+    with_packages_of("jest-parity", files)
+}
+
+fn without_node(project: &Project, arguments: &[&str]) -> Run {
+    let mut command = project.command(binary("argus"));
+    Run::of(command.env("PATH", "").arg("--hermes").arg(&vms()[0].path).args(arguments))
+}
+
+/// Replaces the string `'plain'` with its option `to`.
+const REPLACE: &str = "module.exports = (_, { to }) => ({ visitor: { StringLiteral({ node }) {
+    if (node.value === 'plain') Object.assign(node, { value: to, extra: undefined });
+} } })";
+const PLAIN: &str = "module.exports = 'plain';";
+
+#[test]
+fn each_file_gets_the_plugins_that_babel_gives_it() {
+    let config = "module.exports = (api) => ({
+        plugins: [['./replace', { to: api.caller((caller) => caller.name) }]],
+        env: { production: { plugins: ['absent'] } },
+        overrides: [
+            { test: (file) => file?.includes('special'), plugins: [['./replace', { to: 'override' }]] },
+        ],
+    })";
+    let test = "test('t', () => expect([
+        require('./own'), require('./special'), require('./deep/er/file'),
+        require('transformed'), require('ignored'),
+    ]).toEqual(['babel-jest', 'override', 'nested', 'babel-jest', 'pl' + 'ain']));";
+    let project = with_tools(&[
+        ("jest.config.json", r#"{"transformIgnorePatterns": ["/node_modules/(?!transformed)"]}"#),
+        ("babel.config.js", config),
+        ("replace.js", REPLACE),
+        ("own.js", PLAIN),
+        ("special.js", PLAIN),
+        ("deep/er/file.js", PLAIN),
+        ("a.test.js", test),
+    ]);
+    for package in ["transformed", "ignored"] {
+        project.write(&format!("node_modules/{package}/index.js"), PLAIN);
+    }
+    project.argus(&[]).exits(1).says("nested");
+    project.write("deep/.babelrc", "{ plugins: [['../replace', { to: 'nested' }]] }");
+    project.argus(&[]).exits(0);
+    project.edit("deep/.babelrc", "'nested'", "'edited'");
+    project.argus(&[]).exits(1).says("edited");
+}
+
+#[test]
+fn a_nested_config_counts_without_one_at_the_top() {
+    let project = with_tools(&[
+        ("replace.js", REPLACE),
+        ("src/value.js", PLAIN),
+        ("a.test.js", "test('t', () => expect(require('./src/value')).toBe('nested'));"),
+    ]);
+    project.argus(&[]).exits(1);
+    project.write("src/.babelrc", "{ plugins: [['../replace', { to: 'nested' }]] }");
+    project.argus(&[]).exits(0);
+}
+
+#[test]
+fn only_a_file_that_a_plugin_can_change_needs_node() {
+    let plugin = "module.exports = ({ types }) => ({ visitor: {
+        TaggedTemplateExpression: (path) => void path.replaceWith(types.numericLiteral(1)),
+    } })";
+    let preset =
+        "module.exports = () => ({ presets: ['@babel/typescript'], plugins: [require('./tag')] })";
+    let project = with_tools(&[
+        ("babel.config.js", "module.exports = { presets: ['./preset'] }"),
+        ("preset.js", preset),
+        ("tag.js", plugin),
+        ("a.test.ts", "test('t', () => expect(2 as number).toBe(1));"),
+    ]);
+    project.argus(&[]).exits(1);
+    project.edit("a.test.ts", "2 as", "1 as");
+    without_node(&project, &[]).exits(0);
+    without_node(&project, &["--babel"]).exits(2).says("`node` did not start");
+
+    project.edit("a.test.ts", "1 as", "tag`x` as");
+    without_node(&project, &[]).exits(2).says("`node` did not start");
+    project.argus(&[]).exits(0);
+    without_node(&project, &["--rerun"]).exits(0);
+
+    project.write("argus.config.json", r#"{"babelPlugins": {"./tag": false, "tga": true}}"#);
+    let run = project.argus(&[]);
+    run.exits(1).says("tag").says("`tga` in `babelPlugins`").never_says("`./tag` in");
+}
+
+#[test]
+fn a_file_that_swc_cannot_parse_goes_to_babel() {
+    // swc knows nothing of `a |> b(%)`, and this plugin visits no node.
+    let plugin = "module.exports = () => ({
+        parserOverride: (code, options, parse) => parse(code.replace('2 |> half(%)', 'half(2)'), options),
+    })";
+    let project = with_tools(&[
+        (".babelrc", "{ plugins: ['./pipe'] }"),
+        ("pipe.js", plugin),
+        ("a.test.js", "const half = (n) => n / 2;\ntest('t', () => expect(2 |> half(%)).toBe(1));"),
+    ]);
+    project.argus(&[]).exits(0);
+    project.edit("a.test.js", "2 |>", "3 |>");
+    project.argus(&[]).exits(2).says("a.test.js:2");
+}
+
+#[test]
+fn babel_hoists_mocks_and_counts_coverage_as_swc_does() {
+    let source = "export function sign(n: number, zero = 0) {
+        if (n > zero) return n?.valueOf() && 'up';
+        return n < zero ? 'down' : 'flat';
+    }
+    export const unused = () => require('./name');";
+    let test = "import { sign } from './sign';
+        import name from './name';
+        jest.mock('./name', () => 'mocked');
+        test('t', () => expect([sign(1), name]).toEqual(['up', 'mocked']));";
+    let project = with_tools(&[
+        (".babelrc", "{ presets: ['@babel/env', '@babel/typescript'] }"),
+        ("sign.ts", source),
+        ("name.ts", "export default 'real';"),
+        ("a.test.ts", test),
+    ]);
+    let summary = |flags: &[&str]| {
+        let coverage = ["--coverage", "--coverageReporters=json-summary"];
+        project.argus(&[&coverage, flags].concat()).exits(0);
+        project.read("coverage/coverage-summary.json")
+    };
+    let with_swc = summary(&[]);
+    assert!(with_swc.contains("sign.ts"), "{with_swc}");
+    assert_eq!(summary(&["--babel"]), with_swc);
+}
+
+#[test]
+fn aliases_mean_what_the_plugin_makes_of_them() {
+    let config = "module.exports = { plugins: [['module-resolver', {
+        root: ['./src'], alias: { '~': './src' },
+    }]] }";
+    let test = "test('t', () => expect([require('~/value'), require('value'), require('./clash'), require('./shadow')])
+        .toEqual(['own', 'own', 'aliased', 'own semver']));";
+    let project = with_tools(&[
+        ("babel.config.js", config),
+        ("jest.config.json", r#"{"moduleNameMapper": {"^~/both$": "<rootDir>/src/value"}}"#),
+        ("src/value.js", "module.exports = 'own';"),
+        ("src/both.js", "module.exports = 'aliased';"),
+        ("src/semver.js", "module.exports = 'own semver';"),
+        ("clash.js", "module.exports = require('~/both');"),
+        ("shadow.js", "module.exports = require('semver');"),
+        ("a.test.js", test),
+    ]);
+    project.argus(&[]).exits(0);
+    project.edit("a.test.js", "'t'", "'edited'");
+    without_node(&project, &[]).exits(0);
+
+    project.edit("babel.config.js", "'~': './src'", "'~': ([, rest]) => `./src${rest}`");
+    project.argus(&[]).exits(0);
+}
+
+#[test]
+fn a_transformer_of_code_runs_unless_it_is_only_babel_jest() {
+    let wrapper = "module.exports = require('babel-jest').createTransformer({ presets: ['@babel/typescript'] })";
+    let project = with_tools(&[
+        ("jest.config.json", r#"{"transform": {"\\.ts$": "./wrapper.js"}, "globals": {"N": 2}}"#),
+        ("wrapper.js", wrapper),
+        ("a.test.ts", "test('t', () => expect(2 as number).toBe(1));"),
+    ]);
+    project.argus(&[]).exits(1);
+    project.edit("a.test.ts", "2 as", "1 as");
+    without_node(&project, &[]).exits(0);
+
+    let rewriting =
+        "const inner = require('babel-jest').createTransformer({ presets: ['@babel/typescript'] });
+        exports.process = (text, file, options) =>
+            inner.process(text.replace('1 as', options.config.globals.N + ' as'), file, options);";
+    project.write("wrapper.js", rewriting);
+    project.argus(&[]).exits(1).says("Received: 2").says("a.test.ts:1");
+}
+
+#[test]
+fn jest_completes_the_config_and_what_it_refuses_is_named() {
+    let project = with_tools(&[
+        ("jest.config.json", r#"{"projects": ["<rootDir>/packages/{a,b}"]}"#),
+        ("packages/a/jest.config.json", r#"{"preset": "../../shared", "setupFiles": ["./two"]}"#),
+        ("packages/a/two.js", "globalThis.order += 2;"),
+        ("packages/a/a.test.js", "test('t', () => expect(order).toBe('12'));"),
+        ("shared/jest-preset.js", "exports.setupFiles = [require.resolve('./one')];"),
+        ("shared/one.js", "globalThis.order = '1';"),
+    ]);
+    project.argus(&[]).exits(0).never_says("refuses");
+    project.edit("packages/a/jest.config.json", r#""preset""#, r#""runner": "absent", "preset""#);
+    project.argus(&[]).says("Jest refuses this config").says("absent");
+}
+
+#[test]
+fn expos_decorators_and_the_react_compiler_run() {
+    let test = "const cache = Array(9).fill(Symbol.for('react.memo_cache_sentinel'));
+        jest.doMock('react/compiler-runtime', () => ({ c: () => cache }));
+        test('a component is memoized', () => {
+            const { Label } = require('./Label');
+            expect(Label({ text: 'a' })).toBe(Label({ text: 'a' }));
+        });
+        test('a field decorator gets the initializer', () => {
+            const next = (target, key, { initializer }) => ({ get: () => initializer() + 1 });
+            class Box { @next size = 41; }
+            expect(new Box().size).toBe(42);
+        });";
+    let project = with_packages_of(
+        "expo-app",
+        &[
+            (".babelrc", "{ presets: ['expo'], plugins: ['react-compiler'] }"),
+            ("Label.jsx", "export function Label({ text }) { return <b>{text}</b>; }"),
+            ("a.test.js", test),
+        ],
+    );
+    for vm in vms() {
+        project.argus_on(vm, &[]).exits(0).says("2 passed");
+    }
+    project.write("argus.config.json", r#"{"babelPlugins": {"react-compiler": false}}"#);
+    project.argus(&[]).exits(1).says("1 failed, 1 passed");
+}
+
+#[test]
+fn a_plugin_is_found_where_pnpm_hoists_it() {
+    let project = with_tools(&[
+        (".babelrc", "{ plugins: [['replace', { to: 'hoisted' }]] }"),
+        ("a.test.js", "test('t', () => expect('plain').toBe('hoisted'));"),
+    ]);
+    project.argus(&[]).exits(2).says("babel-plugin-replace");
+    project.write("node_modules/.pnpm/node_modules/babel-plugin-replace/index.js", REPLACE);
+    project.argus(&[]).exits(0);
+}
+
+#[test]
+fn a_line_separator_reaches_a_transformer() {
+    let project = Project::with_files(&[
+        ("jest.config.json", r#"{"transform": {"\\.txt$": "<rootDir>/length.js"}}"#),
+        ("length.js", "exports.process = (text) => ({ code: `module.exports = ${text.length}` })"),
+        ("a.txt", "a\u{2028}b\u{2029}"),
+        ("a.test.js", "test('t', () => expect(require('./a.txt')).toBe(4));"),
+    ]);
+    project.argus(&[]).exits(0);
+}
+
+#[test]
+fn every_way_to_look_at_a_variable_makes_it_an_input() {
+    let package = "module.exports = [
+        () => Object.prototype.hasOwnProperty.call(process.env, 'SHOP'),
+        () => 'SHOP' in process.env,
+        () => Object.keys(process.env).includes('SHOP'),
+        () => Object.getOwnPropertyDescriptor(process.env, 'MODE').value === 'on',
+        () => ({ ...process.env }).MODE === 'on',
+    ];";
+    let project = Project::with_files(&[
+        ("node_modules/ways/index.js", package),
+        ("a.test.js", "test('t', () => expect(IS_ON).toBe(false));"),
+    ]);
+    for way in 0..5 {
+        let config = format!("exports.globals = {{ IS_ON: require('ways')[{way}]() }};");
+        project.write("jest.config.js", config);
+        let run = |variables: &[(&str, &str)]| {
+            Run::of(project.command(binary("argus")).envs(variables.iter().copied()))
+        };
+        // An answer is only kept once the config is too old to have changed unseen.
+        for _ in 0..2 {
+            run(&[("MODE", "off")]).exits(0);
+        }
+        run(if way < 3 { &[("MODE", "off"), ("SHOP", "")] } else { &[("MODE", "on")] }).exits(1);
+    }
+}

@@ -1,0 +1,57 @@
+// `babel-plugin-module-resolver` only rewrites specifiers, in nearly every file. Its plain aliases
+// and roots become rules of resolution, which spares those files the way through Babel.
+'use strict';
+
+const fs = require('node:fs');
+const { isBuiltin } = require('node:module');
+const path = require('node:path');
+const { requireFrom } = require('./modules.cjs');
+
+/** @typedef {{ aliases: { key: string, targets: string[] }[], roots: string[] }} Rules */
+
+/**
+ * Undefined when the options say something that only the plugin can do.
+ * @param {any} options
+ * @returns {Rules | undefined}
+ */
+function aliasRules({ alias = [], root = [], cwd = '.', resolvePath }) {
+  const roots = [root].flat();
+  const aliases = [alias]
+    .flat()
+    .flatMap(Object.entries)
+    .map(([key, value]) => ({ key, targets: [value].flat() }));
+  const isPlain =
+    resolvePath === undefined &&
+    !['babelrc', 'packagejson'].includes(cwd) &&
+    roots.every((folder) => !/[*?{[]/.test(folder)) &&
+    aliases.every(({ targets }) => targets.every((target) => typeof target === 'string'));
+  if (!isPlain) return undefined;
+  /** @param {string} target */
+  const located = (target) => (target.startsWith('.') ? path.join(path.resolve(cwd), target) : target);
+  return {
+    aliases: aliases.map(({ key, targets }) => ({ key, targets: targets.map(located) })),
+    roots: roots.map((folder) => path.resolve(cwd, folder)),
+  };
+}
+
+/**
+ * The plugin prefers a root's file to a package of the same name, and resolution prefers the
+ * package. So a file that asks for such a name needs the plugin.
+ * @param {Rules} rules
+ * @param {string} rootDir
+ * @returns {import('./babel-triggers.cjs').Trigger[]}
+ */
+function shadowTriggers({ roots }, rootDir) {
+  const entries = roots.flatMap((root) => (fs.existsSync(root) ? fs.readdirSync(root) : []));
+  const names = new Set(entries.map((entry) => entry.split('.')[0] ?? '').filter(Boolean));
+  /** @param {string} name */
+  const isTaken = (name) =>
+    isBuiltin(name) ||
+    requireFrom(rootDir).resolve.paths(name)?.some((folder) => fs.existsSync(path.join(folder, name)));
+  const texts = [...names]
+    .filter(isTaken)
+    .flatMap((name) => ["'", '"'].flatMap((quote) => [quote + name + quote, `${quote}${name}/`]));
+  return [{ texts }];
+}
+
+module.exports = { aliasRules, shadowTriggers };

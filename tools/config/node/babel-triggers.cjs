@@ -1,0 +1,213 @@
+// What a file must hold for a plugin to change it. A file that meets no plugin's trigger is left
+// to swc. Each trigger is a necessary condition: too wide a one costs time, and never a verdict.
+'use strict';
+
+/**
+ * A file meets a trigger if it holds one of `texts`, and matches `pattern`, and `acceptsFile`
+ * accepts its path. A part that is absent is met by every file.
+ * @typedef {{ texts?: string[], pattern?: string, isOwnOnly?: boolean,
+ *   acceptsFile?: (file: string) => unknown }} Trigger
+ * @typedef {import('./babel-config.cjs').Plugin} Plugin
+ */
+
+/** @type {Trigger[]} */
+const EVERY_FILE = [{}];
+/** @type {Trigger[]} */
+const NO_FILE = [];
+
+/** @param {string[]} texts */
+const anyOf = (...texts) => [{ texts }];
+
+/** An `@` that starts no string, ends no word, and is not on a line of comment. */
+const DECORATOR = [
+  {
+    texts: ['@'],
+    pattern:
+      /@(?<![\w'"`]@)(?<!(?:^|\n)[ \t]*(?:\*[ \t]|\/\/|\/\*)(?:(?!\*\/).)*@)[\w$(\u0080-\uffff]/
+        .source,
+  },
+];
+const JSX = { texts: ['/>', '</'] };
+
+/** @param {any} options */
+function worklets(options) {
+  if (options.bundleMode || options.substituteWebPlatformChecks) return EVERY_FILE;
+  const directives = anyOf("'worklet'", '"worklet"', '__workletClass', '__workletContextObject');
+  const takersOfWorklets = anyOf(
+    'createAnimatedPropAdapter',
+    'createShareable',
+    'createWorkletRuntime',
+    'executeOnUIRuntimeSync',
+    'registerCustomSerializable',
+    'runOnRuntime',
+    'runOnUI',
+    'scheduleOnRuntime',
+    'scheduleOnUI',
+    'useAnimatedGestureHandler',
+    'useAnimatedProps',
+    'useAnimatedReaction',
+    'useAnimatedScrollHandler',
+    'useAnimatedStyle',
+    'useDerivedValue',
+    'useFrameCallback',
+    'useHandler',
+    'useWorkletCallback',
+    'withCallback',
+    'withDecay',
+    'withRepeat',
+    'withSpring',
+    'withTiming',
+  );
+  const gestures = { texts: ['Gesture'], pattern: /Gesture\s*[.(<]/.source };
+  const transitions = { texts: ['SharedTransition'] };
+  // The plugin adds a warning to `style={{ width: size.value }}`.
+  const inlineStyles = { texts: ['.value'], pattern: /style=\{[^]*?:[^:;]*\.value\s*[,}]/.source };
+  return [...directives, ...takersOfWorklets, gestures, transitions, inlineStyles];
+}
+
+/** @param {any} options */
+function reactCompiler({ compilationMode = 'infer', sources }) {
+  const directives = anyOf('use memo', 'use forget');
+  /** @type {Record<string, Trigger[]>} */
+  const byMode = {
+    annotation: directives,
+    infer: [...directives, JSX, { pattern: /\buse[A-Z0-9]|\b(?:component|hook)\s+\w+\s*[(<]/.source }],
+  };
+  /** @param {string} file */
+  const isListed = (file) => sources.some((/** @type {string} */ part) => file.includes(part));
+  const scope = sources
+    ? { acceptsFile: typeof sources === 'function' ? sources : isListed }
+    : { isOwnOnly: true };
+  return (byMode[compilationMode] ?? EVERY_FILE).map((trigger) => ({ ...trigger, ...scope }));
+}
+
+/**
+ * For a plugin whose options name what it replaces, such as `process.env.EXPO_OS`.
+ * @param {object} options
+ */
+function namedInOptions(options) {
+  return Object.keys(options).map((name) => {
+    const operand = /^typeof (\w+)$/.exec(name)?.[1];
+    if (operand !== undefined) return { texts: [operand], pattern: `typeof[\\s(]+${operand}` };
+    return { texts: [name.split('.').at(-1) ?? name] };
+  });
+}
+
+/** @param {any} options */
+function dotenv({ moduleName = '@env' }) {
+  return [{ texts: [moduleName] }, { texts: ['process'], pattern: /process\s*(?:\.\s*env|\[)/.source }];
+}
+
+/** @typedef {Record<string, Trigger[] | ((options: any) => Trigger[])>} Table */
+
+/**
+ * By the name that a plugin gives itself.
+ * @type {Table}
+ */
+const BY_KEY = {
+  'expo-client-references': anyOf('use client', 'use server', 'use dom'),
+  'expo-define-globals': namedInOptions,
+  'expo-environment-restricted-imports-plugin': anyOf('server-only', 'client-only'),
+  'expo-import-meta-transform': anyOf('import.meta'),
+  'expo-inline-manifest-plugin': anyOf('APP_MANIFEST'),
+  'expo-inline-or-reference-env-vars': anyOf('EXPO_PUBLIC_'),
+  'expo-lazy-class-properties': DECORATOR,
+  'expo-lazy-decorators': DECORATOR,
+  'expo-lazy-private-methods': DECORATOR,
+  'expo-lazy-private-property-in-object': DECORATOR,
+  'expo-router': anyOf('EXPO_PROJECT_ROOT', 'EXPO_ROUTER_'),
+  'expo-server-data-loaders': [{ texts: ['loader'], pattern: /\bloader\b/.source }],
+  'expo-server-metadata': anyOf('generateMetadata'),
+  'expo-use-dom-directive': anyOf('use dom'),
+  'expo-widgets': anyOf("'widget'", '"widget"'),
+  // These work around faults of the engine, which swc's output avoids too.
+  'fix-hermes-v1-async-arrow-non-simple-params': NO_FILE,
+  'fix-hermes-v1-class-in-finally': NO_FILE,
+  'fix-hermes-v1-super-in-object-accessor': NO_FILE,
+  'proposal-decorators': DECORATOR,
+  'transform-react-display-name': anyOf('createClass', 'createReactClass'),
+  'warn-on-deep-imports': anyOf('react-native/'),
+};
+
+/**
+ * By the short name of a plugin's package.
+ * @type {Table}
+ */
+const BY_PACKAGE = {
+  '@emotion': [...anyOf('@emotion/'), { texts: ['css'], pattern: /\bcss\s*=/.source }],
+  '@expo/ui': anyOf('@expo/ui'),
+  '@lingui/lingui-macro': anyOf('@lingui/'),
+  '@react-native/codegen': anyOf('codegenNativeComponent', 'codegenNativeCommands'),
+  codegen: anyOf('codegen'),
+  'date-fns': anyOf('date-fns'),
+  formatjs: (options) => [
+    ...anyOf('formatMessage', 'defineMessage', 'Formatted', '$t', 'defaultMessage'),
+    ...anyOf(...(options.additionalFunctionNames ?? []), ...(options.additionalComponentNames ?? [])),
+  ],
+  'graphql-tag': (options) => (options.importSources ? anyOf(...options.importSources) : anyOf('graphql-tag', '@apollo/client')),
+  // Argus counts coverage itself.
+  istanbul: NO_FILE,
+  lodash: (options) => anyOf('lodash', ...[options.id ?? []].flat()),
+  macros: (options) => (options.isMacrosName ? EVERY_FILE : anyOf('.macro', '/macro')),
+  'parameter-decorator': DECORATOR,
+  preval: anyOf('preval'),
+  'react-compiler': reactCompiler,
+  'react-native-dotenv': dotenv,
+  'react-native-paper': anyOf('react-native-paper'),
+  'react-native-reanimated': worklets,
+  'react-native-worklets': worklets,
+  'react-native-worklets-core': anyOf("'worklet'", '"worklet"'),
+  relay: anyOf('graphql'),
+  'styled-components': (options) => [
+    ...anyOf('styled-components'),
+    ...(options.topLevelImportPaths ? EVERY_FILE : [{ texts: ['css'], pattern: /\bcss\s*=/.source }]),
+  ],
+  'transform-define': namedInOptions,
+  'transform-inline-environment-variables': anyOf('process'),
+  'transform-remove-console': anyOf('console'),
+  'transform-typescript-metadata': DECORATOR,
+};
+
+/**
+ * By the type of a node that the source must spell out, and that no standard plugin makes.
+ * @type {[RegExp, Trigger[]][]}
+ */
+const BY_NODE_TYPE = [
+  [/^JSX/, [JSX]],
+  [/^(?:Class|StaticBlock)/, anyOf('class')],
+  [/^Decorator$/, DECORATOR],
+  [/^(?:TaggedTemplateExpression|TemplateElement|TemplateLiteral)$/, anyOf('`')],
+  [/^MetaProperty$/, anyOf('import.meta', 'new.target')],
+  [/^BigIntLiteral$/, [{ pattern: /[\da-fA-F]n\b/.source }]],
+  [/^DebuggerStatement$/, anyOf('debugger')],
+  [/^(?:TSEnumDeclaration|EnumDeclaration)$/, anyOf('enum')],
+  [/^BindExpression$/, anyOf('::')],
+  [/^DoExpression$/, anyOf('do')],
+];
+
+/**
+ * A plugin that is not known can only act on the nodes that it visits.
+ * @param {Plugin} plugin
+ */
+function triggersOfVisitor({ visitor, pre, post }) {
+  if (pre || post) return EVERY_FILE;
+  // Babel marks a visitor with keys such as `_exploded`.
+  const types = Object.keys(visitor).filter((type) => !type.startsWith('_'));
+  const found = types.flatMap((type) => BY_NODE_TYPE.find(([name]) => name.test(type))?.[1] ?? EVERY_FILE);
+  return [...new Set(found)];
+}
+
+/**
+ * A file needs the plugin if it meets one of these.
+ * @param {Plugin} plugin
+ * @param {string} packageName
+ * @returns {Trigger[]}
+ */
+function triggersOf(plugin, packageName) {
+  const byKey = Object.hasOwn(BY_KEY, plugin.key) ? BY_KEY[plugin.key] : undefined;
+  const known = byKey ?? (Object.hasOwn(BY_PACKAGE, packageName) ? BY_PACKAGE[packageName] : undefined);
+  if (known === undefined) return triggersOfVisitor(plugin);
+  return typeof known === 'function' ? known(plugin.options) : known;
+}
+
+module.exports = { EVERY_FILE, triggersOf };

@@ -1,0 +1,134 @@
+// Runs the transformers of Jest's `transform`.
+'use strict';
+
+const path = require('node:path');
+const { wrap } = require('./inputs.cjs');
+const { configForTransformers, findJestConfig } = require('./jest-config.cjs');
+const { loadWith, packageThrough, requireFrom, resolveFirst } = require('./modules.cjs');
+
+/** @typedef {{ rootDir: string, module: string, options: Record<string, any> }} Named */
+
+/** What Jest says of itself when it runs CommonJS. */
+const JEST_SUPPORTS = {
+  supportsDynamicImport: false,
+  supportsExportNamespaceFrom: false,
+  supportsStaticESM: false,
+  supportsTopLevelAwait: false,
+};
+
+/** Jest gives its number to each process that runs transformers. */
+function becomeWorker() {
+  process.env.JEST_WORKER_ID = '1';
+}
+
+/** The options that `babel-jest` made each of its `process` functions with. */
+const babelJestOptions = new WeakMap();
+const watchedCopies = new Set();
+
+/** @param {string} folder Of a copy of `babel-jest`. */
+function watchBabelJest(folder) {
+  if (watchedCopies.has(folder)) return;
+  watchedCopies.add(folder);
+  const exported = requireFrom(folder)(folder);
+  for (const owner of [exported, exported.default ?? {}]) {
+    wrap(owner, ['createTransformer'], (call, options) => {
+      const transformer = call();
+      babelJestOptions.set(transformer.process, options ?? {});
+      return transformer;
+    });
+  }
+}
+
+/** @type {Map<string, Promise<any>>} */
+const transformers = new Map();
+
+/** @param {Named} named */
+function loadTransformer({ rootDir, module, options }) {
+  const create = async () => {
+    becomeWorker();
+    // It serves only Jest's own cache, and takes long to load.
+    const cacheKey = { __esModule: true, default: () => () => '' };
+    const exported = await loadWith(rootDir, [module], { '@jest/create-cache-key-function': cacheKey });
+    return (await exported.createTransformer?.(options)) ?? exported;
+  };
+  const key = JSON.stringify([rootDir, module, options]);
+  if (!transformers.has(key)) transformers.set(key, create());
+  return transformers.get(key);
+}
+
+/**
+ * The folder of `babel-jest` and the options that it is given, if the transformer is `babel-jest`
+ * or a module that only hands on what that creates. The folder is unknown without Jest.
+ * @param {Named} named
+ * @returns {Promise<{ folder: string | undefined, options: Record<string, any> } | undefined>}
+ */
+async function asBabelJest(named) {
+  const { rootDir, module, options } = named;
+  becomeWorker();
+  if (module === 'babel-jest') {
+    return { folder: packageThrough(findJestConfig(rootDir) ?? rootDir, [module]), options };
+  }
+  const inside = /^.*\/node_modules\/babel-jest(?=\/|$)/.exec(module);
+  if (inside) return { folder: inside[0], options };
+
+  const file = resolveFirst(rootDir, [module]);
+  const folder = file && packageThrough(path.dirname(file), ['babel-jest']);
+  if (!folder) return undefined;
+  watchBabelJest(folder);
+  const transformer = await loadTransformer(named);
+  const given = transformer.process && babelJestOptions.get(transformer.process);
+  return given && { folder, options: given };
+}
+
+/** @param {Named} named */
+async function isBabelJest(named) {
+  return (await asBabelJest(named)) !== undefined;
+}
+
+/** @type {Map<string, Promise<object>>} */
+const configs = new Map();
+
+/** @param {Named & { jestOptions: Record<string, unknown>, file: string, source: string }} question */
+async function transform({ jestOptions, file, source, ...named }) {
+  const transformer = await loadTransformer(named);
+  const configString = JSON.stringify([named.rootDir, jestOptions]);
+  if (!configs.has(configString)) {
+    configs.set(configString, configForTransformers(named.rootDir, jestOptions));
+  }
+  const run = transformer.process ?? transformer.processAsync;
+  if (run === undefined) throw new Error(`${named.module} must export a \`process\` function`);
+  const output = await run.call(transformer, source, file, {
+    ...JEST_SUPPORTS,
+    cacheFS: new Map([[file, source]]),
+    config: await configs.get(configString),
+    configString,
+    instrument: false,
+    transformerConfig: named.options,
+  });
+  const { code, map } = typeof output === 'string' ? { code: output, map: null } : (output ?? {});
+  if (typeof code !== 'string') throw new Error(`${named.module} must return \`{ code }\``);
+  return { code, map: map && typeof map === 'object' ? JSON.stringify(map) : map || inlineMap(code) };
+}
+
+/** @param {string} code */
+function inlineMap(code) {
+  const comment = /\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\S+)\s*$/.exec(code);
+  return comment?.[1] === undefined ? null : Buffer.from(comment[1], 'base64').toString();
+}
+
+/**
+ * The rule that the asset transformer of React Native or of Expo follows, or null if this release
+ * follows another.
+ * @param {Named} named
+ */
+async function assetRule(named) {
+  const file = path.join(named.rootDir, 'folder/sample.png');
+  const output = (await loadTransformer(named)).process('', file);
+  const script = { exports: /** @type {any} */ ({}) };
+  new Function('module', output.code ?? output)(script);
+  if (typeof script.exports === 'number') return { value: script.exports };
+  const folder = path.dirname(resolveFirst(named.rootDir, [named.module]) ?? '');
+  return script.exports.testUri === path.relative(folder, file) ? { testUriFrom: folder } : null;
+}
+
+module.exports = { JEST_SUPPORTS, asBabelJest, assetRule, isBabelJest, transform };

@@ -1,0 +1,72 @@
+//! Which profile of Babel's holds for a file, and whether the file meets one of its triggers.
+
+use argus_core::{
+    config::SyntaxConfig,
+    names,
+    pattern::{Pattern, PatternError},
+    ports::SourceFile,
+};
+
+use crate::plan::{Profile, Trigger};
+
+/// A [`Profile`] with its patterns compiled.
+pub(super) struct Matcher {
+    pub(super) syntax: Option<SyntaxConfig>,
+    triggers: Vec<(Trigger, Option<Pattern>)>,
+}
+
+impl Matcher {
+    pub(super) fn new(profile: &Profile) -> Result<Self, PatternError> {
+        let compile = |trigger: &Trigger| {
+            Ok((trigger.clone(), trigger.pattern.as_deref().map(Pattern::new).transpose()?))
+        };
+        let triggers = profile.triggers.iter().map(compile).collect::<Result<_, _>>()?;
+        Ok(Self { syntax: profile.syntax.clone(), triggers })
+    }
+
+    pub(super) fn needs_babel(&self, file: &SourceFile) -> bool {
+        self.triggers.iter().any(|(Trigger { texts, is_own_only, .. }, pattern)| {
+            (!is_own_only || names::is_first_party(file.name))
+                && (texts.is_empty() || texts.iter().any(|text| file.text.contains(text)))
+                && pattern.as_ref().is_none_or(|pattern| pattern.is_match(file.text))
+        })
+    }
+}
+
+/// Where a file is, as far as Babel's search for a `.babelrc` goes.
+pub(super) enum Place {
+    Project,
+    OtherPackage,
+    /// Below a folder that has Babel settings of its own.
+    NestedConfig,
+}
+
+impl Place {
+    /// `root_dir` is the name of the project's folder.
+    pub(super) fn of(file: &SourceFile, root_dir: &str) -> Self {
+        if !names::is_first_party(file.name) {
+            return Self::OtherPackage;
+        }
+        let mut folder = file.name;
+        while let Some((parent, _)) = folder.rsplit_once('/') {
+            folder = parent;
+            if folder == root_dir {
+                return Self::Project;
+            }
+            if folder.ends_with("..") {
+                break;
+            }
+            if (file.folder_holds)(folder, ".babel") {
+                return Self::NestedConfig;
+            }
+            if (file.folder_holds)(folder, "package.json") {
+                return Self::OtherPackage;
+            }
+        }
+        if root_dir.is_empty() && !folder.ends_with("..") {
+            Self::Project
+        } else {
+            Self::OtherPackage
+        }
+    }
+}
