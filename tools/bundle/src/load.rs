@@ -154,14 +154,20 @@ impl<'a> Loader<'a> {
             Err(error) => error,
         };
         // Babel has the last word on what is valid. If it refuses too, swc's error has the place.
-        if !matches!(prepared, Prepared::Compiled(_))
-            && let Ok(Some(output)) = preprocessor.compile_with_babel(&file)
+        let second_opinion = match prepared {
+            Prepared::Compiled(_) => Ok(None),
+            _ => preprocessor.compile_with_babel(&file),
+        };
+        // Node may be missing or may have stopped, which another run can mend.
+        let is_settled = second_opinion.is_ok();
+        if let Ok(Some(output)) = second_opinion
             && let Ok(loaded) = attempt(&Prepared::Compiled(output))
         {
             return Ok(loaded);
         }
         let key = Digest::of_json(&(self.key(name, content), &error));
-        Ok(self.store(key, content, code_of(name, text, Err(error))))
+        let refusal = self.store(key, content, code_of(name, text, Err(error)));
+        Ok(Loaded { content: is_settled.then_some(content), ..refusal })
     }
 
     fn stored(&self, key: Digest, content: Digest) -> Option<Loaded> {

@@ -3,6 +3,7 @@
 
 const { projectBabel } = require('./babel-config.cjs');
 const { countCoverage } = require('./babel-coverage.cjs');
+const { forget } = require('./inputs.cjs');
 
 /**
  * A project whose config has plugins and no preset relies on swc for its types and JSX.
@@ -63,6 +64,7 @@ async function babelCompile({ file, source, countAs, ...named }) {
     inputSourceMap: false,
     sourceMaps: true,
   });
+  forget(file);
   return {
     code: output.code,
     map: JSON.stringify({ ...output.map, sourcesContent: undefined }),

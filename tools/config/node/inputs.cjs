@@ -70,7 +70,8 @@ function wellFormed(text) {
 }
 
 /**
- * Drops the note of a file that was only read. A later read notes it again.
+ * Drops the note of a file whose source came with the question, as the bundler knows when that
+ * changes. A later read notes it again.
  * @param {string} file
  */
 function forget(file) {

@@ -63,10 +63,7 @@ async function serve() {
   for await (const line of createInterface({ input: process.stdin })) {
     // A config that awaits a promise which never settles must not leave Argus waiting.
     /** @type {any} */ (process.stdin).unref();
-    const question = JSON.parse(line);
-    const reply = await answer(question);
-    // The bundler knows when the file that it sent changes.
-    if (question.source !== undefined) inputs.forget(question.file);
+    const reply = await answer(JSON.parse(line));
     /** @type {any} */ (process.stdin).ref();
     collectImports();
     inputs.flush();

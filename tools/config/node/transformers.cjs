@@ -2,7 +2,7 @@
 'use strict';
 
 const path = require('node:path');
-const { wrap } = require('./inputs.cjs');
+const { forget, notePath, wrap } = require('./inputs.cjs');
 const { configForTransformers, findJestConfig } = require('./jest-config.cjs');
 const { loadWith, packageThrough, requireFrom, resolveFirst } = require('./modules.cjs');
 
@@ -97,6 +97,9 @@ async function transform({ jestOptions, file, source, ...named }) {
   }
   const run = transformer.process ?? transformer.processAsync;
   if (run === undefined) throw new Error(`${named.module} must export a \`process\` function`);
+  // `ts-jest` keeps each source that it is given, to check the types of other files against.
+  const keepsSources = /(?:^|\/)ts-jest(?:\/|$)/.test(named.module);
+  if (keepsSources) notePath('file', file);
   const output = await run.call(transformer, source, file, {
     ...JEST_SUPPORTS,
     cacheFS: new Map([[file, source]]),
@@ -105,6 +108,7 @@ async function transform({ jestOptions, file, source, ...named }) {
     instrument: false,
     transformerConfig: named.options,
   });
+  if (!keepsSources) forget(file);
   const { code, map } = typeof output === 'string' ? { code: output, map: null } : (output ?? {});
   if (typeof code !== 'string') throw new Error(`${named.module} must return \`{ code }\``);
   return { code, map: map && typeof map === 'object' ? JSON.stringify(map) : map || inlineMap(code) };
