@@ -8,8 +8,16 @@ const { wrap } = require('./inputs.cjs');
 const { loadDefault, packageThrough, requireFrom, resolveFirst } = require('./modules.cjs');
 const { noteLookup, trackImports } = require('./track-modules.cjs');
 
-/** Jest works these out for the machine or for the run. */
-const KEPT_AS_WRITTEN = ['id', 'maxWorkers', 'name', 'reporters', 'seed'];
+/** Jest works these out for the machine or for the run, or fails when their modules are missing. */
+const KEPT_AS_WRITTEN = new Set([
+  'id',
+  'maxWorkers',
+  'name',
+  'reporters',
+  'seed',
+  'testResultsProcessor',
+  'watchPlugins',
+]);
 const MODULE_LISTS = ['setupFiles', 'setupFilesAfterEnv', 'snapshotSerializers'];
 
 /** @param {string} rootDir */
@@ -94,13 +102,14 @@ async function completeConfig({ rootDir, options }) {
   if (folder === undefined) return null;
   const { normalize } = loadJestConfig(folder);
   const given = Object.entries(options).filter(([, value]) => value !== null);
-  const complete = (await normalize({ ...Object.fromEntries(given), rootDir }, {}).catch(refuse)).options;
+  const forJest = Object.fromEntries(given.filter(([option]) => !KEPT_AS_WRITTEN.has(option)));
+  const complete = (await normalize({ ...forJest, rootDir }, {}).catch(refuse)).options;
   const defaults = (await normalize({ rootDir }, {})).options;
 
   // What Jest does not know is passed on, to be honoured or warned of.
-  const kept = given.filter(([option]) => KEPT_AS_WRITTEN.includes(option) || !(option in complete));
+  const kept = given.filter(([option]) => KEPT_AS_WRITTEN.has(option) || !(option in complete));
   const changed = Object.entries(complete)
-    .filter(([option]) => !KEPT_AS_WRITTEN.includes(option) && option !== 'preset')
+    .filter(([option]) => !KEPT_AS_WRITTEN.has(option) && option !== 'preset')
     .filter(([option, value]) => !util.isDeepStrictEqual(value, defaults[option]))
     .map(([option, value]) => [option, value && asWritten(option, value, rootDir)]);
   return Object.fromEntries([...changed, ...kept]);
