@@ -8,17 +8,21 @@ use swc_core::{
     common::Span,
     ecma::{
         ast::{
-            ArrowExpr, BlockStmt, CatchClause, Constructor, Decl, DefaultDecl, ExportSpecifier,
-            Function, Ident, ImportDecl, ModuleDecl, ModuleExportName, ModuleItem,
-            ParamOrTsParamProp, Pat, Program, StaticBlock, Stmt, TsImportEqualsDecl, TsModuleBlock,
-            TsModuleName, VarDecl, VarDeclKind,
+            ArrowExpr, BlockStmt, CatchClause, Constructor, Decl, DefaultDecl, Function, Ident,
+            ImportDecl, ModuleItem, ParamOrTsParamProp, Pat, Program, StaticBlock, Stmt,
+            TsImportEqualsDecl, TsModuleBlock, TsModuleName, UnaryExpr, UnaryOp, VarDecl,
+            VarDeclKind,
         },
         utils::find_pat_ids,
         visit::{Visit, VisitWith, noop_visit_type},
     },
 };
 
-use crate::{TransformError, source::Source};
+use crate::{
+    TransformError,
+    exports::{exported_locals, exported_values},
+    source::Source,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rules {
@@ -117,8 +121,8 @@ impl Checker {
         }
     }
 
-    fn declare_parameters<'a>(&mut self, patterns: impl Iterator<Item = &'a Pat>, unique: bool) {
-        for name in patterns.flat_map(find_pat_ids::<_, Ident>) {
+    fn declare_parameters(&mut self, names: impl IntoIterator<Item = Ident>, unique: bool) {
+        for name in names {
             if !self.scope().vars.insert(name.sym.clone()) && unique {
                 self.refuse(name.span, format!("Two parameters are named '{}'.", name.sym));
             }
@@ -141,50 +145,6 @@ impl Checker {
             }
         }
     }
-}
-
-/// The names under which a statement exports values.
-fn exported_values(export: &ModuleDecl) -> Vec<(Atom, Span)> {
-    let of_ident = |name: &Ident| (name.sym.clone(), name.span);
-    match export {
-        ModuleDecl::ExportDecl(export) => match &export.decl {
-            Decl::Class(class) if !class.declare => vec![of_ident(&class.ident)],
-            Decl::Fn(it) if it.function.body.is_some() => vec![of_ident(&it.ident)],
-            Decl::Var(variables) if !variables.declare => {
-                find_pat_ids::<_, Ident>(&variables.decls).iter().map(of_ident).collect()
-            }
-            _ => Vec::new(),
-        },
-        ModuleDecl::ExportDefaultExpr(export) => vec![("default".into(), export.span)],
-        ModuleDecl::ExportDefaultDecl(export) => match &export.decl {
-            DefaultDecl::Fn(it) if it.function.body.is_none() => Vec::new(),
-            DefaultDecl::TsInterfaceDecl(_) => Vec::new(),
-            _ => vec![("default".into(), export.span)],
-        },
-        ModuleDecl::ExportNamed(list) if !list.type_only => {
-            let name_of = |specifier: &ExportSpecifier| match specifier {
-                ExportSpecifier::Named(named) if named.is_type_only => None,
-                ExportSpecifier::Named(named) => {
-                    let name = named.exported.as_ref().unwrap_or(&named.orig);
-                    Some((name.atom().into_owned(), named.span))
-                }
-                ExportSpecifier::Default(it) => Some(of_ident(&it.exported)),
-                ExportSpecifier::Namespace(it) => Some((it.name.atom().into_owned(), it.span)),
-            };
-            list.specifiers.iter().filter_map(name_of).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// The variables in `export { a, b }`.
-fn exported_locals(export: &ModuleDecl) -> impl Iterator<Item = &Ident> {
-    let list = export.as_export_named().filter(|list| list.src.is_none() && !list.type_only);
-    let specifiers = list.into_iter().flat_map(|list| &list.specifiers);
-    specifiers.filter_map(ExportSpecifier::as_named).filter_map(|named| match &named.orig {
-        ModuleExportName::Ident(local) if !named.is_type_only => Some(local),
-        _ => None,
-    })
 }
 
 impl Visit for Checker {
@@ -264,7 +224,14 @@ impl Visit for Checker {
 
     fn visit_catch_clause(&mut self, clause: &CatchClause) {
         self.in_scope(false, |checker| {
-            checker.declare_parameters(clause.param.iter(), true);
+            // Only a plain name may be declared again by a `var`.
+            if clause.param.as_ref().is_some_and(Pat::is_ident) {
+                checker.declare_parameters(find_pat_ids(&clause.param), true);
+            } else {
+                for name in find_pat_ids::<_, Ident>(&clause.param) {
+                    checker.declare_lexical(&name);
+                }
+            }
             clause.param.visit_with(checker);
             clause.body.stmts.visit_with(checker);
         });
@@ -274,24 +241,37 @@ impl Visit for Checker {
         let patterns = || function.params.iter().map(|parameter| &parameter.pat);
         let unique = self.rules.is_module || !patterns().all(Pat::is_ident);
         self.in_scope(true, |checker| {
-            checker.declare_parameters(patterns(), unique && function.body.is_some());
+            checker.declare_parameters(
+                patterns().flat_map(find_pat_ids),
+                unique && function.body.is_some(),
+            );
             function.visit_children_with(checker);
         });
     }
 
     fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
         self.in_scope(true, |checker| {
-            checker.declare_parameters(arrow.params.iter(), true);
+            checker.declare_parameters(find_pat_ids(&arrow.params), true);
             arrow.visit_children_with(checker);
         });
     }
 
     fn visit_constructor(&mut self, constructor: &Constructor) {
-        let parameters = constructor.params.iter().filter_map(ParamOrTsParamProp::as_param);
+        let names = constructor.params.iter().flat_map(|parameter| match parameter {
+            ParamOrTsParamProp::Param(parameter) => find_pat_ids(&parameter.pat),
+            ParamOrTsParamProp::TsParamProp(property) => find_pat_ids(&property.param),
+        });
         self.in_scope(true, |checker| {
-            checker.declare_parameters(parameters.map(|parameter| &parameter.pat), true);
+            checker.declare_parameters(names, true);
             constructor.visit_children_with(checker);
         });
+    }
+
+    fn visit_unary_expr(&mut self, unary: &UnaryExpr) {
+        if self.rules.is_module && unary.op == UnaryOp::Delete && unary.arg.is_ident() {
+            self.refuse(unary.span, "A module cannot `delete` a variable.".into());
+        }
+        unary.visit_children_with(self);
     }
 
     fn visit_static_block(&mut self, block: &StaticBlock) {

@@ -5,6 +5,8 @@ mod commonjs;
 mod coverage;
 mod declarations;
 mod emit;
+mod error_prototypes;
+mod exports;
 mod flow;
 mod guard;
 mod hoist_mocks;

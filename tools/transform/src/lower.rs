@@ -1,9 +1,6 @@
 //! Rewrites the syntax that an engine refuses or gets wrong, or that the project's Babel rewrites.
 
-use argus_core::{
-    engine::EngineKind,
-    syntax::{Construct, Rewrite},
-};
+use argus_core::{engine::EngineKind, syntax::Rewrite};
 use swc_core::{
     common::util::take::Take,
     ecma::{
@@ -21,8 +18,9 @@ use swc_ecma_transformer::{RegExpOptions, regexp_pass};
 use crate::{
     Options, RequestKind,
     build::{Scopes, declare, string},
+    error_prototypes::ErrorPrototypes,
     leftovers::Leftovers,
-    names::NameClasses,
+    names::{NameClasses, NameFields},
     object_spread::SpreadToAssign,
     object_super::ObjectSuper,
     parameters::AsyncArrowParameters,
@@ -39,7 +37,15 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         program.mutate(explicit_resource_management());
     }
     if survey.has(Feature::ModernRegex) {
-        program.mutate(regexp_pass(regex_options(options)));
+        let mut lowered = RegExpOptions::default();
+        // Hermes 0.12 lacks these, and stands in for releases that have them.
+        lowered.named_capturing_groups_regex = is_legacy;
+        lowered.unicode_property_regex = is_legacy;
+        // No Hermes has these. If Babel would leave them in, only tooling gets to run the result.
+        lowered.duplicate_named_capturing_groups_regex = true;
+        lowered.unicode_sets_regex = true;
+        lowered.regexp_modifiers = true;
+        program.mutate(regexp_pass(lowered));
     }
     if survey.has(Feature::ObjectSuper) {
         program.visit_mut_with(&mut ObjectSuper::new(scopes));
@@ -59,6 +65,10 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
             ..Default::default()
         };
         program.visit_mut_with(&mut NameClasses);
+        // Where Babel lowers fields too, their functions lose their names.
+        if !assigns_fields && !syntax.applies(Rewrite::ClassesToFunctions) {
+            program.visit_mut_with(&mut NameFields);
+        }
         program.mutate(es2022::static_blocks());
         program.mutate(es2022::private_in_object());
         program.mutate(es2022::class_properties(fields, scopes.unresolved));
@@ -70,6 +80,7 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
     // Hermes 0.12 ignores a function's `Symbol.hasInstance`. Legacy has honoured it since 2024.
     if is_legacy {
         program.mutate(es2015::instance_of());
+        program.visit_mut_with(&mut ErrorPrototypes(scopes));
     }
     if lowers_classes && survey.has(Feature::Class) {
         program.mutate(es2015::classes(es2015::classes::Config::default()));
@@ -91,20 +102,6 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         program.mutate(es2015::block_scoped_functions());
         program.mutate(es2015::block_scoping(scopes.unresolved));
     }
-}
-
-fn regex_options(options: &Options) -> RegExpOptions {
-    let mut lowered = RegExpOptions::default();
-    // Hermes 0.12 lacks these, and stands in for releases that have them.
-    let is_legacy = options.engine == EngineKind::Legacy;
-    lowered.named_capturing_groups_regex = is_legacy;
-    lowered.unicode_property_regex = is_legacy;
-    // No Hermes has these, so they work in an app only if its Babel lowers them.
-    let is_accepted = |construct| !options.syntax.refuses(construct);
-    lowered.duplicate_named_capturing_groups_regex = is_accepted(Construct::RegexDuplicateNames);
-    lowered.unicode_sets_regex = is_accepted(Construct::RegexSets);
-    lowered.regexp_modifiers = is_accepted(Construct::RegexModifiers);
-    lowered
 }
 
 /// The statements that load the helpers that any pass has used.

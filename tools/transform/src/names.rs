@@ -1,15 +1,18 @@
 //! Keeps the `name` of functions and classes, which snapshots and React's messages print.
 
 use swc_core::{
-    common::util::take::Take,
+    common::{DUMMY_SP, util::take::Take},
     ecma::{
-        ast::{AssignExpr, AssignPat, Decl, Expr, Ident, KeyValueProp, Pat, Stmt, VarDeclarator},
+        ast::{
+            AssignExpr, AssignPat, ClassProp, Decl, Expr, Ident, KeyValueProp, ObjectLit, Pat,
+            Prop, Stmt, VarDeclarator,
+        },
         visit::{VisitMut, VisitMutWith, noop_visit_mut_type},
     },
 };
 
 use crate::{
-    build::{Scopes, prepend, statement, string},
+    build::{Scopes, member, prepend, statement, string},
     source::Source,
 };
 
@@ -39,6 +42,36 @@ impl VisitMut for NameClasses {
     }
 }
 
+/// Gives the function in `handler = () => {}` its name before lowering moves it out of the field.
+pub(crate) struct NameFields;
+
+impl VisitMut for NameFields {
+    noop_visit_mut_type!();
+
+    fn visit_mut_class_prop(&mut self, field: &mut ClassProp) {
+        field.visit_mut_children_with(self);
+        if let Some(key) = field.key.as_ident().filter(|key| key.sym != "__proto__")
+            && let Some(value) = &mut field.value
+            && is_anonymous(value)
+        {
+            // `{ handler: () => {} }.handler`
+            let pair = KeyValueProp { key: key.clone().into(), value: value.take() };
+            let holder = ObjectLit { span: DUMMY_SP, props: vec![Prop::from(pair).into()] };
+            **value = member(holder, &key.sym, DUMMY_SP).into();
+        }
+    }
+}
+
+/// Whether the value takes its name from where it stands.
+pub(crate) fn is_anonymous(value: &Expr) -> bool {
+    match value {
+        Expr::Arrow(_) => true,
+        Expr::Fn(function) => function.ident.is_none(),
+        Expr::Class(class) => class.ident.is_none(),
+        _ => false,
+    }
+}
+
 /// Undoes what renaming a variable did to the name of its function.
 pub(crate) struct RestoreNames<'a> {
     pub source: &'a Source<'a>,
@@ -65,13 +98,9 @@ impl RestoreNames<'_> {
     }
 
     fn assigned(&self, variable: Option<&Ident>, value: &mut Expr) {
-        let is_anonymous = match value {
-            Expr::Arrow(_) => true,
-            Expr::Fn(function) => function.ident.is_none(),
-            Expr::Class(class) => class.ident.is_none(),
-            _ => false,
-        };
-        if is_anonymous && let Some(name) = variable.and_then(|name| self.original(name)) {
+        if is_anonymous(value)
+            && let Some(name) = variable.and_then(|name| self.original(name))
+        {
             *value = self.rename(value.take(), name);
         }
     }

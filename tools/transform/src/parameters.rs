@@ -13,7 +13,10 @@ use swc_core::{
     },
 };
 
-use crate::build::{Scopes, declare, prepend, statement, string};
+use crate::{
+    build::{Scopes, declare, prepend, statement, string},
+    names::is_anonymous,
+};
 
 /// Moves the patterns and default values of an async arrow into its body, where an error rejects
 /// its promise. swc would leave them outside, to throw at the caller.
@@ -88,8 +91,7 @@ impl RestLength {
 
     /// Visits a value that takes its name from where it stands, which a call around it would end.
     fn visit_named(&mut self, name: Option<Atom>, value: &mut Expr) {
-        let was_anonymous =
-            value.is_arrow() || value.as_fn_expr().is_some_and(|it| it.ident.is_none());
+        let was_anonymous = is_anonymous(value);
         value.visit_mut_with(self);
         if let Some(name) = name.filter(|_| was_anonymous && value.is_call()) {
             let template = "({}).constructor.defineProperty($0, 'name', { value: $1 })";

@@ -56,7 +56,7 @@ fn syntax_of(parsed: &Parsed, survey: &Survey, project: &SyntaxConfig) -> Syntax
         && parsed.program.is_script()
         && !survey.has(Feature::Jsx);
     if project.is_ignored_file && is_plain_commonjs {
-        return SyntaxConfig { refused: project.refused.clone(), ..SyntaxConfig::default() };
+        return SyntaxConfig::default();
     }
     let mut syntax = project.clone();
     if project.assign_typescript_fields && parsed.language.is_typescript() {
@@ -86,7 +86,6 @@ fn parse_and_check(source: &Source, options: &Options) -> Result<Parsed, Transfo
     };
     check_declarations(&parsed.program, rules, source)?;
     check_members(&parsed.program, source)?;
-    check_refusals(&parsed.program, parsed.language, syntax, source)?;
     Ok(parsed)
 }
 
@@ -94,6 +93,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let origins = Origins::new(options.input_map)?;
     let mut parsed = parse_and_check(source, options)?;
     let scopes = Scopes::new();
+    let app_refusal = check_refusals(&parsed, options.syntax, source, scopes)?;
     if parsed.language == Language::Flow && source.mentions(&["enum", "match"]) {
         parsed.program.visit_mut_with(&mut Flow { source, scopes });
     }
@@ -125,6 +125,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     if let Program::Script(script) = &mut program {
         prepend(&mut script.body, require_helpers(&mut requests, scopes));
         prepend(&mut script.body, counters);
+        prepend(&mut script.body, app_refusal);
     }
     program.mutate(hygiene_with_config(hygiene::Config {
         keep_class_names: true,

@@ -1,33 +1,53 @@
 //! Refuses the syntax that swc could compile, but that the project's own build does not.
 
-use argus_core::syntax::{Construct, SyntaxConfig};
+use argus_core::{
+    roles::SCOPE_PARAMETER,
+    syntax::{Construct, SyntaxConfig},
+};
 use swc_core::{
     common::Span,
     ecma::{
         ast::{
             ArrowExpr, AwaitExpr, ClassProp, Constructor, Decorator, ExportSpecifier, ForOfStmt,
-            Function, MetaPropExpr, MetaPropKind, NamedExport, Program, Regex, ReturnStmt,
-            StaticBlock, TsModuleDecl, UsingDecl,
+            Function, IfStmt, MetaPropExpr, MetaPropKind, NamedExport, Regex, ReturnStmt,
+            StaticBlock, Stmt, ThrowStmt, TsModuleDecl, UsingDecl,
         },
         visit::{Visit, VisitWith, noop_visit_type},
     },
 };
 
-use crate::{TransformError, parse::Language, regex, source::Source};
+use crate::{
+    TransformError,
+    build::{Scopes, string},
+    parse::{Language, Parsed},
+    regex,
+    source::Source,
+};
 
+/// Fails if the file cannot be built. If only an app cannot hold it, gives the statement that
+/// throws when it is loaded as part of one: Jest runs any regular expression that Node has.
 pub(crate) fn check_refusals(
-    program: &Program,
-    language: Language,
+    parsed: &Parsed,
     syntax: &SyntaxConfig,
     source: &Source,
-) -> Result<(), TransformError> {
-    // Such a file may be tooling that no app holds, so its regular expressions throw when reached.
-    if syntax.refused.is_empty() || syntax.is_ignored_file {
-        return Ok(());
+    scopes: Scopes,
+) -> Result<Option<Stmt>, TransformError> {
+    if syntax.refused.is_empty() {
+        return Ok(None);
     }
-    let mut finder = Finder { syntax, language, functions: 0, found: None };
-    program.visit_with(&mut finder);
-    finder.found.map_or(Ok(()), |(span, construct)| Err(source.error(span, explain(construct))))
+    let mut finder = Finder { syntax, language: parsed.language, functions: 0, found: Vec::new() };
+    parsed.program.visit_with(&mut finder);
+    if let Some(&(span, construct)) = finder.found.iter().find(|(_, it)| !it.is_regex()) {
+        return Err(source.error(span, explain(construct)));
+    }
+    Ok(finder.found.first().map(|&(span, construct)| {
+        let message = format!("{}: {}", source.name, explain(construct));
+        let mut error = scopes.expr("new SyntaxError($0)", &[string(&message)]);
+        error.set_span(span);
+        let test = scopes.expr("!$0", &[scopes.global(SCOPE_PARAMETER).into()]).into();
+        let throw = Stmt::from(ThrowStmt { span, arg: error.into() });
+        IfStmt { span, test, cons: throw.into(), alt: None }.into()
+    }))
 }
 
 fn explain(construct: Construct) -> String {
@@ -59,13 +79,13 @@ struct Finder<'a> {
     language: Language,
     /// How many functions are around the node.
     functions: usize,
-    found: Option<(Span, Construct)>,
+    found: Vec<(Span, Construct)>,
 }
 
 impl Finder<'_> {
     fn note(&mut self, span: Span, construct: Construct) {
         if self.syntax.refuses(construct) {
-            self.found.get_or_insert((span, construct));
+            self.found.push((span, construct));
         }
     }
 
