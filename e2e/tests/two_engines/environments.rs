@@ -15,6 +15,7 @@ fn use_environment(project: &Project, members: &str) {
           constructor(config, context) {{
             super(config, context);
             this.file = context;
+            this.moduleMocker.clearMocksOnScope = () => {{}};
             this.global.BUILD = 'ci';
           }}
           {members}
@@ -45,6 +46,7 @@ fn whatever_else_it_does_is_the_reason_for_jest() {
         ("setup() { this.global.FILE = this.file.testPath; }", "each file's `testPath`"),
         ("setup() { try { require('fs').writeFileSync('made', ''); } catch {} }", "writes files"),
         ("teardown() { if (this.global.BUILD) throw 1; }", "reads the global `BUILD`"),
+        ("setup() { this.moduleMocker.fn = null; }", "replaces `jest.fn`"),
         ("handleTestEvent() {}", "`handleTestEvent()`"),
     ] {
         use_environment(&project, members);

@@ -28,6 +28,8 @@ pub(crate) struct Suite<'a> {
     pub(crate) has_coverage: bool,
     /// The files that are known to need Node before they run, each with its reason.
     pub(crate) node_tests: BTreeMap<TestFile, String>,
+    /// For the files whose project has a `snapshotResolver`.
+    snapshot_names: BTreeMap<TestFile, String>,
     /// For each project that has a file here.
     inputs: BTreeMap<usize, Inputs<'a>>,
     /// Only for the projects that have a file whose imports were followed.
@@ -38,8 +40,6 @@ pub(crate) struct LoadedProject<'a> {
     pub(crate) graph: DiskGraph<'a>,
     /// Covers the VM and the config.
     digest: Digest,
-    /// By test, when the project has a `snapshotResolver`.
-    snapshot_names: BTreeMap<String, String>,
 }
 
 impl<'a> Suite<'a> {
@@ -65,6 +65,7 @@ impl<'a> Suite<'a> {
         let vm_digest = content_digest(&setup.store, &vm.path)?;
         let node_tests = node_tests::find(&setup.workspace, &files)?;
         let mut all_inputs = BTreeMap::new();
+        let mut snapshot_names = BTreeMap::new();
         let mut projects = BTreeMap::new();
         for group in files.chunk_by(|left, right| left.project == right.project) {
             let project = &setup.workspace.projects[group[0].project];
@@ -78,6 +79,9 @@ impl<'a> Suite<'a> {
                 store: &setup.store,
             };
             all_inputs.insert(group[0].project, inputs);
+            let tests: Vec<_> = group.iter().map(|file| file.name.clone()).collect();
+            let resolved = project.resolve_snapshots(setup.root(), &setup.store, &tests)?;
+            snapshot_names.extend(group.iter().cloned().zip(resolved.unwrap_or_default()));
             let followed =
                 group.iter().filter(|file| follows_node_tests || !node_tests.contains_key(file));
             let names: Vec<_> = followed.map(|file| file.name.clone()).collect();
@@ -87,10 +91,7 @@ impl<'a> Suite<'a> {
             let graph = DiskGraph::load(&inputs, &names)?;
             let pin = &vm.info.pinned_release;
             let digest = Digest::of_json(&(vm_digest, pin, &project.config, has_coverage));
-            let resolved = project.resolve_snapshots(setup.root(), &setup.store, &names)?;
-            let snapshot_names = names.into_iter().zip(resolved.unwrap_or_default()).collect();
-            let loaded = LoadedProject { graph, digest, snapshot_names };
-            projects.insert(group[0].project, loaded);
+            projects.insert(group[0].project, LoadedProject { graph, digest });
         }
         Ok(Self {
             setup,
@@ -99,6 +100,7 @@ impl<'a> Suite<'a> {
             warnings,
             has_coverage,
             node_tests,
+            snapshot_names,
             inputs: all_inputs,
             projects,
         })
@@ -117,8 +119,7 @@ impl<'a> Suite<'a> {
     }
 
     pub(crate) fn snapshot_name(&self, file: &TestFile) -> String {
-        let resolved = self.projects[&file.project].snapshot_names.get(&file.name);
-        resolved.cloned().unwrap_or_else(|| snapshot_name(&file.name))
+        self.snapshot_names.get(file).cloned().unwrap_or_else(|| snapshot_name(&file.name))
     }
 
     pub(crate) fn snapshot_path(&self, file: &TestFile) -> PathBuf {

@@ -26,7 +26,9 @@ const EFFECTS = [
   [fs.promises, ['appendFile', 'mkdir', 'mkdtemp', 'rm', 'writeFile'], 'writes files'],
 ];
 /** The members through which an environment reaches into the running test. */
-const INTERNALS = ['context', 'dom', 'fakeTimers', 'fakeTimersModern', 'moduleMocker'];
+const INTERNALS = ['context', 'dom', 'fakeTimers', 'fakeTimersModern'];
+/** The methods of Jest's mocker that a test reaches through `jest`. */
+const MOCKING = ['fn', 'spyOn', 'replaceProperty', 'clearAllMocks', 'resetAllMocks', 'restoreAllMocks'];
 
 /**
  * The environment that is being tried. A stand-in outlives a question, as Node caches its subclasses.
@@ -73,6 +75,15 @@ function watchGlobals(globals) {
   });
 }
 
+/** An environment may mend Jest's own machinery, as Expo's does, since no test sees that. */
+const MODULE_MOCKER = new Proxy(
+  {},
+  {
+    get: () => refuse("uses Jest's `moduleMocker`"),
+    set: (_target, name) => !MOCKING.includes(String(name)) || refuse(`replaces \`jest.${String(name)}\``),
+  },
+);
+
 /**
  * @param {boolean} hasDom
  * @param {string[]} conditions
@@ -88,6 +99,7 @@ function standIn(hasDom, conditions) {
       this.argusHasDom = hasDom;
       this.customExportConditions = options?.customExportConditions ?? conditions;
       this.global = watchGlobals(trial?.globals ?? {});
+      this.moduleMocker = MODULE_MOCKER;
       for (const name of INTERNALS) {
         Object.defineProperty(this, name, { get: () => refuse(`uses Jest's \`${name}\``) });
       }
