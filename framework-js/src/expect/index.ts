@@ -38,17 +38,9 @@ const ALIASES = bare<Record<string, string | undefined>>({
   toThrowError: 'toThrow',
 });
 
-let errorTesters = 0;
-
-/** A tester that judges only errors leaves the front in force, since that never judges one. */
-export function addErrorTester(tester: unknown): void {
-  shared.customEqualityTesters.push(tester);
-  errorTesters++;
-}
-
 function verdictOf(name: Guarded, actual: unknown, expected: unknown): Verdict {
   if (name === 'toBe') return isSame(actual, expected);
-  if (shared.customEqualityTesters.length > errorTesters) return undefined;
+  if (shared.customEqualityTesters.length > 0) return undefined;
   return areEqual(actual, expected, name === 'toStrictEqual');
 }
 
@@ -105,12 +97,7 @@ function member(target: Target, key: string | symbol): unknown {
 }
 
 const expectationHandler = bare<ProxyHandler<Target>>({
-  get(target, key) {
-    const value = member(target, key);
-    if (value !== undefined || state.dialect !== 'vitest' || typeof key !== 'string' || key === 'then') return value;
-    // Chai asserts when a property is read, so `expect(false).ok` must not do nothing.
-    throw new RealError("Argus's expect has no `" + key + "`. It has Jest's matchers, and no Chai chains.");
-  },
+  get: member,
   has: (target, key) => member(target, key) !== undefined,
   ownKeys() {
     jestExpect();

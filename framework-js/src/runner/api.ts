@@ -16,7 +16,7 @@ import { failureAt } from '../channel/thrown';
 import { inspectLazily } from '../console/lazy-format';
 import { fail, root, state } from './state';
 import { createBlock, createTest, testsOf } from './tree';
-import type { Block, Body, HookType, Mode, TestOptions } from './tree';
+import type { Attempts, Block, Body, HookType, Mode, TestOptions } from './tree';
 
 /** `site` is how `jest-each` passes on the place of its table. */
 export type Define = (title: unknown, fn?: unknown, timeout?: unknown, site?: Error) => void;
@@ -131,6 +131,17 @@ function describeWith(mode: Mode): Tabular {
 function addTest(title: unknown, body: Body, options: TestOptions): void {
   const test = createTest(openBlock, titleOf(title), body, options);
   if (!isTooLate('Tests', body.site)) append(openBlock.children, test);
+}
+
+/** Gives these attempts to each test that `declare` adds. A table adds several. */
+export function withAttempts(attempts: Attempts, declare: () => void): void {
+  const children = openBlock.children;
+  const first = children.length;
+  declare();
+  for (let i = first; i < children.length; i++) {
+    const child = children[i];
+    if (child?.isBlock === false) child.attempts = attempts;
+  }
 }
 
 function testWith(options: TestOptions): Tabular {

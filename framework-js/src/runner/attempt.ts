@@ -6,7 +6,7 @@ import { describeThrown, failureAt } from '../channel/thrown';
 import { matcherState, takeAssertionErrors } from '../expect/state';
 import { invoke } from './invoke';
 import { reportRejections } from './rejections';
-import { fail, listeners, reportUncaught, state } from './state';
+import { fail, finalHooks, listeners, reportUncaught, state } from './state';
 import type { Block, Body, Test } from './tree';
 
 export type Next = () => void;
@@ -52,7 +52,7 @@ function hooksAfter(test: Test): List<Body> {
   for (let block: Block | undefined = test.parent; block !== undefined; block = block.parent) {
     appendAll(hooks, closingOrder(block.hooks.afterEach));
   }
-  return hooks;
+  return appendAll(hooks, finalHooks);
 }
 
 const UNEXPECTED_PASS =

@@ -13,7 +13,7 @@ import type * as Concurrent from './concurrent';
 import { invoke } from './invoke';
 import { fail, listeners, state } from './state';
 import { nameOf, testsOf } from './tree';
-import type { Block, Body, HookType, Test } from './tree';
+import type { Attempts, Block, Body, HookType, Test } from './tree';
 
 let settings: Settings;
 let hasFailed = false;
@@ -65,6 +65,17 @@ function retry(test: Test, retries: number, done: Next): void {
   else defer(again);
 }
 
+/** Stops at the first round that fails. */
+function attemptInRounds(test: Test, attempts: Attempts, done: Next): void {
+  attemptUpTo(test, attempts.retries, () => {
+    const isOver = test.failures.length > 0 || test.hasSkippedItself;
+    if (isOver || !(attempts.repeats > 0)) return done();
+    notify(listeners.testRetry, (listener) => listener(test));
+    const left = { retries: attempts.retries, repeats: attempts.repeats - 1 };
+    defer(() => attemptInRounds(test, left, done));
+  });
+}
+
 /** `postponed` collects the tests to retry once their siblings have run. */
 function runTest(test: Test, postponed: List<Test>, next: Next): void {
   const finish = (): void => {
@@ -75,6 +86,7 @@ function runTest(test: Test, postponed: List<Test>, next: Next): void {
   const isDoomed = test.failures.length > 0;
   if (test.status === undefined && isStopping() && !isDoomed) test.status = 'skipped';
   if (test.status !== undefined) return finish();
+  if (test.attempts !== undefined && !isDoomed) return attemptInRounds(test, test.attempts, finish);
   const retries = isDoomed ? 0 : state.retries;
   if (state.retryImmediately || test.concurrent) return attemptUpTo(test, retries, finish);
   attemptUpTo(test, 0, () => {

@@ -6,7 +6,7 @@ import { describeThrown } from '../channel/thrown';
 import type { Thrown } from '../channel/thrown';
 import type { RuntimeConfig } from '../program';
 import { createBlock } from './tree';
-import type { Test, TestInfo } from './tree';
+import type { Body, Test, TestInfo } from './tree';
 
 export type { TestInfo } from './tree';
 
@@ -20,6 +20,9 @@ export const root = createBlock(undefined, '', undefined);
 
 /** Failures that belong to no test. */
 export const fileErrors = list<Thrown>();
+
+/** These close each attempt at a test, after all of its `afterEach` hooks. */
+export const finalHooks = list<Body>();
 
 export const state = {
   dialect: 'jest30' as RuntimeConfig['dialect'],
@@ -88,7 +91,7 @@ export function onTestStart(listener: (test: TestInfo) => void): void {
   append(listeners.testStart, listener);
 }
 
-/** After an attempt that failed and will be repeated. */
+/** After an attempt that another will follow. */
 export function onTestRetry(listener: (test: TestInfo) => void): void {
   append(listeners.testRetry, listener);
 }

@@ -41,12 +41,21 @@ export interface TestOptions {
   readonly concurrent: boolean;
 }
 
+/** How often a test runs, where the test itself says so, as under Vitest. */
+export interface Attempts {
+  /** Further attempts after one that fails. They follow at once. */
+  readonly retries: number;
+  /** Further rounds after one that passes. Each has its own retries. */
+  readonly repeats: number;
+}
+
 export interface Test extends TestInfo {
   readonly isBlock: false;
   readonly parent: Block;
   readonly ancestors: List<string>;
   readonly body: Body;
   mode: Mode;
+  attempts: Attempts | undefined;
   /** False for a test that another shard runs and reports. */
   isInShard: boolean;
   /** Set before the run for a test that will not run, and afterwards for the others. */
@@ -89,6 +98,7 @@ export function createTest(parent: Block, title: string, body: Body, options: Te
     mode: options.mode,
     failing: options.failing,
     concurrent: options.concurrent,
+    attempts: undefined,
     isInShard: true,
     status: undefined,
     isRunning: false,

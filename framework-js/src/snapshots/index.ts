@@ -9,7 +9,7 @@ import type { TestInfo } from '../runner/state';
 import type * as LedgerModule from './ledger';
 import type * as MatchersModule from './matchers';
 
-const MATCHERS = [
+export const MATCHERS = [
   'toMatchSnapshot',
   'toMatchInlineSnapshot',
   'toThrowErrorMatchingSnapshot',
@@ -18,12 +18,6 @@ const MATCHERS = [
 
 /** What `jest-snapshot` exports here, for custom matchers and serializers. */
 export const snapshotPackage: Record<string, unknown> = {};
-
-function toMatchFileSnapshot(): never {
-  throw new Error(
-    'toMatchFileSnapshot needs a file system, and Hermes has none. Use toMatchSnapshot.',
-  );
-}
 
 export function installSnapshots(program: Program, load: (slot: Slot) => unknown): void {
   const settings = program.settings;
@@ -61,7 +55,6 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
   put(snapshotPackage, 'addSerializer', addSerializer);
   onExpectLoaded((expect) => {
     expect.extend(added);
-    if (settings.config.dialect === 'vitest') expect.extend({ toMatchFileSnapshot });
     expect['addSnapshotSerializer'] = addSerializer;
   });
   onTestRetry((test) => ledger?.forget(test));

@@ -1,57 +1,53 @@
-// Vitest's `expect`: Jest's, with a message argument and a few more matchers.
+// Vitest's `expect`. The matchers are Vitest's and Chai's own; this ties them to the running test.
 
-import { addErrorTester, expect as jestExpect, matcherState, onExpectLoaded } from '../expect/index';
-import { errorEquality, matchers } from './matchers';
+import { matcherState } from '../expect/state';
+import { keepCallSites } from './call-sites';
+import { apartFromJest, chai, states, vitestExpect } from './packages';
+import { addSnapshotMatchers, addSnapshotSerializer } from './snapshots';
+import { currentTask } from './task';
 
-type Assertion = Record<string, unknown>;
-
-const assertionOf = jestExpect as unknown as (received: unknown) => Assertion;
-const MODIFIERS = new Set<unknown>(['not', 'resolves', 'rejects']);
-
-onExpectLoaded((loaded) => loaded.extend(matchers));
-addErrorTester(errorEquality);
-
-/** Sends the failure of any matcher of `assertion` to `onFailure`. */
-function intercept(assertion: Assertion, onFailure: (error: unknown) => void): Assertion {
-  return new Proxy(assertion, {
-    get(_, key: string): unknown {
-      const member = assertion[key];
-      if (MODIFIERS.has(key)) return intercept(member as Assertion, onFailure);
-      if (typeof member !== 'function') return member;
-      return (...args: unknown[]): unknown => {
-        try {
-          const result: unknown = Reflect.apply(member, assertion, args);
-          return result instanceof Promise ? result.catch(onFailure) : result;
-        } catch (error) {
-          return onFailure(error);
-        }
-      };
-    },
-  });
+/** What Vitest's plugin adds to `chai.expect`. */
+interface Extensible {
+  extend(expect: object, matchers: object): void;
 }
 
-function labelled(error: unknown, label: string | undefined): unknown {
-  if (error instanceof Error && label !== undefined) error.message = `${label}: ${error.message}`;
-  return error;
+function assertionOf(received: unknown, label?: string): object {
+  matcherState.assertionCalls++;
+  const assertion = chai.expect(received, label);
+  chai.util.flag(assertion, 'vitest-test', currentTask());
+  return assertion;
 }
 
-function expectWithLabel(received: unknown, label?: string): Assertion {
-  if (label === undefined) return assertionOf(received);
-  return intercept(assertionOf(received), (error) => {
-    throw labelled(error, label);
-  });
-}
-
-const additions: Record<string | symbol, unknown> = {
-  soft: (received: unknown, label?: string) =>
-    intercept(assertionOf(received), (error) => {
-      matcherState.suppressedErrors.push(labelled(error, label) as Error);
-    }),
-  unreachable(message?: string): never {
-    throw new Error(`expected ${message === undefined ? '' : `"${message}" `}not to be reached`);
+// The asymmetric matchers, such as `expect.any`, come from `chai.expect`.
+export const expect = Object.assign(assertionOf, chai.expect, {
+  assert: chai.assert,
+  addEqualityTesters: vitestExpect.addCustomEqualityTesters,
+  addSnapshotSerializer,
+  getState: () => matcherState,
+  setState: (state: object) => void Object.assign(matcherState, state),
+  extend(matchers: object): void {
+    apartFromJest(() => (chai.expect as unknown as Extensible).extend(assertionOf, matchers));
   },
-};
-
-export const expect: unknown = new Proxy(expectWithLabel, {
-  get: (_, key): unknown => (Object.hasOwn(additions, key) ? additions[key] : Reflect.get(jestExpect, key)),
+  soft(received: unknown, label?: string): object {
+    const assertion = assertionOf(received, label);
+    chai.util.flag(assertion, 'soft', true);
+    return assertion;
+  },
+  assertions(count: number): void {
+    matcherState.expectedAssertionsNumber = count;
+    matcherState.expectedAssertionsNumberError = new Error();
+  },
+  hasAssertions(): void {
+    matcherState.isExpectingAssertions = true;
+    matcherState.isExpectingAssertionsError = new Error();
+  },
+  unreachable(message?: string): never {
+    return chai.assert.fail(`expected ${message === undefined ? '' : `"${message}" `}not to be reached`);
+  },
 });
+
+states.set(expect, matcherState);
+Object.defineProperty(globalThis, vitestExpect.GLOBAL_EXPECT, { value: expect, configurable: true });
+expect.extend(vitestExpect.customMatchers);
+addSnapshotMatchers();
+keepCallSites();

@@ -4,8 +4,8 @@ import type { Jest } from '../jest/index';
 import type { Registry } from '../modules/registry';
 import type { Caller } from '../modules/resolver';
 import type { RuntimeConfig } from '../program';
-import { assert } from './assert';
 import { expect } from './expect';
+import { chai } from './packages';
 import { suiteApi } from './suite';
 import { createVi } from './vi';
 
@@ -19,10 +19,12 @@ export function createVitest(config: RuntimeConfig, registry: Registry, caller: 
   const vi = createVi(config, registry, caller, jest);
   return {
     ...suiteApi,
-    assert,
+    assert: chai.assert,
     assertType: () => undefined,
+    chai,
     expect,
     expectTypeOf: typeAssertion,
+    should: chai.should,
     vi,
     vitest: vi,
   };

@@ -1,8 +1,10 @@
 // Vitest's way to declare tests and hooks, over the same runner as Jest's.
 
-import { testApi } from '../runner/api';
+import { testApi, withAttempts } from '../runner/api';
 import { currentTest, skipCurrentTest } from '../runner/state';
+import type { Attempts } from '../runner/tree';
 import { expect } from './expect';
+import { currentTask, withDiff } from './task';
 
 type Body = (...args: unknown[]) => unknown;
 type Each = (...table: unknown[]) => Body;
@@ -24,7 +26,6 @@ const MODIFIERS = ['skip', 'only', 'todo', 'fails', 'concurrent', 'sequential'];
 const INHERITED = ['timeout', 'retry', 'repeats'];
 const SKIPPED = Symbol('skipped');
 const runner = testApi as unknown as Record<string, Declare>;
-let finishers: Body[] | undefined;
 /** What the suite that is being collected hands down. */
 let inherited: Options = {};
 
@@ -33,8 +34,10 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 }
 
 function onTestFinished(finisher: Body): void {
-  if (finishers === undefined) throw new Error('onTestFinished() can only be called inside a test.');
-  finishers.push(finisher);
+  const task = currentTask();
+  if (task === undefined) throw new Error('onTestFinished() can only be called inside a test.');
+  const own = currentContext();
+  task.onFinished.push(() => finisher(own));
 }
 
 function createContext(): object {
@@ -62,23 +65,32 @@ function currentContext(): object {
   return context;
 }
 
-async function runBody(body: Body, args: unknown[], retries: number): Promise<void> {
-  const own: Body[] = (finishers = []);
+/** Calls a test's body or a hook. */
+async function call(body: Body, args: unknown[]): Promise<unknown> {
   try {
-    await body(...args);
-    return;
+    const returned = await body(...args);
+    // Vitest waits for the assertions that the body forgot to await.
+    await Promise.all(currentTask()?.promises ?? []);
+    return returned;
   } catch (error) {
-    if (retries <= 0 || error === SKIPPED) throw error;
-  } finally {
-    // oxlint-disable-next-line no-await-in-loop -- they run in order
-    for (let finisher = own.pop(); finisher !== undefined; finisher = own.pop()) await finisher();
+    throw withDiff(error);
   }
-  await runBody(body, args, retries - 1);
 }
 
-async function repeatBody(body: Body, args: unknown[], { retry = 0, repeats = 0 }: Options): Promise<void> {
-  // oxlint-disable-next-line no-await-in-loop -- they run in order
-  for (let round = 0; round <= repeats; round++) await runBody(body, args, retry);
+async function runBody(body: Body, args: unknown[], options: Options): Promise<void> {
+  const softFailures = currentTask()?.result.errors ?? [];
+  try {
+    await call(body, args);
+    // A soft failure is enough for a test that is meant to fail.
+    if (options.fails === true && softFailures.length > 0) throw softFailures[0];
+  } finally {
+    if (options.fails === true) softFailures.length = 0;
+  }
+}
+
+function attemptsOf({ retry = 0, repeats = 0, fails }: Options): Attempts {
+  // Vitest retries a test that is meant to fail while it does fail, so each attempt has to.
+  return fails === true ? { retries: 0, repeats: retry } : { retries: retry, repeats };
 }
 
 function collect(body: Body | undefined, args: unknown[], options: Options): unknown {
@@ -115,14 +127,15 @@ function declarer(kind: Kind, flags: Options, table?: { rows: unknown[]; spread:
       let args = row;
       if (table?.spread === false) args = [Array.isArray((table.rows[0] as unknown[])[0]) ? row : row[0]];
       if (kind === 'test') {
-        return repeatBody(body as Body, table?.spread === true ? args : [...args, currentContext()], options);
+        return runBody(body as Body, table?.spread === true ? args : [...args, currentContext()], options);
       }
       // Tests declared after an `await` would land outside their suite.
       if (!isThenable(collect(body as Body | undefined, args, options))) return undefined;
       throw new Error(`Argus does not support an async describe('${title}'). Await in beforeAll(), or above it.`);
     };
     const declare = pickDeclare(kind, options);
-    return (table === undefined ? declare : declare.each(...table.rows))(title, run, options.timeout);
+    const define = table === undefined ? declare : declare.each(...table.rows);
+    return withAttempts(attemptsOf(options), () => define(title, run, options.timeout));
   };
 }
 
@@ -151,17 +164,17 @@ function beforeHook(before: string, after: string): (hook: Body, timeout?: numbe
     let cleanUp: unknown;
     runner[before]?.(async () => {
       cleanUp = undefined;
-      cleanUp = await hook(currentContext());
+      cleanUp = await call(hook, [currentContext()]);
     }, timeout);
     runner[after]?.(async () => {
-      if (typeof cleanUp === 'function') await cleanUp();
+      if (typeof cleanUp === 'function') await call(cleanUp as Body, []);
     }, timeout);
   };
 }
 
 function afterHook(after: string): (hook: Body, timeout?: number) => void {
   return (hook, timeout) => {
-    runner[after]?.(async () => void (await hook(currentContext())), timeout);
+    runner[after]?.(async () => void (await call(hook, [currentContext()])), timeout);
   };
 }
 

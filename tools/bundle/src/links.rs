@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use argus_core::names;
+use argus_core::{config::Dialect, names};
 use argus_transform::{Module, RequestKind};
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,9 @@ use crate::resolve::Resolver;
 
 /// The registry answers these itself, with a `jest` that belongs to the importer.
 const ANSWERED_BY_REGISTRY: [&str; 3] = ["@jest/globals", "jest-snapshot", "vitest"];
+
+/// With Chai it is large, so a project that does not use Vitest gets it only by asking.
+const VITEST_API: &str = "argus:src/vitest/index.ts";
 
 /// The name of one of Node's modules means one thing to tooling and may mean another to the app,
 /// so it gets two links, whose specifiers start with these.
@@ -66,7 +69,8 @@ pub(crate) fn links_of(resolver: &Resolver<'_>, importer: &str, module: &Module)
     }
     let links =
         needs.into_iter().map(|(specifier, need)| links(resolver, importer, specifier, need));
-    links.flatten().collect()
+    let uses_vitest = resolver.config.runtime.dialect == Dialect::Vitest;
+    links.flatten().filter(|link| uses_vitest || link.target.as_deref() != Ok(VITEST_API)).collect()
 }
 
 /// The links for one specifier.

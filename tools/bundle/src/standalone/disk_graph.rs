@@ -55,6 +55,7 @@ impl<'a> DiskGraph<'a> {
             (&config.root_dir, &config.discovery, &config.resolve, &config.transform),
             (&config.setup_files, &config.setup_files_after_env, &config.snapshot_serializers),
             (inputs.coverage.then_some(&config.coverage), config.runtime.automock, &config.roles),
+            config.runtime.dialect,
             inputs.preprocessor.map(Preprocessor::identity),
         ));
         let saved = store.get::<(Observations, Records, AnswersByRequest)>(identity);
