@@ -10,7 +10,7 @@ from .measure import BenchError
 from .session import REPOSITORY, Bench, header, output_of
 
 PEER_CASES = {"react-native": peers.react_native, "logic": peers.logic, "zod": peers.zod}
-SCALE_CASES = {"scale": scale.scale, "bazel": bazel.bazel}
+SCALE_CASES = {"scale": scale.scale, "long-file": scale.long_file, "bazel": bazel.bazel}
 
 
 def build() -> Path:

@@ -41,3 +41,34 @@ def scale(bench: Bench) -> None:
         values = (small[case], large[case])
         cells = (mebibytes(int(it)) if case == "Peak memory" else seconds(it) for it in values)
         row(case, *cells, f"{large[case] / small[case]:.1f}x")
+
+
+LONG_FILE_SIZES = (2_000, 20_000)
+# Each has `COUNT` tests, and a stored snapshot for each of them.
+LONG_FILES = {
+    "Plain": "each((name) => test(name, check));",
+    "Beside `test.only`": "test.only('one', () => {}); each((name) => test(name, check));",
+    "Concurrent": "each((name) => test.concurrent(name, async () => check()));",
+    "Retried once": "jest.retryTimes(1); each((name) => test(name, failingOnce()));",
+}
+LONG_FILE_HELPERS = """
+const each = (declare) => { for (let i = 0; i < COUNT; i++) declare('t' + i); };
+const check = () => expect(1).toMatchSnapshot();
+const failingOnce = (runs = 0) => () => { check(); if (runs++ === 0) throw 'first'; };
+"""
+
+
+def time_long_file(bench: Bench, tests: str, count: int) -> float:
+    project = workloads.fresh("long-file")
+    workloads.write(project, "package.json", "{}")
+    workloads.write(project, "a.test.js", f"const COUNT = {count};{LONG_FILE_HELPERS}{tests}")
+    entries = "".join(f"\nexports[`t{index} 1`] = `1`;\n" for index in range(count))
+    workloads.write(project, "__snapshots__/a.test.js.snap", f"// Jest Snapshot v1\n{entries}")
+    return race([bench.argus(project, "--rerun")], bench.rounds)[0].wall
+
+
+def long_file(bench: Bench) -> None:
+    header("One file", *(f"{count} tests" for count in LONG_FILE_SIZES), "Growth")
+    for case, tests in LONG_FILES.items():
+        small, large = (time_long_file(bench, tests, count) for count in LONG_FILE_SIZES)
+        row(case, seconds(small), seconds(large), f"{large / small:.1f}x")

@@ -39,6 +39,17 @@ fn what_never_yields_is_killed_at_the_time_limit() {
 }
 
 #[test]
+fn a_hang_among_concurrent_tests_names_only_those_that_are_running() {
+    let source = "test.concurrent('waits', () => new Promise(() => {}));
+        for (let i = 0; i < 50; i++) test.concurrent('ends ' + i, async () => {});
+        test.concurrent('hangs', async () => { for (;;); });";
+    let project = Project::with_files(&[("a.test.js", source)]);
+    let run = project.argus(&["--timeout", "1500"]);
+    run.exits(2).says(r#"running the concurrent tests "waits", "#).says(r#""hangs"."#);
+    run.never_says(r#""ends 40""#);
+}
+
+#[test]
 fn what_only_grows_is_stopped_at_its_limit() {
     let cases = [("heap", "96 MiB"), ("strings", "96 MiB"), ("log-flood", "output limit")];
     for vm in vms() {
