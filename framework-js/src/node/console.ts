@@ -9,7 +9,11 @@ function printer(kind: 'stdout' | 'stderr'): (...args: unknown[]) => void {
 }
 
 module.exports = {
-  ...lacking('console', 'Console assert count countReset dir group groupEnd table time timeEnd timeLog trace'),
+  ...lacking(
+    'console',
+    `Console assert clear count countReset dir dirxml group groupCollapsed groupEnd table time timeEnd timeLog
+    trace`,
+  ),
   log: printer('stdout'),
   info: printer('stdout'),
   debug: printer('stdout'),

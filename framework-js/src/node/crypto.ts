@@ -62,11 +62,12 @@ function timingSafeEqual(left: ArrayBufferView, right: ArrayBufferView): boolean
 module.exports = {
   ...lacking(
     'crypto',
-    `Certificate Cipheriv Decipheriv DiffieHellman ECDH KeyObject Sign Verify X509Certificate checkPrime checkPrimeSync
-    createCipheriv createDecipheriv createDiffieHellman createECDH createPrivateKey createPublicKey createSecretKey
-    createSign createVerify diffieHellman generateKey generateKeyPair generateKeyPairSync generateKeySync generatePrime
-    generatePrimeSync getCipherInfo getCiphers getCurves getDiffieHellman hkdf hkdfSync privateDecrypt privateEncrypt
-    publicDecrypt publicEncrypt scrypt scryptSync sign verify`,
+    `Certificate Cipheriv Decipheriv DiffieHellman DiffieHellmanGroup ECDH Hmac KeyObject Sign Verify
+    X509Certificate checkPrime checkPrimeSync createCipheriv createDecipheriv createDiffieHellman
+    createDiffieHellmanGroup createECDH createPrivateKey createPublicKey createSecretKey createSign createVerify
+    diffieHellman generateKey generateKeyPair generateKeyPairSync generateKeySync generatePrime generatePrimeSync
+    getCipherInfo getCiphers getCurves getDiffieHellman hkdf hkdfSync privateDecrypt privateEncrypt publicDecrypt
+    publicEncrypt scrypt scryptSync secureHeapUsed setEngine setFips sign verify`,
   ),
   ...webcrypto,
   Hash,

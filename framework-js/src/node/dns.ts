@@ -2,7 +2,6 @@
 
 import { lacking } from './internal/lacking';
 
-module.exports = {
-  ...lacking('dns', 'Resolver getServers lookup lookupService resolve resolve4 resolve6 reverse setDefaultResultOrder'),
-  promises: require('./dns/promises'),
-};
+const promises = require('./dns/promises') as object;
+
+module.exports = { ...lacking('dns', Object.keys(promises).join(' ')), promises };

@@ -12,7 +12,7 @@ const METHODS = [...HTTPParser.methods];
 METHODS.sort();
 
 module.exports = {
-  ...lacking('http', 'Server createServer'),
+  ...lacking('http', 'Server createServer setMaxIdleHTTPParsers'),
   Agent: HttpAgent,
   ClientRequest: NodeClientRequest,
   IncomingMessage: NodeIncomingMessage,

@@ -2,4 +2,11 @@
 
 import { lacking } from './internal/lacking';
 
-module.exports = { ...lacking('http2', 'connect createSecureServer createServer getDefaultSettings'), constants: {} };
+module.exports = {
+  ...lacking(
+    'http2',
+    `Http2ServerRequest Http2ServerResponse connect createSecureServer createServer getDefaultSettings
+    getPackedSettings getUnpackedSettings`,
+  ),
+  constants: {},
+};

@@ -20,7 +20,7 @@ function createRequire(from: unknown): object {
   });
 }
 
-const { Module } = lacking('module', 'Module');
+const { Module } = lacking('module', 'Module SourceMap runMain');
 
 module.exports = Object.assign(
   Module!,

@@ -52,6 +52,10 @@ const performance = {
 };
 
 module.exports = {
-  ...lacking('perf_hooks', 'PerformanceEntry PerformanceMark PerformanceObserver createHistogram monitorEventLoopDelay'),
+  ...lacking(
+    'perf_hooks',
+    `Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver
+    PerformanceObserverEntryList PerformanceResourceTiming createHistogram monitorEventLoopDelay`,
+  ),
   performance,
 };

@@ -1,1 +1,3 @@
+// The package comes with `url`, which pins it.
+
 module.exports = require('punycode/');

@@ -62,8 +62,9 @@ module.exports = withLazy(
   {
     ...lacking(
       'util',
-      `MIMEParams MIMEType aborted getCallSites getSystemErrorMap getSystemErrorName parseArgs parseEnv styleText
-      toUSVString transferableAbortController transferableAbortSignal`,
+      `MIMEParams MIMEType aborted getCallSites getSystemErrorMap getSystemErrorName isBoolean isBuffer isDate
+      isError isFunction isNull isNullOrUndefined isNumber isObject isPrimitive isRegExp isString isSymbol
+      isUndefined log parseArgs parseEnv styleText toUSVString transferableAbortController transferableAbortSignal`,
     ),
     _extend: Object.assign,
     callbackify,

@@ -4,5 +4,7 @@ import { lacking } from './internal/lacking';
 
 module.exports = lacking(
   'v8',
-  'Deserializer Serializer deserialize getHeapSnapshot getHeapStatistics serialize setFlagsFromString writeHeapSnapshot',
+  `DefaultDeserializer DefaultSerializer Deserializer GCProfiler Serializer deserialize getHeapCodeStatistics
+  getHeapSnapshot getHeapSpaceStatistics getHeapStatistics queryObjects serialize setFlagsFromString
+  stopCoverage takeCoverage writeHeapSnapshot`,
 );

@@ -4,5 +4,6 @@ import { lacking } from './internal/lacking';
 
 module.exports = lacking(
   'vm',
-  'Script compileFunction createContext isContext runInContext runInNewContext runInThisContext',
+  `Script compileFunction createContext createScript isContext measureMemory runInContext runInNewContext
+  runInThisContext`,
 );

@@ -84,6 +84,7 @@ declare module 'path-browserify' {
 declare module 'event-target-shim' {
   export class Event {
     constructor(type: string, init?: object);
+    readonly type: string;
   }
 
   export class EventTarget {

@@ -89,18 +89,15 @@ async function readAll(stream: Stream | null): Promise<Buffer> {
 
 export class Body {
   #stream: Stream | null = null;
-  readonly #headers: Headers;
+  /** An own property, so that `toEqual` tells two messages apart by it. */
+  readonly headers: Headers;
 
   constructor(source: unknown, headers: Headers) {
-    this.#headers = headers;
+    this.headers = headers;
     if (source === undefined || source === null) return;
     const { stream, type } = contentOf(source);
     this.#stream = stream;
     if (type && !headers.has('content-type')) setQuietly.call(headers, 'content-type', type);
-  }
-
-  get headers(): Headers {
-    return this.#headers;
   }
 
   get body(): Stream | null {
@@ -129,7 +126,7 @@ export class Body {
   }
 
   async blob(): Promise<Blob> {
-    return new Blob([await readAll(this.#stream)], { type: this.#headers.get('content-type') ?? '' });
+    return new Blob([await readAll(this.#stream)], { type: this.headers.get('content-type') ?? '' });
   }
 
   async text(): Promise<string> {
@@ -141,7 +138,7 @@ export class Body {
   }
 
   async formData(): Promise<FormData> {
-    const type = this.#headers.get('content-type') ?? '';
+    const type = this.headers.get('content-type') ?? '';
     const boundary = /^multipart\/form-data;.*boundary="?([^";]+)/i.exec(type)?.[1];
     if (boundary !== undefined) return fromMultipart(await readAll(this.#stream), boundary);
     if (!/^application\/x-www-form-urlencoded/i.test(type)) {
