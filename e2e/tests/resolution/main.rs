@@ -1,5 +1,6 @@
 //! What an import resolves to, on the disk layouts that package managers and people make.
 
+mod custom_resolver;
 mod metro;
 mod search_paths;
 

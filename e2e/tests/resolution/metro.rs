@@ -85,9 +85,17 @@ fn a_package_can_switch_off_or_replace_what_it_imports() {
 }
 
 #[test]
-fn jest_tries_every_extension_with_a_platform_first() {
+fn a_platform_file_that_metro_would_pass_over_gets_one_warning() {
     let project = with_packages(&[]);
     write_places(&project, &["a.ts", "a.ios.tsx", "b.ts", "b.ios.ts"]);
     project.write("a.test.js", expecting(&[("./a", "a.ios.tsx"), ("./b", "b.ios.ts")]));
-    project.argus(&[]).exits(0).says("2 passed");
+    project.write("b.test.js", expecting(&[("./a", "a.ios.tsx")]));
+    // The second run resolves nothing.
+    for _ in 0..2 {
+        let run = project.argus(&[]);
+        run.exits(0).says("tests load a.ios.tsx, as under Jest, but Metro puts a.ts in the app");
+        assert_eq!(run.output().matches("Metro").count(), 1);
+    }
+    project.write("b.test.js", expecting(&[("./b", "b.ios.ts")]));
+    project.argus(&["b.test.js"]).exits(0).never_says("Metro");
 }

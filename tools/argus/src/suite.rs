@@ -10,7 +10,7 @@ use argus_bundle::{DiskGraph, Inputs};
 use argus_core::{
     digest::Digest,
     engine::Vm,
-    ports::TestFile,
+    ports::{TestFile, resolver::CustomResolver},
     result::{Failure, FileResult},
 };
 use argus_provision::Provisioned;
@@ -58,7 +58,7 @@ impl<'a> Suite<'a> {
         files: Vec<TestFile>,
         follows_node_tests: bool,
     ) -> Result<Self, Error> {
-        let Provisioned { vm, warnings, .. } =
+        let Provisioned { vm, mut warnings, .. } =
             argus_provision::provision(&setup.chain(&args.chain)?, setup.root())?;
         let runtime = setup.runtime()?;
         let has_coverage = setup.has_coverage(args);
@@ -76,6 +76,7 @@ impl<'a> Suite<'a> {
                 engine: vm.info.engine,
                 coverage: has_coverage,
                 preprocessor: project.preprocessor.as_deref(),
+                resolver: project.resolver.as_deref().map(|it| it as &dyn CustomResolver),
                 store: &setup.store,
             };
             all_inputs.insert(group[0].project, inputs);
@@ -89,6 +90,11 @@ impl<'a> Suite<'a> {
                 continue;
             }
             let graph = DiskGraph::load(&inputs, &names)?;
+            for warning in graph.warnings() {
+                if !warnings.contains(&warning) {
+                    warnings.push(warning);
+                }
+            }
             let pin = &vm.info.pinned_release;
             let digest = Digest::of_json(&(vm_digest, pin, &project.config, has_coverage));
             projects.insert(group[0].project, LoadedProject { graph, digest });

@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fs::{self, FileType},
     io,
+    mem::take,
     path::Path,
     sync::{
         Mutex,
@@ -33,6 +34,8 @@ pub(crate) struct Observations {
     files: BTreeMap<String, (Stamp, Digest)>,
     /// Warnings, by the module that they are about.
     remarks: BTreeMap<String, String>,
+    /// An import failed for a reason that is not on the disk.
+    is_unsettled: bool,
 }
 
 pub(crate) struct DiskTree {
@@ -55,18 +58,20 @@ impl DiskTree {
 
     /// Whether every import would resolve as it did. If not, it forgets how they did.
     pub(crate) fn resolves_as_before(&self) -> bool {
-        let (mut listings, probes, manifests) = {
+        let (mut listings, probes, manifests, is_unsettled) = {
             let seen = &mut *self.seen.lock().unwrap();
-            let Observations { listings, probes, manifests, .. } = seen;
-            (std::mem::take(listings), std::mem::take(probes), std::mem::take(manifests))
+            let Observations { listings, probes, manifests, is_unsettled, .. } = seen;
+            (take(listings), take(probes), take(manifests), take(is_unsettled))
         };
-        let holds = listings.iter_mut().all(|(folder, (stamp, digest))| {
-            Stamp::is_current(*stamp, Path::new(folder)) || {
-                self.has_news.store(true, Ordering::Relaxed);
-                *stamp = Stamp::of(Path::new(folder));
-                *digest == Digest::of_json(&read_listing(folder))
-            }
-        }) && probes.iter().all(|(path, entry)| probe(path) == *entry)
+        let holds = !is_unsettled
+            && listings.iter_mut().all(|(folder, (stamp, digest))| {
+                Stamp::is_current(*stamp, Path::new(folder)) || {
+                    self.has_news.store(true, Ordering::Relaxed);
+                    *stamp = Stamp::of(Path::new(folder));
+                    *digest == Digest::of_json(&read_listing(folder))
+                }
+            })
+            && probes.iter().all(|(path, entry)| probe(path) == *entry)
             && manifests.iter().all(|(file, digest)| digest_of(self, file) == *digest);
         let seen = &mut *self.seen.lock().unwrap();
         if holds {
@@ -172,6 +177,10 @@ impl SourceTree for DiskTree {
 
     fn remark(&self, module: &str, warning: String) {
         self.record(|seen| insert_first(&mut seen.remarks, module, warning));
+    }
+
+    fn resolve_again_next_time(&self) {
+        self.seen.lock().unwrap().is_unsettled = true;
     }
 }
 

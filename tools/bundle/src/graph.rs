@@ -57,7 +57,7 @@ impl<'a> Graph<'a> {
         tests: &[String],
         remembered: Records,
     ) -> Result<Self, BundleError> {
-        let resolver = Resolver::new(&suite.tree, &suite.framework, suite.config)?;
+        let resolver = Resolver::new(&suite)?;
         let harness = Harness::resolve(suite.config, &resolver)?;
         let harness_names: Vec<_> = harness.names().map(String::from).collect();
         let roles = Roles::new(suite.config, harness_names.clone())?;

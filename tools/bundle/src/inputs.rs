@@ -5,7 +5,12 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use argus_core::{config::ProjectConfig, digest::Digest, engine::EngineKind, ports::Preprocessor};
+use argus_core::{
+    config::ProjectConfig,
+    digest::Digest,
+    engine::EngineKind,
+    ports::{Preprocessor, resolver::CustomResolver},
+};
 use argus_files::{Stamp, Store};
 
 use crate::{framework::Framework, load::Suite, tree::SourceTree};
@@ -20,6 +25,7 @@ pub struct Inputs<'a> {
     pub engine: EngineKind,
     pub coverage: bool,
     pub preprocessor: Option<&'a dyn Preprocessor>,
+    pub resolver: Option<&'a dyn CustomResolver>,
     pub store: &'a Store,
 }
 
@@ -32,6 +38,7 @@ impl<'a> Inputs<'a> {
             engine: self.engine,
             coverage: self.coverage,
             preprocessor: self.preprocessor,
+            resolver: self.resolver,
             store: self.store,
             tool: tool_identity(self.store),
         }

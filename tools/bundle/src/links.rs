@@ -67,6 +67,7 @@ pub(crate) fn links_of(resolver: &Resolver<'_>, importer: &str, module: &Module)
         let known = needs.entry(&request.specifier).or_insert(need);
         *known = need.max(*known);
     }
+    resolver.prepare(importer, needs.keys().copied());
     let links =
         needs.into_iter().map(|(specifier, need)| links(resolver, importer, specifier, need));
     let uses_vitest = resolver.config.runtime.dialect == Dialect::Vitest;

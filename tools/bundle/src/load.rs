@@ -8,7 +8,7 @@ use argus_core::{
     engine::EngineKind,
     names,
     pattern::PathPatterns,
-    ports::{Prepared, Preprocessed, Preprocessor, SourceFile},
+    ports::{Prepared, Preprocessed, Preprocessor, SourceFile, resolver::CustomResolver},
 };
 use argus_files::Store;
 use argus_transform::{Module, Options, TransformError};
@@ -31,6 +31,7 @@ pub(crate) struct Suite<'a> {
     pub(crate) engine: EngineKind,
     pub(crate) coverage: bool,
     pub(crate) preprocessor: Option<&'a dyn Preprocessor>,
+    pub(crate) resolver: Option<&'a dyn CustomResolver>,
     pub(crate) store: &'a Store,
     /// Of Argus itself.
     pub(crate) tool: Digest,

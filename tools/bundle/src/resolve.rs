@@ -1,6 +1,8 @@
 //! Turns what a module asks for into the names of other modules.
 
 mod app_packages;
+mod custom;
+mod default_resolver;
 mod file_system;
 mod metro;
 mod mocks;
@@ -20,24 +22,22 @@ use self::{file_system::TreeFileSystem, project::ProjectResolver};
 use crate::{
     BundleError, SourceTree,
     framework::{self, Framework},
+    load::Suite,
 };
 
 pub(crate) struct Resolver<'a> {
     pub(crate) tree: Arc<dyn SourceTree>,
     pub(crate) config: &'a ProjectConfig,
     pub(crate) framework: Arc<Framework>,
-    in_project: ProjectResolver,
+    in_project: ProjectResolver<'a>,
     in_framework: ResolverGeneric<TreeFileSystem>,
     ignored: PathPatterns,
     package_mocks: OnceLock<BTreeMap<String, String>>,
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(
-        tree: &Arc<dyn SourceTree>,
-        framework: &Arc<Framework>,
-        config: &'a ProjectConfig,
-    ) -> Result<Self, BundleError> {
+    pub(crate) fn new(suite: &Suite<'a>) -> Result<Self, BundleError> {
+        let (tree, framework, config) = (&suite.tree, &suite.framework, suite.config);
         let options = ResolveOptions {
             condition_names: vec!["require".into()],
             extensions: vec![".ts".into(), ".js".into(), ".json".into()],
@@ -51,7 +51,7 @@ impl<'a> Resolver<'a> {
             tree: tree.clone(),
             config,
             framework: framework.clone(),
-            in_project: ProjectResolver::new(tree, config)?,
+            in_project: ProjectResolver::new(suite)?,
             in_framework: ResolverGeneric::new_with_file_system(file_system, options),
             ignored: PathPatterns::in_project(ignored, config)?,
             package_mocks: OnceLock::new(),
@@ -65,6 +65,13 @@ impl<'a> Resolver<'a> {
         }
         let importer = self.config_file();
         self.in_project.file(&importer, specifier).or_else(|_| self.resolve(&importer, specifier))
+    }
+
+    /// Gives the project's custom resolver all of a module's imports at once, which saves time.
+    pub(crate) fn prepare<'s>(&self, importer: &str, specifiers: impl Iterator<Item = &'s str>) {
+        if framework::path_of(importer).is_none() {
+            self.in_project.prepare(importer, specifiers);
+        }
     }
 
     /// The module's name, or the message to throw.

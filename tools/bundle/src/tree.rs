@@ -43,6 +43,9 @@ pub trait SourceTree: Send + Sync {
 
     /// Keeps a warning about the imports that lead to `module`, for as long as they resolve alike.
     fn remark(&self, _module: &str, _warning: String) {}
+
+    /// Says that an import failed for a reason that may pass, so its failure must not be kept.
+    fn resolve_again_next_time(&self) {}
 }
 
 pub(crate) fn find_entry(listing: &Listing, name: &str) -> Option<Entry> {

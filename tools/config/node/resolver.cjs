@@ -1,92 +1,165 @@
-// Finds out what Jest's `resolver` does.
+// Runs Jest's custom `resolver`. Its calls of `defaultResolver` are answered by Argus's bundler:
+// a call that has no reply yet ends the attempt, and the bundler tries again with that reply.
 'use strict';
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { loadDefault, loadWith, requireFrom, resolveFirst } = require('./modules.cjs');
+const { isDeepStrictEqual } = require('node:util');
+const { loadWith } = require('./modules.cjs');
 
-/** @typedef {{ rootDir: string, module: string, options: Record<string, any> }} Named */
+/** @typedef {{ rootDir: string, module: string }} Named */
+/** @typedef {Record<string, any>} Options */
+/** @typedef {(request: string, options: Options) => string} Resolver */
+/** @typedef {{ request: string, basedir: string, options: Options }} Call */
+/** @typedef {{ file: string | null, manifests: string[] }} Reply */
+
+/** The options that the bundler has. */
+const SUPPORTED = [
+  'extensions',
+  'conditions',
+  'moduleDirectory',
+  'paths',
+  'mainFields',
+  'aliasFields',
+  'extensionAlias',
+];
+/** These are dealt with apart, or do not steer the search. */
+const HANDLED = ['basedir', 'rootDir', 'defaultResolver', 'defaultAsyncResolver', 'packageFilter'];
+
+/** @type {Map<string, Resolver>} */
+const resolvers = new Map();
+/** @type {Map<string, string>} */
+const manifestTexts = new Map();
 
 /**
- * The modules of a package that have a file for some platform, as paths without extensions.
- * @param {string} folder
- * @returns {string[]}
+ * @param {Named} named
+ * @returns {Promise<Resolver>}
  */
-function platformModules(folder) {
-  const modules = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    if (!entry.isDirectory()) {
-      return /^(.*)\.(?:native|ios|android)\.[jt]sx?$/.exec(entry.name)?.[1] ?? [];
-    }
-    if (/^(?:node_modules|android|apple|ios|typescript|Common)$/.test(entry.name)) return [];
-    return platformModules(path.join(folder, entry.name)).map((inner) => `${entry.name}/${inner}`);
-  });
-  return [...new Set(modules)].toSorted();
+async function loadResolver({ rootDir, module }) {
+  const known = resolvers.get(module);
+  if (known !== undefined) return known;
+  const exported = await loadWith(rootDir, [module], {});
+  let resolver = typeof exported === 'function' ? exported : exported?.sync;
+  // Jest uses a resolver that is only asynchronous for nothing but native ES modules.
+  if (typeof resolver !== 'function' && typeof exported?.async === 'function') {
+    /** @type {Resolver} */
+    resolver = (request, options) => options.defaultResolver(request, options);
+  }
+  if (typeof resolver !== 'function') {
+    throw new Error('it must export a function, or an object with a `sync` function');
+  }
+  resolvers.set(module, resolver);
+  return resolver;
+}
+
+/** @param {Options} options */
+function withoutEmpty(options) {
+  const isSet = (/** @type {[string, unknown]} */ [, value]) => value !== null && value !== undefined;
+  return Object.fromEntries(Object.entries(options).filter(isSet));
 }
 
 /**
- * How a resolver departs from Jest's own, for the packages that the project depends on.
- * @param {Named} question
+ * The options of a call that differ from those that the resolver was given.
+ * @param {Options} given
+ * @param {Options} options
  */
-async function resolver({ rootDir, module }) {
-  const { cache } = requireFrom(rootDir);
-  const loadedBefore = new Set(Object.keys(cache));
-  const exported = await loadWith(rootDir, [module], {});
-  const scripts = Object.keys(cache).filter((file) => !loadedBefore.has(file));
-  const source = scripts.map((file) => fs.readFileSync(file, 'utf8')).join('');
-  const manifest = path.join(rootDir, 'package.json');
-  const { dependencies, devDependencies } = fs.existsSync(manifest)
-    ? await loadDefault(manifest)
-    : {};
-  const names = Object.keys({ 'react-native': '', ...dependencies, ...devDependencies });
-  let hasOwnRules = false;
+function changedOptions(given, options) {
+  // Jest 30 has a second name for two of them.
+  const { conditionNames, modules, ...rest } = options;
+  const named = withoutEmpty({
+    ...rest,
+    conditions: conditionNames ?? rest.conditions,
+    moduleDirectory: modules ?? rest.moduleDirectory,
+  });
+  /** @type {Options} */
+  const changes = {};
+  for (const [name, value] of Object.entries(named)) {
+    if (HANDLED.includes(name) || isDeepStrictEqual(value, given[name])) continue;
+    if (!SUPPORTED.includes(name)) (changes.unsupported ??= []).push(name);
+    else changes[name] = name === 'extensionAlias' ? value : [value].flat(2);
+  }
+  return changes;
+}
 
-  /**
-   * @param {string} name
-   * @param {string} request
-   * @param {string} basedir
-   */
-  function probe(name, request, basedir) {
-    const kept = { exports: true, platforms: true };
-    /** @type {(asked: string, options: any) => string} */
-    const defaultResolver = (asked, options) => {
-      const filtered = options.packageFilter?.(
-        { name, main: 'a', module: 'b', exports: {} },
-        basedir,
-      );
-      kept.exports = filtered === undefined || filtered.exports !== undefined;
-      kept.platforms = options.extensions.includes('.native.js');
-      hasOwnRules ||= (filtered?.main ?? 'a') !== 'a' || options.conditions.length !== 1;
-      return `/resolved/${asked}`;
-    };
-    const extensions = ['.ios.js', '.native.js', '.js'];
-    const options = { basedir, rootDir, extensions, conditions: ['require'], defaultResolver };
-    try {
-      const found = (exported.sync ?? exported)(request, options);
-      hasOwnRules ||= found !== `/resolved/${request}`;
-    } catch {
-      hasOwnRules = true;
-    }
-    return kept;
+/**
+ * The fields of a `package.json` that a `packageFilter` changes. A removed one is null.
+ * @param {string} file
+ * @param {(manifest: any, folder: string) => any} packageFilter
+ * @returns {Record<string, unknown>}
+ */
+function changedFields(file, packageFilter) {
+  const text = manifestTexts.get(file) ?? fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+  manifestTexts.set(file, text);
+  // A filter may edit what it gets, so it gets a copy.
+  const [before, after] = [JSON.parse(text), packageFilter(JSON.parse(text), path.dirname(file))];
+  const fields = Object.keys({ ...before, ...after });
+  const changed = fields.filter((field) => !isDeepStrictEqual(before[field], after[field]));
+  return Object.fromEntries(changed.map((field) => [field, after[field] ?? null]));
+}
+
+/**
+ * @param {Resolver} resolver
+ * @param {Options} given
+ * @param {[Call, Reply][]} calls
+ */
+function attempt(resolver, given, calls) {
+  /** @type {Call | undefined} */
+  let needs;
+
+  /** @param {Call} call */
+  function replyTo(call) {
+    const isSame = (/** @type {[Call, Reply]} */ [known]) =>
+      isDeepStrictEqual({ ...known, options: withoutEmpty(known.options) }, call);
+    const reply = calls.find(isSame)?.[1];
+    if (reply !== undefined) return reply;
+    needs ??= call;
+    throw new Error('this call has no reply yet');
   }
 
-  const ignoresExportsOf = names.filter((name) => !probe(name, name, rootDir).exports);
-  // Listing a package takes a while, so only those that the resolver mentions are listed.
-  const mentioned = new Set(source.match(/(?:@[\w.-]+\/)?[\w.-]+/g));
-  const plainModules = names
-    .filter((name) => mentioned.has(name) && !/^react(?:-native)?$/.test(name))
-    .flatMap((name) => {
-      const found = resolveFirst(rootDir, [`${name}/package.json`]);
-      if (found === undefined) return [];
-      const folder = path.dirname(found);
-      const isPlain = (/** @type {string} */ inner) => {
-        const [, top = '', rest] = /^(?:([^/]+)\/)?(.*)$/.exec(inner) ?? [];
-        return !probe(name, `./${rest}`, path.join(folder, top)).platforms;
-      };
-      return platformModules(folder)
-        .filter(isPlain)
-        .map((inner) => `${name}/${inner}`);
+  /** @type {Resolver} */
+  function defaultResolver(request, options) {
+    const basedir = path.resolve(options.basedir);
+    const call = { request, basedir, options: changedOptions(given, options) };
+    let reply = replyTo(call);
+    const changes = (options.packageFilter ? reply.manifests : []).flatMap((file) => {
+      const fields = changedFields(file, options.packageFilter);
+      return Object.keys(fields).length === 0 ? [] : [[file, JSON.stringify(fields)]];
     });
-  return { ignoresExportsOf, plainModules, hasOwnRules };
+    if (changes.length > 0) {
+      const manifestChanges = Object.fromEntries(changes);
+      reply = replyTo({ ...call, options: { ...call.options, manifestChanges } });
+    }
+    if (reply.file !== null) return reply.file;
+    const error = new Error(`Cannot find module '${request}' from '${basedir}'`);
+    throw Object.assign(error, { code: 'MODULE_NOT_FOUND' });
+  }
+
+  const [{ request, basedir }, byDefault] = /** @type {[Call, Reply]} */ (calls[0]);
+  /** @type {unknown} */
+  let found;
+  let reason = 'it found no file';
+  try {
+    found = resolver(request, { ...structuredClone(given), basedir, defaultResolver });
+  } catch (/** @type {any} */ error) {
+    reason = `${error?.message ?? error}`;
+  }
+  // The resolver may have caught the error that ends the attempt.
+  if (needs !== undefined) return { needs };
+  const file = typeof found === 'string' && found !== '' ? found : null;
+  if (file === byDefault.file) return 'asDefault';
+  return file === null ? { failed: reason } : { found: file };
 }
 
-module.exports = { resolver };
+/** @param {Named & { options: Options, attempts: { calls: [Call, Reply][] }[] }} question */
+async function runResolver(question) {
+  const resolver = await loadResolver(question);
+  const given = { ...withoutEmpty(question.options), rootDir: question.rootDir };
+  return question.attempts.map(({ calls }) => attempt(resolver, given, calls));
+}
+
+/** @param {Named} question */
+async function checkResolver(question) {
+  await loadResolver(question);
+}
+
+module.exports = { changedFields, checkResolver, loadResolver, runResolver };

@@ -23,6 +23,7 @@ const handlers = {
   ...require('./snapshots.cjs'),
   ...require('./environment.cjs'),
   ...require('./resolver.cjs'),
+  ...require('./resolver-rules.cjs'),
   ...require('./vitest.cjs'),
 };
 

@@ -4,7 +4,6 @@ mod environment;
 mod expo;
 mod preset;
 mod project;
-mod resolver;
 mod transformers;
 mod unsupported;
 

@@ -7,7 +7,7 @@ use argus_core::{
 };
 use serde::Serialize;
 
-use crate::{GlobalHooks, Settings};
+use crate::{GlobalHooks, JestResolver, Settings};
 
 /// All that the config files say about one run.
 #[derive(Clone)]
@@ -30,6 +30,7 @@ pub struct Project {
     pub preprocessor: Option<Arc<dyn Preprocessor>>,
     /// The Babel plugins and Jest transformers that `preprocessor` runs.
     pub tools: Vec<String>,
+    pub resolver: Option<Arc<JestResolver>>,
     /// The module that says where snapshot files are, as a portable specifier.
     pub snapshot_resolver: Option<String>,
     pub environment: TestEnvironment,
@@ -45,6 +46,18 @@ pub struct TestEnvironment {
     pub needs_node: Option<String>,
 }
 
+impl Project {
+    /// The config, with rules in place of a resolver that needs Node.
+    fn portable_config(&self) -> ProjectConfig {
+        let mut config = self.config.clone();
+        if let Some(rules) = self.resolver.as_ref().and_then(|resolver| resolver.rules()) {
+            config.resolve.ignore_exports_of = rules.ignore_exports_of;
+            config.resolve.plain_modules = rules.plain_modules;
+        }
+        config
+    }
+}
+
 impl Workspace {
     /// What `--showConfig` prints: an `argus-config` document, or a list of them for several
     /// projects. It holds no path of this machine.
@@ -57,8 +70,9 @@ impl Workspace {
             #[serde(skip_serializing_if = "Option::is_none")]
             snapshot_resolver: Option<&'a str>,
         }
-        let documents = self.projects.iter().map(|project| Document {
-            config: format::tagged(&project.config),
+        let configs: Vec<_> = self.projects.iter().map(Project::portable_config).collect();
+        let documents = self.projects.iter().zip(&configs).map(|(project, config)| Document {
+            config: format::tagged(config),
             snapshot_resolver: project.snapshot_resolver.as_deref(),
         });
         let documents: Vec<_> = documents.collect();
@@ -73,6 +87,11 @@ impl Workspace {
     pub fn portability_warnings(&self) -> Vec<String> {
         let tools = self.projects.iter().flat_map(|project| &project.tools);
         let tools = tools.map(|tool| format!("`{tool}` runs in Node"));
+        let resolvers = self.projects.iter().filter_map(|project| project.resolver.as_ref());
+        let resolvers =
+            resolvers.filter(|it| !it.rules().is_some_and(|rules| rules.are_complete()));
+        let tools = tools
+            .chain(resolvers.map(|it| format!("`resolver` ({}) has rules of its own", it.name)));
         let variables = self.settings.env.keys().map(|name| format!("the config sets `{name}`"));
         let environments = self.projects.iter().map(|project| &project.environment);
         let environments = environments.filter(|environment| environment.needs_node.is_some());

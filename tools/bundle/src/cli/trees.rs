@@ -99,6 +99,7 @@ impl Trees {
             engine,
             coverage,
             preprocessor: None,
+            resolver: None,
             store,
             tool: tool_identity(store),
         }

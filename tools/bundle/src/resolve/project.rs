@@ -10,23 +10,26 @@ use argus_core::{
 use oxc_resolver::{ResolveError, ResolveOptions, TsconfigDiscovery};
 
 use super::{
+    custom::{Custom, Verdict},
     file_system::{Oxc, TreeFileSystem},
     metro::{Metro, Replacement},
     options,
 };
 use crate::{
     BundleError, SourceTree,
+    load::Suite,
     tree::{name_of, path_of},
 };
 
 /// What a package gets for an import that its manifest switches off.
 const EMPTY_MODULE: &str = "argus:src/substitutes/empty.json";
 
-pub(super) struct ProjectResolver {
+pub(super) struct ProjectResolver<'a> {
     tree: Arc<dyn SourceTree>,
     /// The absolute path of the project's folder.
     root_dir: String,
     mappings: Vec<(Pattern, Vec<String>)>,
+    custom: Option<Custom<'a>>,
     /// Only a React Native project has one.
     metro: Option<Metro>,
     as_jest: Oxc,
@@ -38,11 +41,9 @@ pub(super) struct ProjectResolver {
     folders: Oxc,
 }
 
-impl ProjectResolver {
-    pub(super) fn new(
-        tree: &Arc<dyn SourceTree>,
-        config: &ProjectConfig,
-    ) -> Result<Self, BundleError> {
+impl<'a> ProjectResolver<'a> {
+    pub(super) fn new(suite: &Suite<'a>) -> Result<Self, BundleError> {
+        let (tree, config) = (&suite.tree, suite.config);
         let resolve = &config.resolve;
         let jest = options::of_jest(&**tree, config);
         let bundler = options::of_bundler(&jest);
@@ -59,6 +60,7 @@ impl ProjectResolver {
             tree: tree.clone(),
             root_dir: path_of(&**tree, &config.root_dir),
             mappings: mappings.collect::<Result<_, _>>()?,
+            custom: suite.resolver.map(|resolver| Custom::new(resolver, suite, &as_jest)),
             metro: is_native.then(|| Metro::new(tree, config, &as_jest)),
             with_tsconfig: as_jest.clone_with_options(ResolveOptions {
                 tsconfig: Some(TsconfigDiscovery::Auto),
@@ -83,10 +85,22 @@ impl ProjectResolver {
         })
     }
 
+    pub(super) fn prepare<'s>(&self, importer: &str, specifiers: impl Iterator<Item = &'s str>) {
+        let Some(custom) = &self.custom else { return };
+        let targets = specifiers.flat_map(|it| self.mapped(it).unwrap_or_else(|| vec![it.into()]));
+        let requests: Vec<_> = targets.map(|target| self.with_real_root(&target)).collect();
+        custom.prepare(&path_of(&*self.tree, names::parent(importer)), &requests);
+    }
+
     /// The name of the file, or why there is none if that is more than "not found".
     pub(super) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let specifier = self.with_real_root(specifier);
         let folder = path_of(&*self.tree, names::parent(importer));
+        match self.custom.as_ref().map(|custom| custom.verdict(&folder, &specifier)) {
+            Some(Verdict::Found(path)) => return Ok(name_of(&*self.tree, &path)),
+            Some(Verdict::Failed(reason)) => return Err(Some(self.portable(&reason))),
+            Some(Verdict::AsDefault) | None => {}
+        }
         let found = self.by_default(importer, &folder, &specifier);
         let replacement = self.metro.as_ref().and_then(|metro| {
             metro.replacement(importer, &folder, &specifier, found.as_deref().ok())

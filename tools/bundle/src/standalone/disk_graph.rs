@@ -10,7 +10,7 @@ use argus_core::{
     coverage::CoverageMap,
     digest::Digest,
     names,
-    ports::Preprocessor,
+    ports::{Preprocessor, resolver::CustomResolver},
     request::{Request, RequestKind},
 };
 use rayon::prelude::*;
@@ -57,6 +57,7 @@ impl<'a> DiskGraph<'a> {
             (inputs.coverage.then_some(&config.coverage), config.runtime.automock, &config.roles),
             config.runtime.dialect,
             inputs.preprocessor.map(Preprocessor::identity),
+            inputs.resolver.map(CustomResolver::identity),
         ));
         let saved = store.get::<(Observations, Records, AnswersByRequest)>(identity);
         let (seen, records, answers) = saved.unwrap_or_default();

@@ -1,6 +1,6 @@
 //! One project's options, as a [`ProjectConfig`].
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use argus_core::{
     config::{Dialect, NameMapping, ProjectConfig},
@@ -9,9 +9,9 @@ use argus_core::{
 };
 use serde_json::Value;
 
-use super::{environment, expo, resolver, transformers, unsupported};
+use super::{environment, expo, transformers, unsupported};
 use crate::{
-    ConfigError, GlobalHooks, Project, locate,
+    ConfigError, GlobalHooks, JestResolver, Project, locate,
     options::Options,
     paths::{self, Portable},
     preprocess,
@@ -36,9 +36,10 @@ pub(crate) fn project(
     take_mappings(&mut options, Portable(folder), &mut config)?;
     take_platforms(reader, &mut options, &mut config)?;
     let environment = environment::take(reader, &mut options, folder, &mut config)?;
-    resolver::take(reader, &mut options, folder, &mut config)?;
+    let resolver = options.take::<String>("resolver")?;
+    let resolver = resolver.map(|name| JestResolver::load(reader, &name, folder)).transpose()?;
     transformers::take(reader, &mut options, folder, &mut plan, &mut config)?;
-    expo::adapt(reader, folder, &mut config)?;
+    expo::adapt(&mut config);
     let snapshot_resolver = options.take::<String>("snapshotResolver")?;
     let snapshot_resolver = snapshot_resolver.map(|name| Portable(folder).specifier(&name));
     let global_hooks = GlobalHooks::take(&mut options, folder)?;
@@ -49,6 +50,7 @@ pub(crate) fn project(
         config.setup_files.insert(0, REACT_NATIVE_GLOBALS.into());
     }
     Ok(Project {
+        resolver: resolver.map(Arc::new),
         snapshot_resolver,
         environment,
         global_hooks,

@@ -28,6 +28,7 @@ pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
     "inputs.cjs",
     "jest-config.cjs",
     "modules.cjs",
+    "resolver-rules.cjs",
     "resolver.cjs",
     "serve.cjs",
     "snapshots.cjs",

@@ -3,7 +3,7 @@
 use argus_config::Platform;
 use argus_core::{config::AssetExports, pattern::PathPatterns};
 
-use crate::{Folder, assert_warns, compiled, mapped};
+use crate::{Folder, compiled, mapped};
 
 const PRESET: &str = r"module.exports = {
     haste: { defaultPlatform: 'ios', platforms: ['android', 'ios', 'native'] },
@@ -22,11 +22,8 @@ const ENVIRONMENT: &str =
     "module.exports = class extends require('jest-environment-node').TestEnvironment {
     customExportConditions = ['require', 'react-native'];
 }";
-const RESOLVER: &str = "module.exports = (request, options) => options.defaultResolver(request, {
-    ...options,
-    extensions: options.extensions.filter((end) => !options.basedir.includes('plain') || request !== './web' || end === '.js'),
-    packageFilter: (found) => found.name === 'react-native' ? { ...found, exports: undefined } : found,
-})";
+const RESOLVER: &str =
+    "module.exports = (request, options) => options.defaultResolver(request, options)";
 const IMAGES: &str = "exports.process = (_, file) => ({
     code: `module.exports.testUri = ${JSON.stringify(require('path').relative(__dirname, file))}`,
 })";
@@ -37,9 +34,6 @@ fn project(config: &str) -> Folder {
         ("jest.config.json", config),
         ("node_modules/react-native/package.json", "{}"),
         ("node_modules/mobile/jest-preset.js", PRESET),
-        ("node_modules/plain/package.json", "{}"),
-        ("node_modules/plain/src/web.native.js", ""),
-        ("node_modules/plain/src/other.native.js", ""),
         ("node_modules/mobile/setup.js", ""),
         ("node_modules/mobile/environment.js", ENVIRONMENT),
         ("node_modules/mobile/resolver.js", RESOLVER),
@@ -74,8 +68,6 @@ fn its_modules_become_rules() {
     let config = folder.config();
     assert_eq!(config.resolve.platforms, ["ios", "native"]);
     assert_eq!(config.resolve.export_conditions, ["require", "react-native"]);
-    assert_eq!(config.resolve.ignore_exports_of, ["react-native"]);
-    assert_eq!(config.resolve.plain_modules, ["plain/src/web"]);
     let [images, fonts] = &config.transform.assets[..] else { panic!("{config:?}") };
     assert!(
         matches!(&images.exports, AssetExports::TestUriFrom(from) if from == "node_modules/react-native/jest")
@@ -98,12 +90,4 @@ fn a_transformer_that_reads_its_file_is_run_for_each() {
     let images =
         PathPatterns::new(&[project.config.transform.assets[0].pattern.clone()], "").unwrap();
     assert_eq!((images.is_match("a.png"), images.is_match("a.svg")), (true, false));
-}
-
-#[test]
-fn what_its_modules_do_besides_gets_a_warning() {
-    let folder = project(r#"{"preset": "mobile"}"#);
-    folder
-        .write("node_modules/mobile/resolver.js", "module.exports = (request) => `/x/${request}`");
-    assert_warns(&folder.load(), &["`resolver`"]);
 }
