@@ -66,7 +66,7 @@ fn run_tests(cli: &Cli) -> Result<Exit, Error> {
         return no_tests(cli, &setup, discovered.len());
     }
     let suite = Suite::load(&setup, args, matching)?;
-    let files = selection::share(selection::affected(&suite, &args.select)?, args.select.shard);
+    let files = selection::share(selection::affected(&suite, args)?, args.select.shard);
     if files.is_empty() {
         return no_tests(cli, &setup, discovered.len());
     }
@@ -124,7 +124,7 @@ fn list_tests(args: &SuiteArgs, as_json: bool) -> Result<(), Error> {
     let discovered = selection::discover(&setup, &args.select)?;
     let mut files = selection::matching(&setup, &args.select, &discovered)?;
     if args.select.follows_imports() {
-        files = selection::affected(&Suite::load(&setup, args, files)?, &args.select)?;
+        files = selection::affected(&Suite::load(&setup, args, files)?, args)?;
     }
     let path = |file: TestFile| setup.root().join(file.name).display().to_string();
     let mut paths: Vec<_> =

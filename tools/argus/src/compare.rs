@@ -53,7 +53,7 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
     }
     let discovered = selection::discover(&setup, &args.select)?;
     let suite = Suite::load(&setup, args, selection::matching(&setup, &args.select, &discovered)?)?;
-    let files = selection::share(selection::affected(&suite, &args.select)?, args.select.shard);
+    let files = selection::share(selection::affected(&suite, args)?, args.select.shard);
     if files.is_empty() {
         return Err(Error::Usage("no tests found to compare".to_owned()));
     }

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use argus_bundle::Linked;
 use argus_core::{
     digest::Digest,
-    options::RunOptions,
     ports::{Bundler, Cancel, Engine, Job, Reporter, Stop, TestFile},
     result::{Failure, FileResult},
     snapshot::Entries,
@@ -17,6 +16,7 @@ use rayon::prelude::*;
 use crate::{
     choices::Choices,
     error::Error,
+    inputs::Inputs,
     pool::{self, Progress},
     result_cache::ResultCache,
     suite::Suite,
@@ -89,10 +89,12 @@ impl Engine for Hermes<'_> {
 }
 
 impl Hermes<'_> {
-    fn cache(&self, file: &TestFile) -> ResultCache<'_> {
-        let Choices { env, options, .. } = self.choices;
-        let graph = &self.suite.projects[&file.project].graph;
-        ResultCache { store: &self.suite.setup.store, graph, env, seed: options.seed }
+    fn inputs(&self) -> Inputs<'_> {
+        Inputs { suite: self.suite, choices: self.choices }
+    }
+
+    fn cache<'a>(&'a self, file: &'a TestFile) -> ResultCache<'a> {
+        ResultCache { inputs: self.inputs(), file }
     }
 
     fn look_up<'a>(&self, index: usize, file: &'a TestFile) -> Lookup<'a> {
@@ -103,17 +105,8 @@ impl Hermes<'_> {
                 return Lookup::Known(Box::new(self.suite.not_run(file, why)));
             }
         };
-        let Choices { options, limits, release, rerun, .. } = self.choices;
-        // Unless it orders the tests, the seed counts only for a file that reads it.
-        let seed = if options.randomize { options.seed } else { 0 };
-        let key = Digest::of_json(&(
-            self.suite.digest(file),
-            RunOptions { seed, ..options.clone() },
-            (limits.wall_clock, limits.memory_bytes),
-            release,
-            &snapshots,
-        ));
-        match (!rerun).then(|| self.cache(file).get(key)).flatten() {
+        let key = self.inputs().key(file, &snapshots);
+        match (!self.choices.rerun).then(|| self.cache(file).get(key)).flatten() {
             Some(pass) => {
                 Lookup::Known(Box::new(FileResult { vm: self.suite.vm.info.clone(), ..pass }))
             }

@@ -10,6 +10,7 @@ mod execute;
 mod history;
 mod init;
 mod init_bazel;
+mod inputs;
 mod jest;
 mod json_text;
 mod node_tests;

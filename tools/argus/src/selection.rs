@@ -9,11 +9,16 @@ use argus_core::{digest::Digest, options::Shard, ports::TestFile};
 
 pub(crate) use self::git::Since;
 use self::paths::PathFilter;
-use crate::{args::SelectArgs, error::Error, history::History, setup::Setup, suite::Suite};
-
-/// A change to one of these can alter any test, without being a module that it imports.
-const PROJECT_WIDE_FILES: [&str; 6] =
-    ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", "tsconfig.json"];
+use crate::{
+    args::{SelectArgs, SuiteArgs},
+    choices::Choices,
+    error::Error,
+    history::History,
+    inputs::{self, Changes, Inputs},
+    result_cache::ResultCache,
+    setup::Setup,
+    suite::Suite,
+};
 
 impl SelectArgs {
     pub(crate) fn since(&self) -> Option<Since<'_>> {
@@ -84,38 +89,40 @@ pub(crate) fn matching(
 }
 
 /// Those of the suite's files that the changes or the named sources affect.
-pub(crate) fn affected(suite: &Suite, args: &SelectArgs) -> Result<Vec<TestFile>, Error> {
+pub(crate) fn affected(suite: &Suite, args: &SuiteArgs) -> Result<Vec<TestFile>, Error> {
     let mut files = suite.files.clone();
-    if args.related {
-        let names = args.patterns.iter().map(|path| suite.setup.name_of(Path::new(path)));
-        let related = suite.related_to(&names.collect::<Vec<_>>());
+    if args.select.related {
+        let changed = args.select.patterns.iter().map(|path| suite.setup.cwd.join(path)).collect();
+        let related = inputs::reading(suite, &Changes { changed, added: Vec::new() });
         files.retain(|file| related.contains(file));
     }
-    if let Some(since) = args.since() {
-        let changed = changed_since(suite, since)?;
-        files.retain(|file| changed.contains(file));
+    if let Some(since) = args.select.since() {
+        let changes = git::changes(suite.setup.root(), since)?;
+        let mut affected = inputs::affected_by(suite, &changes);
+        if !changes.changed.is_empty() {
+            affected.extend(unpredictable(Inputs {
+                suite,
+                choices: &Choices::new(suite.setup, args)?,
+            }));
+        }
+        files.retain(|file| affected.contains(file));
     }
     Ok(files)
 }
 
-pub(crate) fn changed_since(suite: &Suite, since: Since) -> Result<BTreeSet<TestFile>, Error> {
-    let workspace = &suite.setup.workspace;
-    let paths = git::changed_files(&workspace.root, since)?;
-    let is_source = |path: &Path| {
-        let mut known =
-            workspace.projects.iter().map(|it| &it.config.resolve.module_file_extensions);
-        known.any(|list| list.iter().any(|known| path.extension() == Some(known.as_ref())))
+/// The files that any change may affect: only a run tells what they read, and no pass is on record.
+pub(crate) fn unpredictable(inputs: Inputs) -> Vec<TestFile> {
+    let has_passed = |file: &TestFile| {
+        let snapshots = argus_snapshot::read(&inputs.suite.snapshot_path(file));
+        let known =
+            snapshots.ok().and_then(|it| ResultCache { inputs, file }.get(inputs.key(file, &it)));
+        known.is_some_and(|result| result.needs_node.is_none())
     };
-    // What imported a deleted file no longer links to it, so any test may be affected.
-    let affects_all = paths.iter().any(|path| {
-        workspace.config_files.contains(path)
-            || PROJECT_WIDE_FILES.iter().any(|name| path.ends_with(name))
-            || (is_source(path) && !path.exists())
-    });
-    if affects_all {
-        return Ok(suite.files.iter().cloned().collect());
-    }
-    Ok(suite.related_to(&paths.iter().map(|path| suite.setup.name_of(path)).collect::<Vec<_>>()))
+    inputs::open_ended(inputs.suite).filter(|file| !has_passed(file)).collect()
+}
+
+pub(crate) fn changed_since(suite: &Suite, since: Since) -> Result<BTreeSet<TestFile>, Error> {
+    Ok(inputs::affected_by(suite, &git::changes(suite.setup.root(), since)?))
 }
 
 /// Shares differ in size by one at most, and depend only on the names.

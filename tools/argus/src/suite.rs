@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use argus_aggregate::CoverageMaps;
@@ -13,12 +13,11 @@ use argus_core::{
     ports::{TestFile, resolver::CustomResolver},
     result::{Failure, FileResult},
 };
+use argus_files::{FileError, Stamp, Store, read_bytes};
 use argus_provision::Provisioned;
 use argus_snapshot::snapshot_name;
 
-use crate::{
-    args::SuiteArgs, error::Error, node_tests, result_cache::content_digest, setup::Setup,
-};
+use crate::{args::SuiteArgs, error::Error, node_tests, setup::Setup};
 
 pub(crate) struct Suite<'a> {
     pub(crate) setup: &'a Setup,
@@ -132,20 +131,6 @@ impl<'a> Suite<'a> {
         self.setup.root().join(self.snapshot_name(file))
     }
 
-    /// The files that are, import or keep their snapshots in one of `names`.
-    pub(crate) fn related_to(&self, names: &[String]) -> BTreeSet<TestFile> {
-        let importers = self.projects.iter().flat_map(|(&project, loaded)| {
-            loaded
-                .graph
-                .related_tests(names)
-                .into_iter()
-                .map(move |name| TestFile { project, name })
-        });
-        let names: BTreeSet<_> = names.iter().collect();
-        let owners = self.files.iter().filter(|file| names.contains(&self.snapshot_name(file)));
-        importers.chain(owners.cloned()).collect()
-    }
-
     pub(crate) fn coverage_maps(&self) -> Result<CoverageMaps, Error> {
         let mut maps = CoverageMaps::default();
         for (project, inputs) in &self.inputs {
@@ -163,4 +148,17 @@ impl<'a> Suite<'a> {
         }
         Ok(maps)
     }
+}
+
+/// The digest of a large file, which is read again only when its stamp changes.
+fn content_digest(store: &Store, path: &Path) -> Result<Digest, FileError> {
+    let key = Stamp::of(path).map(|stamp| Digest::of_json(&("content", path.to_str(), stamp)));
+    if let Some(digest) = key.and_then(|key| store.get(key)) {
+        return Ok(digest);
+    }
+    let digest = Digest::of(read_bytes(path)?);
+    if let Some(key) = key {
+        store.put(key, &digest);
+    }
+    Ok(digest)
 }

@@ -14,7 +14,7 @@ use std::{
 };
 
 use argus_aggregate::ReportArgs;
-use argus_core::{digest::Digest, exit::Exit, ports::TestFile};
+use argus_core::{exit::Exit, ports::TestFile};
 
 use self::{
     folders::Folders,
@@ -23,6 +23,7 @@ use self::{
 use crate::{
     args::{Cli, SuiteArgs},
     error::Error,
+    inputs::Record,
     output, signals,
 };
 
@@ -67,8 +68,8 @@ struct Watch {
     /// The patterns that the command began with, which may have said where the project is.
     origin: Vec<String>,
     scope: Scope,
-    /// What each file was when it was last considered. `None` after an error.
-    seen: Option<BTreeMap<TestFile, Digest>>,
+    /// Each file's inputs when it was last considered. `None` after an error.
+    seen: Option<BTreeMap<TestFile, Record>>,
     last_run: BTreeSet<TestFile>,
     /// The files that failed, or were interrupted, in their last run.
     unsettled: BTreeSet<TestFile>,

@@ -106,6 +106,15 @@ impl Observations {
         self.listings.keys()
     }
 
+    /// The entries that were looked for in the root and in the folders above it.
+    pub(crate) fn probed(&self) -> impl Iterator<Item = &String> {
+        self.probes.keys()
+    }
+
+    pub(crate) fn has_manifest(&self, path: &str) -> bool {
+        self.manifests.contains_key(path)
+    }
+
     /// The warnings about the modules that a run reaches, each once.
     pub(crate) fn warnings(&self, is_reached: impl Fn(&str) -> bool) -> Vec<String> {
         let relevant = self.remarks.iter().filter(|(module, _)| is_reached(module));

@@ -74,6 +74,16 @@ pub(crate) fn links_of(resolver: &Resolver<'_>, importer: &str, module: &Module)
     links.flatten().filter(|link| uses_vitest || link.target.as_deref() != Ok(VITEST_API)).collect()
 }
 
+/// Whether the module may ask the host for what it does not spell out.
+pub(crate) fn may_ask(module: &Module) -> bool {
+    module.requests.iter().any(|request| {
+        let name = request.specifier.strip_prefix("node:").unwrap_or(&request.specifier);
+        let is_file_system =
+            matches!(name, "fs" | "fs/promises") && request.kind == RequestKind::Load;
+        is_file_system || request.kind == RequestKind::Prefix
+    })
+}
+
 /// The links for one specifier.
 pub(crate) fn links(
     resolver: &Resolver<'_>,

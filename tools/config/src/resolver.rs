@@ -4,7 +4,10 @@ use std::{path::Path, sync::OnceLock};
 
 use argus_core::{
     digest::Digest,
-    ports::resolver::{Attempt, CustomResolver, Options, Outcome},
+    ports::{
+        ToolInputs,
+        resolver::{Attempt, CustomResolver, Options, Outcome},
+    },
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -57,6 +60,11 @@ impl JestResolver {
                 reason: error.to_string(),
             }),
         }
+    }
+
+    /// What its answers so far rest on.
+    pub fn inputs(&self) -> ToolInputs {
+        self.host.inputs().paths()
     }
 
     /// This lists the files of every dependency, so only `--showConfig` asks for it.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs, panic,
+    panic,
     path::PathBuf,
     sync::mpsc::Sender,
     thread,
@@ -10,7 +10,6 @@ use std::{
 };
 
 use argus_core::{
-    digest::Digest,
     ports::{Cancel, TestFile},
     result::Outcome,
 };
@@ -20,6 +19,7 @@ use crate::{
     args::values,
     choices::Choices,
     error::Error,
+    inputs::{self, Changes, Inputs},
     output,
     reports::Reports,
     selection::{self, Since},
@@ -48,11 +48,11 @@ impl Watch {
         let files = selection::share(matching, select.shard);
         let suite = Suite::load_following(&setup, &self.args, files, true)?;
 
-        let now: BTreeMap<_, _> =
-            suite.files.iter().map(|file| (file.clone(), fingerprint(&suite, file))).collect();
+        let choices = Choices::new(&setup, &self.args)?;
+        let inputs = Inputs { suite: &suite, choices: &choices };
         self.unsettled.retain(|file| setup.root().join(&file.name).exists());
-        let chosen = self.choose(&suite, &now, trigger);
-        self.seen = Some(now);
+        let changed = self.renew_records(inputs, trigger);
+        let chosen = self.choose(inputs, changed, trigger);
         self.last_error = None;
         let Some(files) = chosen? else {
             self.is_change_waiting |= self.folders.follow(&suite)?;
@@ -77,7 +77,7 @@ impl Watch {
             }
             Next::Wait
         } else {
-            self.run(&suite, &files, trigger, started)?
+            self.run(inputs, &files, trigger, started)?
         };
         if matches!(next, Next::Wait) {
             self.show_keys();
@@ -85,36 +85,58 @@ impl Watch {
         Ok(next)
     }
 
+    /// Gives the files whose inputs have changed since the last turn, if there was one.
+    fn renew_records(&mut self, inputs: Inputs, trigger: Trigger) -> Option<Vec<TestFile>> {
+        let mut before = self.seen.take();
+        let (mut now, mut changed) = (BTreeMap::new(), Vec::new());
+        for file in &inputs.suite.files {
+            let record = match before.as_mut().and_then(|records| records.remove(file)) {
+                Some(record) if inputs.is_current(file, &record) => record,
+                None if trigger == Trigger::Selection => inputs.record(file),
+                _ => {
+                    changed.push(file.clone());
+                    inputs.record(file)
+                }
+            };
+            now.insert(file.clone(), record);
+        }
+        self.seen = Some(now);
+        before.map(|_| changed)
+    }
+
     /// `None` when a change has touched no test, so that the screen stays as it is.
     fn choose(
         &self,
-        suite: &Suite,
-        now: &BTreeMap<TestFile, Digest>,
+        inputs: Inputs,
+        changed: Option<Vec<TestFile>>,
         trigger: Trigger,
     ) -> Result<Option<Vec<TestFile>>, Error> {
-        let select = &self.args.select;
+        let (suite, select) = (inputs.suite, &self.args.select);
         let mut wanted = self.unsettled.clone();
-        if let Some(seen) = &self.seen {
-            let is_dirty = |file: &&TestFile| match seen.get(file) {
-                Some(digest) => now[*file] != *digest,
-                None => trigger != Trigger::Selection,
-            };
-            let dirty: Vec<_> = now.keys().filter(is_dirty).cloned().collect();
-            let lost_one = self.last_run.iter().any(|file| !now.contains_key(file));
-            if trigger == Trigger::Change && dirty.is_empty() && !lost_one && !self.was_cut_short {
+        if let Some(changed) = &changed {
+            let lost_one = self.last_run.iter().any(|file| !suite.files.contains(file));
+            if trigger == Trigger::Change && changed.is_empty() && !lost_one && !self.was_cut_short
+            {
                 return Ok(None);
             }
-            wanted.extend(dirty);
+            wanted.extend(changed.iter().cloned());
         }
         match trigger {
             _ if self.scope == Scope::Failed => wanted.clone_from(&self.unsettled),
-            _ if self.scope == Scope::All => wanted.extend(now.keys().cloned()),
+            _ if self.scope == Scope::All => wanted.extend(suite.files.clone()),
             Trigger::Again | Trigger::UpdateSnapshots => wanted.extend(self.last_run.clone()),
-            Trigger::Change if self.seen.is_some() => {}
-            Trigger::Change | Trigger::Selection => wanted.extend(self.starting_files(suite)?),
+            Trigger::Change if changed.is_some() => {}
+            Trigger::Change | Trigger::Selection => {
+                wanted.extend(self.starting_files(suite)?);
+                // The watch can follow what these read only once they have run.
+                wanted.extend(selection::unpredictable(inputs));
+            }
         }
-        let allowed =
-            if select.related { selection::affected(suite, select)? } else { suite.files.clone() };
+        let allowed = if select.related {
+            selection::affected(suite, &self.args)?
+        } else {
+            suite.files.clone()
+        };
         Ok(Some(allowed.into_iter().filter(|file| wanted.contains(file)).collect()))
     }
 
@@ -133,11 +155,12 @@ impl Watch {
 
     fn run(
         &mut self,
-        suite: &Suite,
+        inputs: Inputs,
         files: &[TestFile],
         trigger: Trigger,
         started: SystemTime,
     ) -> Result<Next, Error> {
+        let suite = inputs.suite;
         let (mut args, report) = (self.args.clone(), self.report.clone());
         args.run.rerun |= trigger == Trigger::Again;
         args.run.update_snapshots |= trigger == Trigger::UpdateSnapshots;
@@ -165,11 +188,13 @@ impl Watch {
             } else {
                 self.unsettled.insert(file.clone());
             }
-            // Writing a snapshot is no reason to run again.
-            if let (Some(seen), true) = (&mut self.seen, verdict.is_some_and(|it| it.has_written)) {
-                seen.insert(file.clone(), fingerprint(suite, file));
+            let record = self.seen.as_mut().and_then(|seen| seen.get_mut(file));
+            if let Some((record, verdict)) = record.zip(verdict) {
+                *record = inputs.after_run(file, record, verdict.has_written);
             }
         }
+        // The run may have read from places that were not watched yet.
+        self.is_change_waiting |= self.folders.follow(suite)?;
         self.was_cut_short = matches!(next, Ok(Next::Run(_)));
         next
     }
@@ -178,8 +203,10 @@ impl Watch {
     fn attend(&mut self, suite: &Suite, cancel: &Cancel, may_restart: bool) -> Result<Next, Error> {
         self.is_change_waiting |= self.folders.follow(suite)?;
         let outdates = |paths: &[PathBuf]| {
-            let names: Vec<_> = paths.iter().map(|path| suite.setup.name_of(path)).collect();
-            suite.projects.values().any(|it| !it.graph.related_tests(&names).is_empty())
+            let changes = Changes { changed: paths.to_vec(), added: Vec::new() };
+            // The run writes snapshots itself.
+            let is_own_write = |file: &TestFile| paths.contains(&suite.snapshot_path(file));
+            !inputs::reading(suite, &changes).iter().all(is_own_write)
         };
         let mut next = Next::Wait;
         loop {
@@ -205,9 +232,4 @@ impl Watch {
             }
         }
     }
-}
-
-fn fingerprint(suite: &Suite, file: &TestFile) -> Digest {
-    let snapshots = fs::read(suite.snapshot_path(file)).unwrap_or_default();
-    Digest::builder().part(suite.digest(file)).part(snapshots).finish()
 }

@@ -6,16 +6,26 @@ use std::{
     sync::mpsc::Sender,
 };
 
-use argus_core::{names, pattern::PathPatterns};
+use argus_core::{
+    names,
+    pattern::{PathPatterns, ROOT_DIR},
+};
 use ignore::WalkBuilder;
 use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Event;
-use crate::{error::Error, suite::Suite};
+use crate::{
+    error::Error,
+    inputs::{self, Places},
+    setup::Setup,
+    suite::Suite,
+};
 
 pub(super) struct Folders {
     watcher: RecommendedWatcher,
     watched: BTreeSet<PathBuf>,
+    /// They are kept when a load fails, so that the edit which mends it is noticed.
+    places: Places,
     root: String,
     ignored: PathPatterns,
 }
@@ -30,39 +40,43 @@ impl Folders {
         Ok(Self {
             watcher,
             watched: BTreeSet::new(),
+            places: Places::default(),
             root: String::new(),
             ignored: PathPatterns::default(),
         })
     }
 
-    /// Watches wherever a test or an import may appear or change. Returns whether any folder is
-    /// new, for then a change in it may have been missed.
+    /// Watches wherever a test or an input may appear or change. Returns whether any place is new,
+    /// for then a change there may have been missed.
     pub(super) fn follow(&mut self, suite: &Suite) -> Result<bool, Error> {
         let workspace = &suite.setup.workspace;
         self.root = workspace.root.to_string_lossy().into_owned();
         self.ignored =
             PathPatterns::under(&self.root, &workspace.settings.watch_path_ignore_patterns, "")?;
 
-        let cache = suite.setup.cache_directory.join("argus-store");
-        let walk = WalkBuilder::new(&workspace.root)
-            .filter_entry(move |entry| {
-                entry.file_type().is_some_and(|kind| kind.is_dir())
-                    && entry.file_name() != "node_modules"
-                    && entry.path() != cache
-            })
-            .build();
-        let mut wanted: BTreeSet<_> = walk.flatten().map(ignore::DirEntry::into_path).collect();
-        wanted.extend(
-            suite.projects.values().flat_map(|project| project.graph.watched_folders().to_vec()),
-        );
-        wanted.extend(
-            workspace.config_files.iter().filter_map(|file| file.parent().map(Path::to_owned)),
-        );
+        let found = inputs::places(suite);
+        let known = self.places.folders.len() + self.places.entries.len();
+        let folders = found.folders.into_iter().filter(|folder| !is_deep_in_package(folder));
+        self.places.folders.extend(folders.chain(source_folders(suite.setup)));
+        for entry in found.entries {
+            // The folder of a missing entry may be missing too, and then its arrival is the news.
+            let steps = entry.ancestors().zip(entry.ancestors().skip(1));
+            let mut steps = steps.filter(|(_, folder)| !is_deep_in_package(folder));
+            if let Some((step, folder)) = steps.find(|(_, folder)| folder.is_dir())
+                && !self.places.folders.contains(folder)
+            {
+                self.places.entries.insert(step.into());
+            }
+        }
+        let mut has_grown = self.places.folders.len() + self.places.entries.len() > known;
 
-        let mut has_grown = false;
-        for folder in &wanted - &self.watched {
-            match self.watcher.watch(&folder, RecursiveMode::NonRecursive) {
-                Ok(()) => has_grown |= self.watched.insert(folder),
+        let parents = self.places.entries.iter().filter_map(|entry| entry.parent());
+        for folder in self.places.folders.iter().map(PathBuf::as_path).chain(parents) {
+            if self.watched.contains(folder) {
+                continue;
+            }
+            match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+                Ok(()) => has_grown |= self.watched.insert(folder.into()),
                 Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
                     return Err(error.into());
                 }
@@ -75,13 +89,49 @@ impl Folders {
 
     /// Takes in an event's paths, and says whether they may matter.
     pub(super) fn notice(&mut self, paths: &[PathBuf]) -> bool {
+        let Places { folders, entries } = &self.places;
+        let matters = |path: &PathBuf| {
+            // The folders above the project are busy with unrelated files.
+            let is_input = entries.contains(path)
+                || self.watched.contains(path)
+                || path.parent().is_some_and(|folder| folders.contains(folder));
+            is_input
+                && !self.ignored.is_match(&names::relative(&self.root, &path.to_string_lossy()))
+        };
+        let may_matter = paths.is_empty() || paths.iter().any(matters);
         // A folder that is removed or moved loses its watch, though another may take its name.
         for path in paths {
             if self.watched.contains(path) {
                 self.watched.retain(|folder| !folder.starts_with(path));
             }
         }
-        let name = |path: &PathBuf| names::relative(&self.root, &path.to_string_lossy());
-        paths.is_empty() || paths.iter().any(|path| !self.ignored.is_match(&name(path)))
+        may_matter
     }
+}
+
+/// The folders in which a new test file would be found.
+fn source_folders(setup: &Setup) -> impl Iterator<Item = PathBuf> {
+    let mut walk = WalkBuilder::new(setup.root());
+    for config in setup.workspace.projects.iter().map(|project| &project.config) {
+        let roots = config.discovery.roots.iter().filter_map(|root| root.strip_prefix(ROOT_DIR));
+        let roots = roots.map(|rest| names::join(&config.root_dir, rest));
+        for outside in roots.filter(|name| name.starts_with("..")) {
+            walk.add(names::absolute(&setup.root().to_string_lossy(), &outside));
+        }
+    }
+    let cache = setup.cache_directory.join("argus-store");
+    walk.filter_entry(move |entry| {
+        entry.file_type().is_some_and(|kind| kind.is_dir())
+            && entry.file_name() != "node_modules"
+            && entry.path() != cache
+    });
+    walk.build().flatten().map(ignore::DirEntry::into_path)
+}
+
+/// An install shows in a package's top folder. The folders below are too many to watch.
+fn is_deep_in_package(folder: &Path) -> bool {
+    let folder = folder.to_string_lossy();
+    let Some((_, inside)) = folder.rsplit_once("/node_modules/") else { return false };
+    let segments_of_name = if inside.starts_with('@') { 2 } else { 1 };
+    !inside.ends_with("/node_modules") && inside.split('/').count() > segments_of_name
 }

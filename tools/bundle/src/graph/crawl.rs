@@ -15,7 +15,7 @@ use super::{
     record::{Record, Records},
 };
 use crate::{
-    links::{Link, links_of},
+    links::{Link, links_of, may_ask},
     load::Loader,
     resolve::Resolver,
     roles::Roles,
@@ -88,6 +88,7 @@ impl<'a> Crawler<'a> {
             is_instrumented: module.coverage.is_some(),
             uses_node_globals: module.uses_node_globals,
             assigned_globals: module.assigned_globals.clone(),
+            may_ask: may_ask(module),
             role: self.roles.of(&*self.resolver.tree, name, module),
             links: links_of(&self.resolver, name, module),
             is_linked_already: false,

@@ -21,6 +21,8 @@ pub(crate) struct Record {
     pub(crate) uses_node_globals: bool,
     /// Those of Node's globals that it assigns to the global object.
     pub(crate) assigned_globals: Vec<String>,
+    /// Whether it computes a specifier or imports the file system, and so may ask the host.
+    pub(crate) may_ask: bool,
     pub(crate) role: Role,
     pub(crate) links: Vec<Link>,
     /// Whether this only stands for a module that an earlier action has linked.
@@ -40,6 +42,7 @@ impl Record {
             is_instrumented: false,
             uses_node_globals: false,
             assigned_globals: Vec::new(),
+            may_ask: false,
             role: Role::ByImporter,
             links: Vec::new(),
             is_linked_already: true,

@@ -2,16 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
     sync::{Arc, Mutex, atomic::Ordering},
 };
 
 use argus_core::{
     coverage::CoverageMap,
     digest::Digest,
-    names,
     ports::{Preprocessor, resolver::CustomResolver},
-    request::{Request, RequestKind},
+    request::Request,
 };
 use rayon::prelude::*;
 
@@ -24,8 +22,7 @@ use crate::{
     graph::{AnswersByRequest, Graph, Record, Records, transform_threads},
     inputs::{Inputs, tool_identity},
     load::Loader,
-    tree::{SourceTree, name_of},
-    workspace::Workspace,
+    tree::SourceTree,
 };
 
 /// The modules of some test files, and the answers that those files needed before.
@@ -36,11 +33,11 @@ pub struct DiskGraph<'a> {
     pub(super) log: RequestLog,
     /// The requests that were answered while loading, the most common first.
     pub(super) likely_requests: Vec<Request>,
-    tree: Arc<DiskTree>,
-    tests: Vec<String>,
+    pub(super) tree: Arc<DiskTree>,
+    pub(super) tests: Vec<String>,
     log_key: Digest,
     /// What the files of this run asked, where that differs from the log.
-    new_requests: Mutex<BTreeMap<String, Vec<Request>>>,
+    pub(super) new_requests: Mutex<BTreeMap<String, Vec<Request>>>,
 }
 
 impl<'a> DiskGraph<'a> {
@@ -123,42 +120,6 @@ impl<'a> DiskGraph<'a> {
     /// Changes with the answer to any of `requests`. It is `None` if one has no answer yet.
     pub fn answers_digest(&self, requests: &[Request]) -> Option<Digest> {
         self.graph.answers_digest(requests)
-    }
-
-    /// The tests that reach any of these files, or that asked for one when they last ran.
-    pub fn related_tests(&self, names: &[String]) -> Vec<String> {
-        let modules = self.graph.modules();
-        let is_affected = modules.reaching(names.iter().filter_map(|name| modules.find(name)));
-        let reaches = |name: &str| modules.find(name).is_some_and(|index| is_affected[index]);
-        let answers = self.graph.answers.lock().unwrap();
-        let workspace = Workspace::new(&*self.tree);
-        let is_answer_affected = |request: &Request| {
-            let asked =
-                || workspace.real_path(&request.subject).map(|it| name_of(&*self.tree, &it));
-            match request.kind {
-                RequestKind::File => asked().is_some_and(|file| names.contains(&file)),
-                RequestKind::Folder => asked()
-                    .is_some_and(|folder| names.iter().any(|name| names::parent(name) == folder)),
-                _ => {
-                    answers.get(request).is_some_and(|it| it.modules().iter().any(|it| reaches(it)))
-                }
-            }
-        };
-        let new_requests = self.new_requests.lock().unwrap();
-        let is_related = |test: &&String| {
-            let mut requests =
-                self.log.of(test).chain(new_requests.get(*test).into_iter().flatten());
-            self.graph.shared_entries().chain([test.as_str()]).any(reaches)
-                || requests.any(is_answer_affected)
-        };
-        self.tests.iter().filter(is_related).cloned().collect()
-    }
-
-    /// The folders in which a change can change the graph, without those of installed packages.
-    pub fn watched_folders(&self) -> Vec<PathBuf> {
-        let is_own = |folder: &&String| names::is_first_party(&name_of(&*self.tree, folder));
-        self.tree
-            .with_observations(|seen| seen.folders().filter(is_own).map(PathBuf::from).collect())
     }
 
     /// What resolution found amiss on the way to these tests' modules.

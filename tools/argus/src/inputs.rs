@@ -1,0 +1,192 @@
+//! All that the result of a test file depends on. The result cache and the watch compare digests of
+//! it, `--onlyChanged` looks for changed paths in it, and the watch listens where it was found.
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use argus_core::{
+    digest::Digest,
+    options::RunOptions,
+    ports::{TestFile, ToolInputs},
+    result::InputsRead,
+    snapshot::Entries,
+};
+
+use crate::{choices::Choices, suite::Suite};
+
+/// Git does not see installed packages, so a change to one of these stands for a change to them.
+const LOCK_FILES: [&str; 5] =
+    ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub(crate) suite: &'a Suite<'a>,
+    pub(crate) choices: &'a Choices,
+}
+
+/// The inputs of one file at some moment, to compare with those of a later one.
+pub(crate) struct Record {
+    code: Digest,
+    snapshots: Digest,
+    read: InputsRead,
+    found: Option<Digest>,
+}
+
+/// Absolute paths that differ from some earlier state.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Files and links that are edited, new or gone.
+    pub(crate) changed: Vec<PathBuf>,
+    /// Files and folders that are new.
+    pub(crate) added: Vec<PathBuf>,
+}
+
+/// Where inputs were found, or looked for.
+#[derive(Default)]
+pub(crate) struct Places {
+    /// Any change in these may matter.
+    pub(crate) folders: BTreeSet<PathBuf>,
+    /// Single entries of other folders. Some do not exist.
+    pub(crate) entries: BTreeSet<PathBuf>,
+}
+
+impl Inputs<'_> {
+    /// Of all that is known before the file runs.
+    pub(crate) fn key(self, file: &TestFile, snapshots: &Entries) -> Digest {
+        let Choices { options, limits, release, .. } = self.choices;
+        // Unless it orders the tests, the seed counts only for a file that reads it.
+        let seed = if options.randomize { options.seed } else { 0 };
+        Digest::of_json(&(
+            self.suite.digest(file),
+            RunOptions { seed, ..options.clone() },
+            (limits.wall_clock, limits.memory_bytes),
+            release,
+            snapshots,
+        ))
+    }
+
+    /// Of what a run that makes these reads would find now. It is `None` when the answer to one
+    /// of the requests is not at hand.
+    pub(crate) fn found(self, file: &TestFile, read: &InputsRead) -> Option<Digest> {
+        let Choices { env, options, .. } = self.choices;
+        let values: Vec<_> = read.env_keys.iter().map(|key| env.get(key)).collect();
+        Some(Digest::of_json(&(
+            self.suite.projects[&file.project].graph.answers_digest(&read.requests)?,
+            values,
+            // The VM itself reads this one.
+            env.get("TZ"),
+            read.whole_env.then_some(env),
+            read.seed.then_some(options.seed),
+        )))
+    }
+
+    /// The file need not have run, so every variable counts.
+    pub(crate) fn record(self, file: &TestFile) -> Record {
+        let requests = self.suite.projects[&file.project].graph.requests_of(&file.name);
+        let read = InputsRead { requests, whole_env: true, ..InputsRead::default() };
+        let (code, snapshots) = (self.suite.digest(file), self.snapshots(file));
+        Record { code, snapshots, found: self.found(file, &read), read }
+    }
+
+    /// The record after a run, which has told what the file reads. The snapshots count as they were
+    /// before, unless the run wrote them itself.
+    pub(crate) fn after_run(self, file: &TestFile, before: &Record, has_written: bool) -> Record {
+        let now = self.record(file);
+        if has_written { now } else { Record { snapshots: before.snapshots, ..now } }
+    }
+
+    pub(crate) fn is_current(self, file: &TestFile, record: &Record) -> bool {
+        self.suite.projects[&file.project].graph.answer(&record.read.requests);
+        record.code == self.suite.digest(file)
+            && record.snapshots == self.snapshots(file)
+            && record.found == self.found(file, &record.read)
+    }
+
+    fn snapshots(self, file: &TestFile) -> Digest {
+        Digest::of(fs::read(self.suite.snapshot_path(file)).unwrap_or_default())
+    }
+}
+
+/// The files that have one of the changed paths among their known inputs.
+pub(crate) fn affected_by(suite: &Suite, changes: &Changes) -> BTreeSet<TestFile> {
+    if affects_every_file(suite, changes) {
+        return suite.files.iter().cloned().collect();
+    }
+    reading(suite, changes)
+}
+
+/// The files that import or read one of the changed paths, or keep their snapshots there.
+pub(crate) fn reading(suite: &Suite, changes: &Changes) -> BTreeSet<TestFile> {
+    let names = |paths: &[PathBuf]| -> Vec<_> {
+        paths.iter().map(|path| suite.setup.name_of(path)).collect()
+    };
+    let (changed, added) = (names(&changes.changed), names(&changes.added));
+    let readers = suite.projects.iter().flat_map(|(&project, loaded)| {
+        let tests = loaded.graph.tests_affected_by(&changed, &added);
+        tests.into_iter().map(move |name| TestFile { project, name })
+    });
+    let changed: BTreeSet<_> = changed.iter().collect();
+    let owners = suite.files.iter().filter(|file| changed.contains(&suite.snapshot_name(file)));
+    readers.chain(owners.cloned()).collect()
+}
+
+fn affects_every_file(suite: &Suite, changes: &Changes) -> bool {
+    let tools = tool_inputs(suite);
+    let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+    let read: BTreeSet<_> = tools.iter().flat_map(|it| &it.files).map(real).collect();
+    let listed: BTreeSet<_> = tools.iter().flat_map(|it| &it.listed_folders).map(real).collect();
+    let is_shared = |path: &PathBuf| {
+        let name = suite.setup.name_of(path);
+        // Nothing leads to a deleted file any more, nor to where a link used to point.
+        let is_plain_file = fs::symlink_metadata(path).is_ok_and(|found| found.is_file());
+        !is_plain_file
+            || read.contains(path)
+            || LOCK_FILES.iter().any(|lock_file| path.ends_with(lock_file))
+            || suite.projects.values().any(|project| project.graph.steers_resolution(&name))
+    };
+    let is_listed = |path: &PathBuf| path.parent().is_some_and(|folder| listed.contains(folder));
+    changes.changed.iter().any(is_shared) || changes.added.iter().any(is_listed)
+}
+
+/// The files that may read more than is known until they have run.
+pub(crate) fn open_ended(suite: &Suite) -> impl Iterator<Item = TestFile> {
+    suite.projects.iter().flat_map(|(&project, loaded)| {
+        loaded.graph.tests_that_may_ask().into_iter().map(move |name| TestFile { project, name })
+    })
+}
+
+pub(crate) fn places(suite: &Suite) -> Places {
+    let mut places = Places::default();
+    for project in suite.projects.values() {
+        let of_graph = project.graph.places();
+        places.folders.extend(of_graph.folders);
+        places.entries.extend(of_graph.entries);
+    }
+    for tool in tool_inputs(suite) {
+        places.folders.extend(tool.listed_folders);
+        // An edit through a link is reported where the link leads.
+        let own = tool.files.iter().filter(|file| !is_installed(file));
+        places.entries.extend(own.filter_map(|file| file.canonicalize().ok()));
+        places.entries.extend(tool.files);
+    }
+    places.entries.extend(suite.files.iter().map(|file| suite.snapshot_path(file)));
+    places
+}
+
+fn is_installed(path: &Path) -> bool {
+    path.iter().any(|segment| segment == "node_modules")
+}
+
+/// What the config, Babel, the transformers and the resolver read in Node.
+fn tool_inputs(suite: &Suite) -> Vec<ToolInputs> {
+    let workspace = &suite.setup.workspace;
+    let mut all = vec![workspace.config_inputs.clone()];
+    for project in suite.projects.keys().map(|&project| &workspace.projects[project]) {
+        all.extend(project.preprocessor.as_ref().map(|preprocessor| preprocessor.inputs()));
+        all.extend(project.resolver.as_ref().map(|resolver| resolver.inputs()));
+    }
+    all
+}
