@@ -84,16 +84,18 @@ fn node_hears_only_of_the_requests_that_are_new() {
     let asked = |code| {
         project.write("../asked", "");
         project.argus(&[]).exits(code);
-        project.read("../asked")
+        // The first run also looks for the app's entry.
+        let requests = project.read("../asked");
+        requests.split(' ').filter(|request| ["./a", "./b"].contains(request)).collect::<String>()
     };
-    assert_eq!(asked(0), "./a ");
+    assert_eq!(asked(0), "./a");
 
     // The resolver is now old enough to be known by its stamp.
     asked(0);
     project.write("b.test.js", expecting(&[("./a", "a.js"), ("./b", "b.js")]));
-    assert_eq!(asked(0), "./b ");
+    assert_eq!(asked(0), "./b");
     write_places(&project, &["a.ios.js"]);
-    assert_eq!(asked(1), "./a ");
+    assert_eq!(asked(1), "./a");
     assert_eq!(asked(1), "");
 }
 

@@ -1,7 +1,7 @@
 //! Some test files, with the VM that will run them and all the code that they reach.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 

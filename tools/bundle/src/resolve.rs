@@ -74,6 +74,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Keeps what the custom resolver has said, for later runs.
+    pub(crate) fn save(&self) {
+        self.in_project.save();
+    }
+
     /// The module's name, or the message to throw.
     pub(crate) fn resolve(&self, importer: &str, specifier: &str) -> Result<String, String> {
         let found = match framework::path_of(importer) {

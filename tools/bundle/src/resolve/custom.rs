@@ -139,14 +139,12 @@ impl<'a> Custom<'a> {
             |key| known.get(key).cloned().unwrap_or_else(|| Outcome::Failed(fault.clone()));
         keys.iter().map(outcome).collect()
     }
-}
 
-impl Drop for Custom<'_> {
-    fn drop(&mut self) {
-        if let Some(Ok(outcomes)) = self.outcomes.get_mut().map(Mutex::get_mut)
-            && *self.has_news.get_mut()
+    pub(super) fn save(&self) {
+        if let Some(outcomes) = self.outcomes.get()
+            && self.has_news.swap(false, Ordering::Relaxed)
         {
-            self.store.put(self.key, outcomes);
+            self.store.put(self.key, &*outcomes.lock().unwrap());
         }
     }
 }

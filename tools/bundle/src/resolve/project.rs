@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use argus_core::{
-    config::ProjectConfig,
     names::{self, VIRTUAL_ROOT},
     pattern::{Pattern, ROOT_DIR},
 };
@@ -90,6 +89,12 @@ impl<'a> ProjectResolver<'a> {
         let targets = specifiers.flat_map(|it| self.mapped(it).unwrap_or_else(|| vec![it.into()]));
         let requests: Vec<_> = targets.map(|target| self.with_real_root(&target)).collect();
         custom.prepare(&path_of(&*self.tree, names::parent(importer)), &requests);
+    }
+
+    pub(super) fn save(&self) {
+        if let Some(custom) = &self.custom {
+            custom.save();
+        }
     }
 
     /// The name of the file, or why there is none if that is more than "not found".

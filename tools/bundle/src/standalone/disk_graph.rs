@@ -80,6 +80,7 @@ impl<'a> DiskGraph<'a> {
     }
 
     fn save_graph(&self) {
+        self.graph.crawler.resolver.save();
         let modules = self.graph.modules();
         let unreached = self.graph.crawler.remembered.lock().unwrap();
         let reached = modules.iter().map(|node| (&node.name, &node.record));
