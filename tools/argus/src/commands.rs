@@ -142,9 +142,8 @@ fn show_config(args: &SuiteArgs) -> Result<(), Error> {
 }
 
 fn clear_cache(args: &ProjectArgs) -> Result<(), Error> {
-    let setup = Setup::load(args, &[])?;
-    setup.store.clear().map_err(Error::system("clear the cache"))?;
-    output::say(format!("Cleared {}", setup.cache_directory.display()));
+    let folder = Setup::clear_cache(args)?;
+    output::say(format!("Cleared {}", folder.display()));
     Ok(())
 }
 
