@@ -84,9 +84,12 @@ fn node_hears_only_of_the_requests_that_are_new() {
     let asked = |code| {
         project.write("../asked", "");
         project.argus(&[]).exits(code);
-        // The first run also looks for the app's entry.
+        // The first run also looks for the app's entry, and two threads may ask the same.
         let requests = project.read("../asked");
-        requests.split(' ').filter(|request| ["./a", "./b"].contains(request)).collect::<String>()
+        ["./a", "./b"]
+            .into_iter()
+            .filter(|it| requests.split(' ').any(|asked| asked == *it))
+            .collect::<String>()
     };
     assert_eq!(asked(0), "./a");
 
