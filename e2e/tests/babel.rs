@@ -200,7 +200,11 @@ fn jest_completes_the_config_and_what_it_refuses_is_named() {
         ("shared/one.js", "globalThis.order = '1';"),
     ]);
     project.argus(&[]).exits(0).never_says("refuses");
-    project.edit("packages/a/jest.config.json", r#""preset""#, r#""runner": "absent", "preset""#);
+    project.edit(
+        "packages/a/jest.config.json",
+        r#""preset""#,
+        r#""testSequencer": "absent", "preset""#,
+    );
     project.argus(&[]).says("Jest refuses this config").says("absent");
 }
 
@@ -279,4 +283,38 @@ fn every_way_to_look_at_a_variable_makes_it_an_input() {
         }
         run(if way < 3 { &[("MODE", "off"), ("SHOP", "")] } else { &[("MODE", "on")] }).exits(1);
     }
+}
+
+#[test]
+fn the_haste_flag_chooses_the_platform() {
+    let project = Project::with_files(&[
+        ("name.js", "module.exports = 'plain';"),
+        ("name.android.js", "module.exports = 'android';"),
+        ("a.test.js", "test('t', () => expect(require('./name')).toBe('plain'));"),
+    ]);
+    project.argus(&[]).exits(0);
+    project.argus(&["--haste", r#"{"defaultPlatform": "android"}"#]).exits(1).says("android");
+}
+
+#[test]
+fn clearing_the_cache_forgets_the_config_wherever_the_cache_is() {
+    let config = "require('fs').appendFileSync('../runs', 'x');
+        exports.cacheDirectory = '<rootDir>/../elsewhere';";
+    let project = Project::with_files(&[("jest.config.js", config)]);
+    let evaluates = |flag: &str| {
+        let before = std::fs::read(project.path("../runs")).unwrap_or_default();
+        Run::of(
+            project
+                .command(binary("argus"))
+                .env_remove("ARGUS_CACHE_DIRECTORY")
+                .env("ARGUS_HOME", project.path("../home"))
+                .arg(flag),
+        )
+        .exits(0);
+        project.read("../runs").len() > before.len()
+    };
+    // An answer is only kept once the config is too old to have changed unseen.
+    assert!((0..5).any(|_| !evaluates("--showConfig")));
+    evaluates("--clearCache");
+    assert!(evaluates("--showConfig"));
 }

@@ -18,13 +18,19 @@ const NO_FILE = [];
 /** @param {string[]} texts */
 const anyOf = (...texts) => [{ texts }];
 
-/** An `@` that starts no string, ends no word, and is not on a line of comment. */
+/**
+ * A string literal with one of these values, as a directive or a specifier is.
+ * @param {string[]} values
+ */
+const quoted = (...values) => anyOf(...values.flatMap((value) => [`'${value}'`, `"${value}"`]));
+
+const STARTS_MEMBER_OR_EXPRESSION =
+  /(?<=(?:^|[\n\r{};(,=:?[&|>]|\*\/|\b(?:await|default|export|extends|new|return|yield))[ \t]*@)/;
+const NOT_IN_COMMENT = /(?<!(?:^|\n)[ \t]*(?:\*[ \t]|\/\/|\/\*)(?:(?!\*\/).)*@)/;
 const DECORATOR = [
   {
     texts: ['@'],
-    pattern:
-      /@(?<![\w'"`]@)(?<!(?:^|\n)[ \t]*(?:\*[ \t]|\/\/|\/\*)(?:(?!\*\/).)*@)[\w$(\u0080-\uffff]/
-        .source,
+    pattern: `@${STARTS_MEMBER_OR_EXPRESSION.source}${NOT_IN_COMMENT.source}[\\w$(\\u0080-\\uffff]`,
   },
 ];
 const JSX = { texts: ['/>', '</'] };
@@ -32,7 +38,7 @@ const JSX = { texts: ['/>', '</'] };
 /** @param {any} options */
 function worklets(options) {
   if (options.bundleMode || options.substituteWebPlatformChecks) return EVERY_FILE;
-  const directives = anyOf("'worklet'", '"worklet"', '__workletClass', '__workletContextObject');
+  const directives = [...quoted('worklet'), ...anyOf('__workletClass', '__workletContextObject')];
   const takersOfWorklets = anyOf(
     'createAnimatedPropAdapter',
     'createShareable',
@@ -58,7 +64,7 @@ function worklets(options) {
     'withSpring',
     'withTiming',
   );
-  const gestures = { texts: ['Gesture'], pattern: /Gesture\s*[.(<]/.source };
+  const gestures = { texts: ['Gesture'], pattern: /\bGesture\s*\.\s*[A-Z]|\buse\w*Gesture\b/.source };
   const transitions = { texts: ['SharedTransition'] };
   // The plugin adds a warning to `style={{ width: size.value }}`.
   const inlineStyles = { texts: ['.value'], pattern: /style=\{[^]*?:[^:;]*\.value\s*[,}]/.source };
@@ -105,9 +111,10 @@ function dotenv({ moduleName = '@env' }) {
  * @type {Table}
  */
 const BY_KEY = {
-  'expo-client-references': anyOf('use client', 'use server', 'use dom'),
+  // It acts on `'use client'` only for a server, where other plugins take every file to Babel.
+  'expo-client-references': quoted('use server', 'use dom'),
   'expo-define-globals': namedInOptions,
-  'expo-environment-restricted-imports-plugin': anyOf('server-only', 'client-only'),
+  'expo-environment-restricted-imports-plugin': quoted('server-only', 'client-only'),
   'expo-import-meta-transform': anyOf('import.meta'),
   'expo-inline-manifest-plugin': anyOf('APP_MANIFEST'),
   'expo-inline-or-reference-env-vars': anyOf('EXPO_PUBLIC_'),
@@ -116,16 +123,18 @@ const BY_KEY = {
   'expo-lazy-private-methods': DECORATOR,
   'expo-lazy-private-property-in-object': DECORATOR,
   'expo-router': anyOf('EXPO_PROJECT_ROOT', 'EXPO_ROUTER_'),
-  'expo-server-data-loaders': [{ texts: ['loader'], pattern: /\bloader\b/.source }],
+  'expo-server-data-loaders': [{ texts: ['loader'], pattern: /\bexport\b[^;]*\bloader\b/.source }],
   'expo-server-metadata': anyOf('generateMetadata'),
-  'expo-use-dom-directive': anyOf('use dom'),
-  'expo-widgets': anyOf("'widget'", '"widget"'),
+  'expo-use-dom-directive': quoted('use dom'),
+  'expo-widgets': quoted('widget'),
   // These work around faults of the engine, which swc's output avoids too.
   'fix-hermes-v1-async-arrow-non-simple-params': NO_FILE,
   'fix-hermes-v1-class-in-finally': NO_FILE,
   'fix-hermes-v1-super-in-object-accessor': NO_FILE,
   'proposal-decorators': DECORATOR,
-  'transform-react-display-name': anyOf('createClass', 'createReactClass'),
+  'transform-react-display-name': [
+    { texts: ['createClass', 'createReactClass'], pattern: /(?:\.createClass|createReactClass)\s*\(/.source },
+  ],
   'warn-on-deep-imports': anyOf('react-native/'),
 };
 
@@ -156,7 +165,7 @@ const BY_PACKAGE = {
   'react-native-paper': anyOf('react-native-paper'),
   'react-native-reanimated': worklets,
   'react-native-worklets': worklets,
-  'react-native-worklets-core': anyOf("'worklet'", '"worklet"'),
+  'react-native-worklets-core': quoted('worklet'),
   relay: anyOf('graphql'),
   'styled-components': (options) => [
     ...anyOf('styled-components'),

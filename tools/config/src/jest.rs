@@ -6,6 +6,7 @@ mod preset;
 mod project;
 mod transformers;
 mod unsupported;
+mod verdicts;
 
 use std::{
     fs,

@@ -21,12 +21,12 @@ const FLAGS: &[(&[&str], Treatment)] = &[
         Treatment::Ignored("each VM exits with its file, and an unhandled rejection always fails"),
     ),
     (
-        &["detectLeaks", "logHeapUsage", "workerIdleMemoryLimit=", "workerThreads"],
+        &["logHeapUsage", "workerIdleMemoryLimit=", "workerThreads"],
         Treatment::Ignored("each file has a process of its own, capped by --memory-limit"),
     ),
-    (&["watchman", "haste="], Treatment::Ignored("Argus finds and watches files by itself")),
+    (&["watchman"], Treatment::Ignored("Argus finds and watches files by itself")),
     (
-        &["transformIgnorePatterns=", "prettierPath=", "coverageProvider="],
+        &["prettierPath=", "coverageProvider="],
         Treatment::Ignored("Argus compiles and instruments every file by itself"),
     ),
     (
@@ -41,7 +41,7 @@ const FLAGS: &[(&[&str], Treatment)] = &[
         &["filter=", "resolver=", "runner=", "testRunner="],
         Treatment::Refused("it names a Node module, and tests run on Hermes"),
     ),
-    (&["transform="], Treatment::Refused("set it in the config")),
+    (&["detectLeaks", "transform="], Treatment::Refused("set it in the config")),
     (&["init"], Treatment::Refused("run `argus init`")),
 ];
 

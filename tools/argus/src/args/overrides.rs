@@ -25,6 +25,7 @@ const OPTIONS: &[(&str, Kind, &str)] = &[
     ("globalSetup", Kind::Text, ""),
     ("globalTeardown", Kind::Text, ""),
     ("globals", Kind::Json, ""),
+    ("haste", Kind::Json, ""),
     ("injectGlobals", Kind::Switch, ""),
     ("maxConcurrency", Kind::Number, ""),
     ("moduleDirectories", Kind::List, ""),
@@ -46,6 +47,7 @@ const OPTIONS: &[(&str, Kind, &str)] = &[
     ("testLocationInResults", Kind::Switch, ""),
     ("testRegex", Kind::List, ""),
     ("testResultsProcessor", Kind::Text, ""),
+    ("transformIgnorePatterns", Kind::List, ""),
     ("unmockedModulePathPatterns", Kind::List, ""),
     ("watchPathIgnorePatterns", Kind::List, ""),
 ];

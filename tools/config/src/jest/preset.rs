@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::verdicts;
 use crate::{ConfigError, options::Options, paths::Portable, reader::Reader};
 
 /// Lays the overrides over the options, and both over their preset.
@@ -17,6 +18,16 @@ pub(super) fn complete(
         options.origin.clone_from(&overrides.origin);
     }
     merge(&mut options, overrides.clone(), Precedence::Theirs);
+    let mut options = with_preset(reader, options, folder)?;
+    verdicts::settle(reader, &mut options)?;
+    Ok(options)
+}
+
+fn with_preset(
+    reader: &mut Reader,
+    options: Options,
+    folder: &Path,
+) -> Result<Options, ConfigError> {
     if ["jest", "jest-cli"].iter().all(|name| Reader::package(folder, name).is_none()) {
         return apply_preset(reader, options, folder);
     }

@@ -20,27 +20,21 @@ const MOOT: [&str; 11] = [
 ];
 
 /// Options for the run as a whole.
-const REFUSED_FOR_RUN: [(&str, &str); 6] = [
+const REFUSED_FOR_RUN: [(&str, &str); 5] = [
     ("watchPlugins", "--watch has its own keys"),
     ("testSequencer", "each file has a VM of its own, and results come in order of path"),
     ("testFailureExitCode", "the exit code is 1 for a failed test and 2 for a broken file"),
     ("notify", "Argus sends no desktop notifications"),
     ("notifyMode", "Argus sends no desktop notifications"),
-    ("filter", "select tests with patterns or --findRelatedTests"),
 ];
 
-const REFUSED_FOR_PROJECT: [(&str, &str); 12] = [
+const REFUSED_FOR_PROJECT: [(&str, &str); 7] = [
     ("coverageProvider", "coverage is counted as Istanbul counts it"),
     ("detectOpenHandles", "nothing outlives a file's VM"),
     ("prettierPath", "inline snapshots are written without Prettier"),
     ("slowTestThreshold", "use --slowest"),
-    ("runner", "Argus runs the files itself"),
-    ("testRunner", "tests run with the semantics of jest-circus"),
-    ("runtime", "Argus has a module registry of its own"),
     ("dependencyExtractor", "Argus follows the imports that it bundles"),
-    ("detectLeaks", "each file has a VM of its own"),
     ("forceCoverageMatch", "test files are never covered"),
-    ("timers", "use `fakeTimers`"),
     ("waitForUnhandledRejections", "an unhandled rejection always fails its test"),
 ];
 
@@ -111,10 +105,5 @@ pub(super) fn warn_of_haste_options(reader: &mut Reader, haste: &Options) {
 }
 
 fn is_default(option: &str, value: &Value) -> bool {
-    match option {
-        "coverageProvider" => value == "babel",
-        "runner" => value == "jest-runner",
-        "testRunner" => value.as_str().is_some_and(|runner| runner.contains("jest-circus")),
-        _ => false,
-    }
+    option == "coverageProvider" && value == "babel"
 }

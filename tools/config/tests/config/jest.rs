@@ -166,3 +166,17 @@ fn a_tsconfig_says_how_fields_are_set_and_must_load() {
     folder.write("tsconfig.json", "{ broken");
     assert!(folder.error().starts_with("tsconfig.json: "), "{}", folder.error());
 }
+
+#[test]
+fn an_option_that_can_change_a_verdict_is_never_ignored() {
+    let folder = Folder::with(&[("jest.config.json", r#"{"filter": "./few.js"}"#)]);
+    assert!(folder.error().contains("`filter`"));
+
+    folder.write("jest.config.json", r#"{"timers": "fake", "testRunner": "jest-jasmine2"}"#);
+    let config = folder.load().projects.remove(0).config;
+    assert_eq!(config.runtime.fake_timers["enableGlobally"], true);
+    assert_eq!(config.discovery.node_tests, ["**"]);
+
+    folder.write("argus.config.json", r#"{"testRunner": null}"#);
+    assert!(folder.config().discovery.node_tests.is_empty());
+}
