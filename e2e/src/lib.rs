@@ -4,6 +4,7 @@ pub mod bazel;
 mod jest;
 mod packages;
 mod project;
+mod react_native;
 mod run;
 mod verdicts;
 mod vms;
@@ -12,6 +13,7 @@ mod wait;
 use std::path::{Path, PathBuf};
 
 pub use project::Project;
+pub use react_native::react_native_package;
 pub use run::Run;
 pub use verdicts::check_verdicts;
 pub use vms::{TestVm, vms};

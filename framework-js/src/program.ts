@@ -79,6 +79,7 @@ export interface Polyfill {
 /** `RuntimeConfig` in `tools/core`. */
 export interface RuntimeConfig {
   readonly dialect: 'jest29' | 'jest30' | 'vitest';
+  readonly platform?: string | null;
   readonly globals: Readonly<Record<string, unknown>>;
   readonly injectGlobals: boolean;
   readonly automock: boolean;

@@ -54,6 +54,16 @@ fn build(machine: &Machine, source: &str, more: &[&str]) -> Run {
 }
 
 #[test]
+fn the_policy_that_cmake_4_refuses_is_not_set() {
+    let machine = with_tree(Machine::with_pin());
+    // An older CMake accepts the policy, so this stands for the refusal.
+    let refusal = "cmake_policy(SET CMP0026 OLD)\ncmake_policy(GET CMP0026 policy)\n\
+                   if(policy STREQUAL OLD)\nmessage(FATAL_ERROR refused)\nendif()\n";
+    machine.project.write("tree/CMakeLists.txt", [CMAKE_LISTS, refusal].concat());
+    build(&machine, &commit_tree(&machine), &[]).exits(0);
+}
+
+#[test]
 fn the_pinned_tag_is_built_last_and_only_on_request() {
     let machine = with_tree(Machine::with_pin());
     let mirror = format!("url.{}.insteadOf", commit_tree(&machine));

@@ -14,7 +14,6 @@ import {
 type Globals = typeof import('./globals');
 type Groups = typeof import('./methods');
 type Iterators = typeof import('./iterators');
-type Text = typeof import('../node/internal/web/text');
 type Arities = Readonly<Record<string, number>>;
 
 /** The built-ins that came with one release of Hermes. */
@@ -24,7 +23,6 @@ interface Step {
   readonly methods: readonly (readonly [owner: object, load: () => Methods, arities: Arities])[];
 }
 
-const requireOnDemand = (name: string): unknown => require(name);
 const globals = (): Globals => require('./globals') as Globals;
 const iterators = (): Iterators => require('./iterators') as Iterators;
 const group = (name: keyof Groups) => (): Methods => (require('./methods') as Groups)[name];
@@ -73,7 +71,7 @@ const STEPS: readonly Step[] = [
     globals: {
       FinalizationRegistry: () => globals().FinalizationRegistry,
       Iterator: () => iterators().Iterator,
-      TextDecoder: () => (requireOnDemand('../node/internal/web/text') as Text).TextDecoder,
+      TextDecoder: () => (require('./text-decoder') as typeof import('./text-decoder')).TextDecoder,
     },
     methods: [
       [Object, group('object'), { groupBy: 2 }],
