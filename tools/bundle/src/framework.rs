@@ -34,8 +34,6 @@ const LINKING: &str = include_str!("../../../framework-js/linking.json");
 struct Linking {
     /// Our own small modules that the runtime packages get in place of Node-only ones.
     substitutes: BTreeMap<String, String>,
-    /// Name prefixes of large modules that few tests load.
-    kept_as_text: Vec<String>,
 }
 
 enum Runtime {
@@ -94,12 +92,6 @@ impl Framework {
     pub(crate) fn shim(&self, built_in: &str) -> Option<String> {
         let name = format!("src/node/{built_in}.ts");
         self.sources.contains_key(&name).then(|| [INTERNAL_PREFIX, &name].concat())
-    }
-
-    pub(crate) fn is_kept_as_text(&self, name: &str) -> bool {
-        name.strip_prefix(INTERNAL_PREFIX).is_some_and(|name| {
-            self.linking.kept_as_text.iter().any(|prefix| name.starts_with(prefix))
-        })
     }
 }
 

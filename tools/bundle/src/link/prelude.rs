@@ -92,7 +92,7 @@ pub(crate) fn write_prelude(graph: &Graph<'_>, contents: Contents) -> (String, P
         let place = if name == BOOT {
             emitter.define_name(slot, name);
             boot_place.clone()
-        } else if contents == Contents::AllAsText || graph.suite().framework.is_kept_as_text(name) {
+        } else if contents == Contents::AllAsText {
             emitter.define_text(slot, node, graph.code(node), slot_of)
         } else {
             emitter.define_code(slot, node, graph.code(node), slot_of)
