@@ -59,3 +59,22 @@ fn one_cause_in_many_files_is_given_once_and_tests_are_counted_apart() {
     run.says("Tests: 6 different, 0 the same").says("Files: 3 different, 0 the same");
     assert_eq!(run.output().matches("not this engine").count(), 1, "{}", run.output());
 }
+
+#[test]
+fn it_says_which_differences_babel_removes() {
+    let project = with_jest();
+    let plugin = "module.exports = () => ({ visitor: { NumericLiteral({ node }) {
+        if (node.value === 41) Object.assign(node, { value: 42, extra: undefined });
+    } } });";
+    project.write("plugin.js", plugin);
+    project.write(".babelrc", r#"{"plugins": ["./plugin.js"]}"#);
+    // The condition keeps the test away from the plugin, until --babel overrides it.
+    project.write("argus.config.json", r#"{"babelPlugins": {"./plugin.js": "nowhere"}}"#);
+    let tests = "test('compiled', () => expect(41).toBe(42));
+        test('engine', () => expect(typeof HermesInternal).toBe('undefined'));";
+    project.write("plugged.test.js", tests);
+
+    let run = project.argus(&["compare", "plugged"]);
+
+    run.exits(1).says("--babel removes 1 of the 2 differences");
+}

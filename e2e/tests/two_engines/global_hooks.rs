@@ -1,6 +1,12 @@
 //! `globalSetup` and `globalTeardown`.
 
-use argus_e2e::Project;
+use std::{fs, os::unix::process::ExitStatusExt, process::Stdio};
+
+use argus_e2e::{Project, binary, eventually};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 
 use crate::mixed_suite;
 
@@ -61,4 +67,24 @@ fn one_that_throws_is_named_and_a_teardown_loses_no_report() {
 
     project.write("up.js", "module.exports = 1;");
     project.argus(&[]).exits(2).says("`globalSetup` (up.js) failed").never_says("passed");
+}
+
+#[test]
+fn an_interrupt_stops_a_stuck_jest_and_still_tears_down() {
+    let project = mixed_suite();
+    add_hooks(&project);
+    let stuck = "test('stuck', () => { require('fs').writeFileSync('pid', `${process.pid}\\n`); for (;;); });";
+    project.write("src/listed.test.js", stuck);
+    let mut command = project.command(binary("argus"));
+    let mut argus =
+        command.arg("listed").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let worker = eventually("the test is stuck", || {
+        fs::read_to_string(project.path("pid")).ok()?.strip_suffix('\n')?.parse().ok()
+    });
+
+    kill(Pid::from_raw(argus.id().cast_signed()), Signal::SIGINT).unwrap();
+
+    assert_eq!(argus.wait().unwrap().signal(), Some(2));
+    assert_eq!(project.read("log"), "up down ");
+    eventually("the worker is gone", || kill(Pid::from_raw(worker), None).err());
 }
