@@ -5,7 +5,7 @@ use argus_e2e::{
     bazel::{Bazel, Server},
 };
 
-use crate::{
+use super::{
     coverage::{both_reports, without_line_counts},
     warm_target,
 };

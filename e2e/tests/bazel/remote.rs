@@ -8,7 +8,7 @@ use argus_e2e::{
     binary, check_verdicts, repository, vms,
 };
 
-use crate::incremental::PASSING;
+use super::incremental::PASSING;
 
 /// The consumer, with the hostile fixtures as a package and one suite for every engine at hand.
 fn checkout() -> Project {

@@ -5,7 +5,7 @@ use std::{fs, os::unix::fs::symlink};
 use argus_e2e::{Run, vms};
 use argus_provision::{ChainArgs, Host, provision_on};
 
-use crate::machine::{Machine, PINNED, settle, vm_script};
+use super::machine::{Machine, PINNED, settle, vm_script};
 
 #[test]
 fn an_explicit_path_then_the_vendored_vm_then_the_cache_then_a_prebuilt() {

@@ -4,7 +4,7 @@ use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio, thread};
 
 use argus_provision::{ChainArgs, Host, provision_on};
 
-use crate::{
+use super::{
     machine::{
         Machine, PINNED, archive, entry, manifest, settle, vm_archive, vm_script, wait_until,
     },

@@ -6,7 +6,7 @@ use argus_e2e::{Run, repository};
 use argus_provision::runtime_packages;
 use serde_json::{Map, Value, json};
 
-use crate::{
+use super::{
     machine::{Machine, PINNED, archive, entry, settle, vm_script},
     server::{Reply, Server},
 };

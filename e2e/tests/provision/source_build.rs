@@ -9,7 +9,7 @@ use std::{
 
 use argus_e2e::{Run, repository};
 
-use crate::machine::{Machine, PINNED, archive, vm_script, wait_until};
+use super::machine::{Machine, PINNED, archive, vm_script, wait_until};
 
 /// Like Hermes's own, it reports 1.0.0 unless it is told its release.
 const CMAKE_LISTS: &str = r#"

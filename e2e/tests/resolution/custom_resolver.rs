@@ -5,7 +5,7 @@ use std::fs;
 use argus_e2e::{Project, Run, binary};
 use serde_json::json;
 
-use crate::{expecting, write_places};
+use super::{expecting, write_places};
 
 const CONFIG: &str = r#"{
     "resolver": "./resolver.js",

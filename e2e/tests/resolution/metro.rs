@@ -2,7 +2,7 @@
 
 use argus_e2e::Project;
 
-use crate::{expecting, write_places};
+use super::{expecting, write_places};
 
 const NATIVE: &str = r#"{"haste": {"defaultPlatform": "ios", "platforms": ["ios", "native"]}}"#;
 

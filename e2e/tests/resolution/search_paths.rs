@@ -2,7 +2,7 @@
 
 use argus_e2e::{Project, Run, binary};
 
-use crate::{expecting, write_places};
+use super::{expecting, write_places};
 
 #[test]
 fn the_packages_that_pnpm_hoists_are_found_after_the_projects_own() {

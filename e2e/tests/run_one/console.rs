@@ -3,7 +3,7 @@
 use argus_core::{result::Outcome, transcript::MAX_LOG_ENTRIES};
 use argus_e2e::vms;
 
-use crate::program::Program;
+use super::program::Program;
 
 #[test]
 fn values_are_formatted_as_in_node() {

@@ -5,7 +5,7 @@ use argus_core::{
     result::{FileResult, Outcome, TestResult, TestStatus},
 };
 
-use crate::program::{Program, ROOMY, TEST_FILE, assert_says};
+use super::program::{Program, ROOMY, TEST_FILE, assert_says};
 
 const SOURCE: &str = "
 describe('cart', () => {

@@ -3,7 +3,7 @@
 use argus_core::result::Outcome;
 use argus_e2e::Run;
 
-use crate::program::{Program, assert_says};
+use super::program::{Program, assert_says};
 
 const PASSING: &str = "test('passes', () => print('raw output'));";
 

@@ -8,7 +8,7 @@ use argus_core::{
 };
 use argus_e2e::{Project, TestVm, vms};
 
-use crate::program::{Program, ROOMY, assert_says};
+use super::program::{Program, ROOMY, assert_says};
 
 const RUNNING: &str = r#"while running the test "runs away""#;
 const SMALL: Limits = Limits { memory_bytes: 96 << 20, ..ROOMY };

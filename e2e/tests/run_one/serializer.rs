@@ -10,7 +10,7 @@ use proptest::{
     test_runner::{Config, RngSeed, TestRunner},
 };
 
-use crate::program::Program;
+use super::program::Program;
 
 /// One program carries many texts, since linking costs far more than running.
 const BATCH: usize = 2000;

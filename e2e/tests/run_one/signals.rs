@@ -11,7 +11,7 @@ use nix::{
     unistd::Pid,
 };
 
-use crate::program::Program;
+use super::program::Program;
 
 fn is_running(process: &str) -> bool {
     let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", process])).stdout;

@@ -3,7 +3,7 @@
 use argus_core::result::{Failure, Outcome, StackFrame};
 use argus_e2e::{Project, vms};
 
-use crate::program::{Program, TEST_FILE, failures};
+use super::program::{Program, TEST_FILE, failures};
 
 fn places(failure: &Failure) -> Vec<String> {
     let place = |frame: &StackFrame| match frame {

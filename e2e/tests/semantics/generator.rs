@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::templates::{
+use super::templates::{
     AWAITS, EXPRESSIONS, LOOP_STATEMENTS, RETURN, SIMPLE_STATEMENTS, STATEMENTS, YIELDS,
 };
 

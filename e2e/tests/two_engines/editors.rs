@@ -3,7 +3,7 @@
 use argus_e2e::{Project, Run, binary, vms};
 use serde_json::{Value, json};
 
-use crate::{files_of, mixed_suite};
+use super::{files_of, mixed_suite};
 
 /// What the library made of each run.
 fn drive(project: &Project, mode: &str, pattern: &str) -> Vec<Value> {

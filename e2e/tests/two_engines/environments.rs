@@ -2,7 +2,7 @@
 
 use argus_e2e::Project;
 
-use crate::mixed_suite;
+use super::mixed_suite;
 
 const TEST: &str = "test('globals', () => expect([BUILD, TENANT.id]).toEqual(['ci', 3]));";
 

@@ -8,7 +8,7 @@ use nix::{
     unistd::Pid,
 };
 
-use crate::mixed_suite;
+use super::mixed_suite;
 
 const CONFIG: &str = r#"{"globalSetup": "./up.js", "globalTeardown": "./down.js"}"#;
 const SET_UP: &str = "const fs = require('fs');

@@ -3,7 +3,7 @@
 use argus_e2e::{Project, Run, binary};
 use serde_json::json;
 
-use crate::mixed_suite;
+use super::mixed_suite;
 
 #[test]
 fn jest_junit_gets_its_options_and_every_result_even_a_cached_one() {

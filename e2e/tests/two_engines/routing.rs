@@ -5,7 +5,7 @@ use std::fs;
 use argus_e2e::{Project, Run, binary, vms};
 use serde_json::json;
 
-use crate::{files_of, mixed_suite};
+use super::{files_of, mixed_suite};
 
 #[test]
 fn two_engines_give_one_report_one_coverage_total_and_one_exit_code() {

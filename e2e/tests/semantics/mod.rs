@@ -9,7 +9,7 @@ use std::{fmt::Write, ops::Range, process::Command};
 
 use argus_e2e::{Project, Run, vms};
 
-use crate::generator::Generator;
+use self::generator::Generator;
 
 const OBSERVE: &str = "
 module.exports = async function observe(load) {

@@ -1,0 +1,37 @@
+//! The end-to-end tests. They are one program, which links once and runs them in parallel.
+
+mod action_chain;
+mod babel;
+mod bazel;
+mod buck2;
+mod bundles;
+mod command_faults;
+mod command_line;
+mod compare;
+mod config;
+mod device;
+mod engines;
+mod fixtures;
+mod init_bazel;
+mod installation;
+mod node;
+mod parity;
+mod presets;
+mod provision;
+mod random_edits;
+mod react_native;
+mod reports;
+mod requests;
+mod resolution;
+mod result_cache;
+mod roles;
+mod run_one;
+mod semantics;
+mod snapshot_sharing;
+mod snapshot_verdicts;
+mod snapshots;
+mod test_action;
+mod two_engines;
+mod vitest;
+mod watch;
+mod worker;
