@@ -7,7 +7,7 @@ use argus_core::{
     result::{Failure, FileResult},
 };
 use argus_e2e::{Project, Run, TestVm, binary, repository, vms};
-use argus_run_one::{Cancel, cli::InputArgs};
+use argus_run_one::{AnswerArgs, Cancel, cli::InputArgs};
 
 pub(crate) const TEST_FILE: &str = "a.test.ts";
 
@@ -24,7 +24,9 @@ impl Program {
     pub(crate) fn link(project: Project, vm: &TestVm, tests: &[&str]) -> Self {
         let runtime = argus_provision::runtime_packages(repository()).unwrap();
         let mut link = project.command(binary("argus-bundle"));
-        link.args(["link", "--root", ".", "--engine", vm.engine, "--runtime"]).arg(runtime);
+        link.args(["link", "--engine", vm.engine, "--runtime"]).arg(runtime);
+        // The answers to requests come from here, whichever folder the test runs in.
+        link.arg("--root").arg(project.root());
         link.args(["--prelude-output", "prelude.js", "--map-output", "prelude.map"]);
         for test in tests {
             link.args(["--test", test, "--bundle-output", &format!("{test}.bundle")]);
@@ -61,6 +63,8 @@ impl Program {
     }
 
     pub(crate) fn run_with(&self, test: &str, options: &RunOptions, limits: Limits) -> FileResult {
+        let mut answers = AnswerArgs::default();
+        answers.bundler = Some(binary("argus-bundle"));
         let inputs = InputArgs {
             hermes: Some(self.hermes.clone()),
             vm: None,
@@ -70,6 +74,7 @@ impl Program {
             bundle: self.project.path(&format!("{test}.bundle")),
             snapshots: None,
             env: Vec::new(),
+            answers,
         };
         inputs.run(options, limits, &Cancel::default()).unwrap()
     }

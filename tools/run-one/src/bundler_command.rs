@@ -11,7 +11,7 @@ use argus_core::{ports::Answerer, program::TestBundle, request::Request};
 use argus_files::{read_format, write_format};
 
 /// Where the answers to a test's requests come from. By default, from where `link` read.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct AnswerArgs {
     /// The argus-bundle binary. By default, the one beside this program
     #[arg(long, value_name = "PATH")]

@@ -17,6 +17,7 @@ mod verdict;
 
 pub use args::RunArgs;
 pub use argus_core::ports::{Cancel, Job};
+pub use bundler_command::AnswerArgs;
 pub use cli::identify_vm;
 pub use map_file::MapFile;
 pub use replay::{Replayed, run_with_answers};
