@@ -52,6 +52,14 @@ impl Project {
         Self { scratch, root }
     }
 
+    /// Replaces the hard links of `with_packages` with copies. Another test's link to a shared file
+    /// moves its change time, and Argus then asks Node again.
+    pub fn unshare_packages(&self) {
+        let shared = self.scratch.path().join("shared_modules");
+        fs::rename(self.path("node_modules"), &shared).unwrap();
+        Run::of(Command::new("cp").arg("-RP").arg(shared).arg(self.path("node_modules"))).exits(0);
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }

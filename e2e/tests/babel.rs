@@ -86,6 +86,7 @@ fn only_a_file_that_a_plugin_can_change_needs_node() {
         ("tag.js", plugin),
         ("a.test.ts", "test('t', () => expect(2 as number).toBe(1));"),
     ]);
+    project.unshare_packages();
     project.argus(&[]).exits(1);
     project.edit("a.test.ts", "2 as", "1 as");
     without_node(&project, &[]).exits(0);
@@ -161,6 +162,7 @@ fn aliases_mean_what_the_plugin_makes_of_them() {
         ("shadow.js", "module.exports = require('semver');"),
         ("a.test.js", test),
     ]);
+    project.unshare_packages();
     project.argus(&[]).exits(0);
     project.edit("a.test.js", "'t'", "'edited'");
     without_node(&project, &[]).exits(0);
@@ -177,6 +179,7 @@ fn a_transformer_of_code_runs_unless_it_is_only_babel_jest() {
         ("wrapper.js", wrapper),
         ("a.test.ts", "test('t', () => expect(2 as number).toBe(1));"),
     ]);
+    project.unshare_packages();
     project.argus(&[]).exits(1);
     project.edit("a.test.ts", "2 as", "1 as");
     without_node(&project, &[]).exits(0);
@@ -193,7 +196,7 @@ fn a_transformer_of_code_runs_unless_it_is_only_babel_jest() {
 fn jest_completes_the_config_and_what_it_refuses_is_named() {
     let project = with_tools(&[
         ("jest.config.json", r#"{"projects": ["<rootDir>/packages/{a,b}"]}"#),
-        ("packages/a/jest.config.json", r#"{"preset": "../../shared", "setupFiles": ["./two"]}"#),
+        ("packages/a/jest.config.json", r#"{"preset": "../../shared/jest-preset.js", "setupFiles": ["./two"]}"#),
         ("packages/a/two.js", "globalThis.order += 2;"),
         ("packages/a/a.test.js", "test('t', () => expect(order).toBe('12'));"),
         ("shared/jest-preset.js", "exports.setupFiles = [require.resolve('./one')];"),
@@ -224,7 +227,7 @@ fn expos_decorators_and_the_react_compiler_run() {
     let project = with_packages_of(
         "expo-app",
         &[
-            (".babelrc", "{ presets: ['expo'], plugins: ['react-compiler'] }"),
+            (".babelrc", "{ presets: ['expo/internal/babel-preset'], plugins: ['react-compiler'] }"),
             ("Label.jsx", "export function Label({ text }) { return <b>{text}</b>; }"),
             ("a.test.js", test),
         ],

@@ -66,7 +66,7 @@ fn bad_flags_exit_2_and_flags_of_jest_are_explained() {
     {
         project.argus(&[flag]).exits(2).says("error");
     }
-    project.argus(&["--globalSetup", "setup.js"]).exits(2).says("--globalSetup is not supported");
+    project.argus(&["--runner", "runner.js"]).exits(2).says("--runner is not supported");
     let usual = ["--watchAll=false", "--forceExit", "--run-in-band", "--ci", "--no-coverage"];
     project.argus(&usual).exits(0).says("--forceExit has no effect").says("1 passed");
 }

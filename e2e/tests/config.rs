@@ -125,6 +125,7 @@ fn plugins_and_macros_run_in_babel_and_never_go_stale() {
         ("motto.txt", "fresh"),
         ("a.test.ts", test),
     ]);
+    project.unshare_packages();
     project.argus(&[]).exits(0);
     without_node(&project, &["--rerun"]).exits(0);
     project.argus(&["--showConfig"]).exits(0).says("`babel-plugin-macros` runs in Node");
@@ -150,14 +151,14 @@ fn a_package_swaps_its_files_for_node_only_in_an_app() {
         ("package.json", "{}"),
         ("node_modules/ids/package.json", manifest),
         ("node_modules/ids/index.js", index),
-        ("node_modules/ids/bytes.js", "module.exports = require('crypto');"),
+        ("node_modules/ids/bytes.js", "module.exports = 'for Node';"),
         ("a.test.js", source),
     ]);
     for name in ["web", "app", "name", "extra"] {
         project
             .write(&format!("node_modules/ids/{name}.js"), format!("module.exports = '{name}';"));
     }
-    project.argus(&[]).says("'crypto' is part of Node").says("1 failed");
+    project.argus(&[]).says("for Node").says("1 failed");
     let app = r#"{"haste": {"defaultPlatform": "ios", "platforms": ["ios", "native"]}}"#;
     project.argus(&["-c", app]).exits(0).says("1 passed");
 }

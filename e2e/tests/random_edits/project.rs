@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, fs, os::unix::fs::symlink};
 use argus_e2e::Project;
 
 /// The name of each test file, and the expression whose value it reports.
-pub const PROBES: &[(&str, &str)] = &[
+pub(super) const PROBES: &[(&str, &str)] = &[
     ("source", "require('./src/outer')"),
     ("shadow", "require('./src/thing')"),
     ("link", "require('./current')"),
@@ -65,7 +65,7 @@ const FIXED_FILES: &[(&str, &str)] = &[
 
 /// In a text, `#` stands for a number that no earlier edit has used.
 #[derive(Clone, Copy, Debug)]
-pub enum Edit {
+pub(super) enum Edit {
     Write(&'static str, &'static str),
     /// Creates the file, or deletes it along with the folders that it leaves empty.
     Toggle(&'static str, &'static str),
@@ -78,7 +78,7 @@ pub enum Edit {
 
 const MODULE: &str = "module.exports = #;";
 
-pub const EDITS: &[Edit] = &[
+pub(super) const EDITS: &[Edit] = &[
     Edit::Write("src/inner.js", MODULE),
     Edit::Write("src/thing/index.js", MODULE),
     Edit::Toggle("src/thing.js", MODULE),
@@ -114,14 +114,14 @@ pub const EDITS: &[Edit] = &[
     Edit::Swap("tools/route", ["./lib/a.js", "./lib/b.js"]),
 ];
 
-pub struct Subject {
+pub(super) struct Subject {
     pub project: Project,
     pub variables: BTreeMap<&'static str, String>,
     edits_made: usize,
 }
 
 impl Subject {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let project = Project::with_files(FIXED_FILES);
         for (name, expression) in PROBES {
             let source = format!(
@@ -138,7 +138,7 @@ impl Subject {
         subject
     }
 
-    pub fn make(&mut self, edit: Edit) {
+    pub(super) fn make(&mut self, edit: Edit) {
         self.edits_made += 1;
         let number = self.edits_made.to_string();
         let project = &self.project;
@@ -172,7 +172,7 @@ impl Subject {
 
 impl Edit {
     /// `--onlyChanged` asks git, which sees neither the shell nor the installed packages.
-    pub fn is_seen_by_git(self) -> bool {
+    pub(super) fn is_seen_by_git(self) -> bool {
         match self {
             Self::Variable(_) => false,
             Self::Write(name, _) | Self::Toggle(name, _) => !name.starts_with("node_modules/"),

@@ -77,9 +77,10 @@ fn a_package_can_switch_off_or_replace_what_it_imports() {
         "node_modules/cipher/index.js",
         "module.exports = [require('crypto'), require('./node'), require('ws')];",
     );
+    project.write("app.js", "module.exports = require('cipher');");
     project.write(
         "a.test.js",
-        "test('maps', () => expect(require('cipher')).toEqual([{}, {}, { where: 'web' }]));",
+        "test('maps', () => expect(require('./app')).toEqual([{}, {}, { where: 'web' }]));",
     );
     project.argus(&[]).exits(0);
 }

@@ -38,12 +38,14 @@ fn packages_resolve_by_exports_conditions_and_main() {
         ("dual/in/a", "node_modules/dual/lib/a.js"),
         ("esm-only", "node_modules/esm-only/esm.js"),
         ("plain", "node_modules/plain/lib/index.js"),
-        ("events", "node_modules/events/index.js"),
+        ("./src/app-events", "node_modules/events/index.js"),
         ("#own", "src/own.js"),
         ("./src/typed.js", "src/typed.ts"),
     ];
     write_places(&project, &cases.map(|(_, place)| place));
     write_places(&project, &["node_modules/dual/esm.js"]);
+    // A test itself would get Node's `events`.
+    project.write("src/app-events.js", "module.exports = require('events');");
     project.write("a.test.js", expecting(&cases));
     project.argus(&[]).exits(0).says("7 passed");
 

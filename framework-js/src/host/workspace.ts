@@ -59,10 +59,14 @@ export function listFolder(path: string): { name: string; kind: Kind }[] | undef
   }));
 }
 
+/** Each character is one byte. */
+export function readLatin1(path: string): string | undefined {
+  return (ask('file', '', normalize(path)) as string | null) ?? undefined;
+}
+
 export function readBytes(path: string): Uint8Array | undefined {
-  // Each character is one byte.
-  const text = ask('file', '', normalize(path)) as string | null;
-  if (text === null) return undefined;
+  const text = readLatin1(path);
+  if (text === undefined) return undefined;
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   return bytes;

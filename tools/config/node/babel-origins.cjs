@@ -51,7 +51,9 @@ function exporterOf(value) {
  * @returns {boolean}
  */
 function hasPathConditions(config, envName) {
-  const keys = ['test', 'include', 'exclude', 'ignore', 'only', 'babelrcRoots'];
+  const keys = ['test', 'include', 'exclude', 'ignore', 'only'];
+  // `jest-expo` spells out the default, which is the root.
+  if (config?.babelrcRoots && config.babelrcRoots !== config.root) return true;
   const parts = [config?.env?.[envName], ...(config?.overrides ?? [])].filter(Boolean);
   return keys.some((key) => config?.[key]) || parts.some((part) => hasPathConditions(part, envName));
 }

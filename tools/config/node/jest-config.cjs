@@ -107,7 +107,8 @@ async function completeConfig({ rootDir, options }) {
   const defaults = (await normalize({ rootDir }, {})).options;
 
   // What Jest does not know is passed on, to be honoured or warned of.
-  const kept = given.filter(([option]) => KEPT_AS_WRITTEN.has(option) || !(option in complete));
+  const isUnknown = (/** @type {string} */ option) => option !== 'preset' && complete[option] === undefined;
+  const kept = given.filter(([option]) => KEPT_AS_WRITTEN.has(option) || isUnknown(option));
   const changed = Object.entries(complete)
     .filter(([option]) => !KEPT_AS_WRITTEN.has(option) && option !== 'preset')
     .filter(([option, value]) => !util.isDeepStrictEqual(value, defaults[option]))

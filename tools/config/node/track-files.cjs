@@ -4,6 +4,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
+const { fileURLToPath } = require('node:url');
 const { note, notePath, unnoted, wrap } = require('./inputs.cjs');
 
 /** They work on a descriptor, whose opening was noted, or they read nothing. */
@@ -40,12 +41,13 @@ function trackStatus(call, file) {
 
 /** @param {import('node:fs').PathLike} folder */
 function noteFoldersBelow(folder) {
-  const options = /** @type {const} */ ({ recursive: true, withFileTypes: true });
-  const entries = unnoted(() => (fs.existsSync(folder) ? fs.readdirSync(folder, options) : []));
-  for (const entry of entries.filter((candidate) => !candidate.isFile())) {
-    // Node named it `path` before 20.12.
-    const parent = entry.parentPath ?? /** @type {any} */ (entry).path;
-    notePath('listing', path.join(parent, entry.name));
+  const isFolder = unnoted(() => fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory());
+  if (!isFolder) return;
+  // Each of these calls notes its own folder.
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+    const child = path.join(folder instanceof URL ? fileURLToPath(folder) : folder.toString(), entry.name);
+    if (entry.isDirectory()) noteFoldersBelow(child);
+    else if (entry.isSymbolicLink()) notePath('listing', child);
   }
 }
 

@@ -158,7 +158,8 @@ fn portable_json_holds_no_path_of_the_machine_and_loads_again() {
 
 #[test]
 fn a_tsconfig_says_how_fields_are_set_and_must_load() {
-    let folder = Folder::with(&[("jest.config.json", r#"{"transform": {"\\.ts$": "ts-jest"}}"#)]);
+    let config = r#"{"transform": {"\\.ts$": ["ts-jest", {"diagnostics": false}]}}"#;
+    let folder = Folder::with(&[("jest.config.json", config)]);
     let assigns = || folder.config().transform.syntax.assign_typescript_fields;
     assert!(assigns());
     folder.write("tsconfig.json", r#"{"compilerOptions": {"target": "ES2022"}}"#);

@@ -93,10 +93,27 @@ export function write(descriptor: unknown, data: unknown, ...rest: [number?, (nu
   return bytes.length;
 }
 
+/** `jest-expo` reads every file on the stack for each native module, React's large ones included. */
+const decodedTexts = new Map<string, string>();
+
+/** An interpreter takes a second to decode a megabyte, so only what is not ASCII goes through a `Buffer`. */
+function unchangedText(path: string): string | undefined {
+  const latin1 = volume.readUnchanged(path);
+  if (latin1 === undefined) return undefined;
+  if (!decodedTexts.has(path)) {
+    decodedTexts.set(path, latin1.replace(/[\x80-\xff]+/g, (bytes) => Buffer.from(bytes, 'latin1').toString()));
+  }
+  return decodedTexts.get(path);
+}
+
 export function readFile(source: unknown, options?: Options): Buffer | string {
-  if (typeof source !== 'number') return encoded(new Uint8Array(contentOf(source)), optionsOf(options).encoding);
-  const bytes = Buffer.alloc(contentOf(opened(source, 'read').path).length);
-  return encoded(bytes.subarray(0, read(source, bytes)), optionsOf(options).encoding);
+  const { encoding } = optionsOf(options);
+  if (typeof source === 'number') {
+    const bytes = Buffer.alloc(contentOf(opened(source, 'read').path).length);
+    return encoded(bytes.subarray(0, read(source, bytes)), encoding);
+  }
+  const text = /^utf-?8$/i.test(encoding ?? '') ? unchangedText(absolute(source)) : undefined;
+  return text ?? encoded(new Uint8Array(contentOf(source)), encoding);
 }
 
 export function writeFile(target: unknown, data: unknown, options?: Options): void {

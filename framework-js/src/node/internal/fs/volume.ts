@@ -38,6 +38,11 @@ export function read(path: string): Uint8Array | undefined {
   return hidesWorkspace(path) ? changes.get(path)?.bytes : workspace.readBytes(path);
 }
 
+/** The bytes of a file that the test has not changed, one in each character. */
+export function readUnchanged(path: string): string | undefined {
+  return hidesWorkspace(path) ? undefined : workspace.readLatin1(path);
+}
+
 /** The workspace's files have no time, since a result must not depend on one. */
 export function modifiedAt(path: string): number {
   return changes.get(path)?.time ?? 0;
