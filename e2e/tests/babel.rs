@@ -196,7 +196,10 @@ fn a_transformer_of_code_runs_unless_it_is_only_babel_jest() {
 fn jest_completes_the_config_and_what_it_refuses_is_named() {
     let project = with_tools(&[
         ("jest.config.json", r#"{"projects": ["<rootDir>/packages/{a,b}"]}"#),
-        ("packages/a/jest.config.json", r#"{"preset": "../../shared/jest-preset.js", "setupFiles": ["./two"]}"#),
+        (
+            "packages/a/jest.config.json",
+            r#"{"preset": "../../shared/jest-preset.js", "setupFiles": ["./two"]}"#,
+        ),
         ("packages/a/two.js", "globalThis.order += 2;"),
         ("packages/a/a.test.js", "test('t', () => expect(order).toBe('12'));"),
         ("shared/jest-preset.js", "exports.setupFiles = [require.resolve('./one')];"),
@@ -227,7 +230,10 @@ fn expos_decorators_and_the_react_compiler_run() {
     let project = with_packages_of(
         "expo-app",
         &[
-            (".babelrc", "{ presets: ['expo/internal/babel-preset'], plugins: ['react-compiler'] }"),
+            (
+                ".babelrc",
+                "{ presets: ['expo/internal/babel-preset'], plugins: ['react-compiler'] }",
+            ),
             ("Label.jsx", "export function Label({ text }) { return <b>{text}</b>; }"),
             ("a.test.js", test),
         ],

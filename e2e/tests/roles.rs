@@ -104,6 +104,9 @@ fn an_intl_class_comes_from_the_apps_own_package() {
     let imports = files.map(|file| format!("import '@formatjs/intl-listformat/{file}';"));
     project.write("index.js", imports.concat());
     project.argus(&[]).exits(0);
+
+    project.edit("a.test.js", "expect(", "jest.useFakeTimers(); jest.useFakeTimers(); expect(");
+    project.argus(&[]).exits(0);
 }
 
 #[test]

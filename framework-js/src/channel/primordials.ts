@@ -18,6 +18,7 @@ export const realm = globalThis as unknown as Record<PropertyKey, unknown>;
 export const printLine = print;
 export const realNow = Date.now;
 export const RealError = Error;
+export const RealPromise = Promise;
 export const RealProxy = Proxy;
 export const toText = String;
 export const floor = Math.floor;

@@ -55,9 +55,11 @@ function defineIntlClass(name: string, make: () => unknown): void {
   const set = (value: unknown): void => {
     Object.defineProperty(Intl, name, { value, writable: true, configurable: true });
   };
+  // A copy of `Intl` holds this getter too, and the package installs its class only once.
+  let value: unknown;
   function get(): unknown {
     set(undefined);
-    const value = make();
+    value ??= make();
     set(value);
     return value;
   }

@@ -2,6 +2,7 @@
 
 import { filenameOf } from '../modules/paths';
 import { sourcePosition } from './source-positions';
+import { noteFileOnStack } from './workspace';
 
 const FRAME = /^ {4}at (.*) \((?:native|(.*):(\d+):(\d+))\)$/;
 
@@ -13,6 +14,7 @@ function sourceFrame(line: string): string | undefined {
   const position = sourcePosition(file, Number(row), Number(column));
   if (position === undefined) return line;
   if (/^argus(?:-setup)?:/.test(position.name)) return undefined;
+  noteFileOnStack(filenameOf(position.name));
   const place = `${filenameOf(position.name)}:${position.line}:${position.column}`;
   const isNamed = name !== '' && name !== 'anonymous' && !name!.startsWith('?anon_');
   return isNamed ? `    at ${name} (${place})` : `    at ${place}`;

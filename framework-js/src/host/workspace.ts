@@ -2,7 +2,7 @@
 // function throws an error that names the path if it is outside the workspace.
 
 import { VIRTUAL_ROOT, folderOf, normalize } from '../modules/paths';
-import { ask } from './requests';
+import { ask, hasLackedAnswer, tryAsk } from './requests';
 
 export type Kind = 'file' | 'folder';
 
@@ -17,6 +17,31 @@ interface Entry {
   readonly isFolder: boolean;
   /** Where a link leads. */
   readonly target: string | null;
+}
+
+/** The files that stack traces have named, and that this run has not asked for together yet. */
+const filesOnStacks = new Set<string>();
+
+export function noteFileOnStack(path: string): void {
+  filesOnStacks.add(path);
+}
+
+/**
+ * A tool that looks at one file of a stack trace goes on to the others, as `jest-expo` does for
+ * each native module. A run that will be discarded asks for them all, which saves a run for each.
+ */
+function askForFile(kind: 'file' | 'folder', subject: string, file: string): unknown {
+  try {
+    return ask(kind, '', subject);
+  } finally {
+    if (hasLackedAnswer() && filesOnStacks.has(file)) {
+      for (const other of filesOnStacks) {
+        tryAsk('folder', '', folderOf(other));
+        tryAsk('file', '', other);
+      }
+      filesOnStacks.clear();
+    }
+  }
 }
 
 function askForFolder(path: string): Folder | undefined {
@@ -37,7 +62,7 @@ function find(path: string): { kind: Kind; realPath: string } | undefined {
     return ask('file', '', path) === null ? undefined : { kind: 'file', realPath: path };
   }
   const name = path.slice(parent.length + 1);
-  const folder = askForFolder(parent);
+  const folder = (askForFile('folder', parent, path) as Folder | null) ?? undefined;
   const entry = folder?.entries.find((it) => it.name === name);
   if (folder === undefined || entry === undefined) return undefined;
   return { kind: entry.isFolder ? 'folder' : 'file', realPath: entry.target ?? `${folder.realPath}/${name}` };
@@ -61,7 +86,7 @@ export function listFolder(path: string): { name: string; kind: Kind }[] | undef
 
 /** Each character is one byte. */
 export function readLatin1(path: string): string | undefined {
-  return (ask('file', '', normalize(path)) as string | null) ?? undefined;
+  return (askForFile('file', normalize(path), path) as string | null) ?? undefined;
 }
 
 export function readBytes(path: string): Uint8Array | undefined {

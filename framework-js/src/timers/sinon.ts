@@ -39,9 +39,12 @@ interface Installer {
 
 let installer: Installer | undefined;
 
-/** The package keeps the globals that it first sees, and a test may have replaced them by now. */
+/**
+ * The package keeps the globals that it first sees, and a test may have replaced them by now. It
+ * does not get `Intl`, since it would read every class there and so load the app's polyfills.
+ */
 function loadInstaller(): Installer {
-  const real = Object.entries({ ...realTimers, Date: VirtualDate });
+  const real = Object.entries({ ...realTimers, Date: VirtualDate, Intl: undefined });
   const before = real.map(([name]) => Object.getOwnPropertyDescriptor(globalThis, name));
   for (const [name, value] of real) {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });

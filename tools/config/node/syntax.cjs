@@ -137,6 +137,7 @@ const IS_STRICT = '(function () { return this === undefined; })()';
 const REWRITES = {
   arrowsToFunctions: 'result = (() => {}).prototype !== undefined;',
   methodsToFunctions: 'result = { method() {} }.method.prototype !== undefined;',
+  asyncToFunctions: 'result = Object.getPrototypeOf(async function () {}) === Function.prototype;',
   classesToFunctions: 'class A {} result = !String(A).startsWith("class");',
   sloppyClasses: `class A { static check() { return ${IS_STRICT}; } } result = !A.check();`,
   strictScripts: `result = ${IS_STRICT};`,

@@ -47,6 +47,8 @@ pub enum Rewrite {
     ArrowsToFunctions,
     /// The same for the methods of an object literal.
     MethodsToFunctions,
+    /// An async function uses the global `Promise`, which older presets replace.
+    AsyncToFunctions,
     /// A class is an ordinary function.
     ClassesToFunctions,
     /// The function that a class becomes is only as strict as the code around it.

@@ -1,6 +1,9 @@
 //! Rewrites the syntax that an engine refuses or gets wrong, or that the project's Babel rewrites.
 
-use argus_core::{engine::EngineKind, syntax::Rewrite};
+use argus_core::{
+    engine::EngineKind,
+    syntax::{Rewrite, SyntaxConfig},
+};
 use swc_core::{
     common::util::take::Take,
     ecma::{
@@ -104,14 +107,25 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
     }
 }
 
+const ASYNC_HELPER: &str = "@swc/helpers/_/_async_to_generator";
+/// Argus's own, by way of `framework-js/linking.json`. It ignores a replaced global `Promise`.
+const NATIVE_ASYNC_HELPER: &str = "@swc/helpers/_/_native_async";
+
 /// The statements that load the helpers that any pass has used.
-pub(crate) fn require_helpers(requests: &mut Requests, scopes: Scopes) -> Vec<Stmt> {
+pub(crate) fn require_helpers(
+    requests: &mut Requests,
+    syntax: &SyntaxConfig,
+    scopes: Scopes,
+) -> Vec<Stmt> {
     // swc tells which helpers are in use only by importing them.
     let mut imports = Module::dummy();
     inject_helpers(scopes.unresolved).visit_mut_module(&mut imports);
     let require = |item: ModuleItem| {
         let ModuleItem::ModuleDecl(ModuleDecl::Import(import)) = item else { return None };
-        let specifier = import.src.value.as_str()?;
+        let specifier = match import.src.value.as_str()? {
+            ASYNC_HELPER if !syntax.applies(Rewrite::AsyncToFunctions) => NATIVE_ASYNC_HELPER,
+            other => other,
+        };
         requests.add(specifier, RequestKind::Load, false);
         let value = scopes.expr("require($0)._", &[string(specifier)]);
         Some(declare(VarDeclKind::Var, import.specifiers[0].local().clone(), value))

@@ -123,7 +123,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let mut program = Program::Script(Script { span: DUMMY_SP, body, shebang: None });
     lower(&mut program, &survey, scopes, options);
     if let Program::Script(script) = &mut program {
-        prepend(&mut script.body, require_helpers(&mut requests, scopes));
+        prepend(&mut script.body, require_helpers(&mut requests, options.syntax, scopes));
         prepend(&mut script.body, counters);
         prepend(&mut script.body, app_refusal);
     }

@@ -56,7 +56,7 @@ fn only_handing_require_on_counts_as_computed() {
 
 #[test]
 fn helpers_and_runtimes_are_requested() {
-    let expected = ["Load react/jsx-runtime", "Load @swc/helpers/_/_async_to_generator"];
+    let expected = ["Load react/jsx-runtime", "Load @swc/helpers/_/_native_async"];
     assert_eq!(requests("a.js", "export default async () => <A />;"), expected);
     assert_eq!(requests("a.js", "export enum E { A }")[0], "Load flow-enums-runtime");
 }
