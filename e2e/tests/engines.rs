@@ -89,6 +89,24 @@ fn a_test_sees_the_pinned_engine_on_every_vm() {
 }
 
 #[test]
+fn tooling_gets_nodes_classes_under_a_pin_without_atob() {
+    let test = "test('t', async () => {
+        expect(globalThis.atob).toBeUndefined();
+        expect(new URL('https://bücher.example/a b').href).toBe('https://xn--bcher-kva.example/a%20b');
+        expect(await new Response('é').text()).toBe('é');
+    });";
+    let project = Project::with_files(&[("a.test.js", test)]);
+    pin_to(
+        &project,
+        "0.73.11",
+        "hermes-2024-04-29-RNv0.73.8-644c8be78af1eae7c138fa4093fb87f0f4f8db85",
+    );
+    for vm in vms() {
+        project.argus_on(vm, &[]).exits(0);
+    }
+}
+
+#[test]
 fn a_failure_on_a_missing_built_in_names_the_pinned_engine() {
     let test = "test('sorts', () => { [2, 1].toSorted(); });\n\
                 test('groups', () => { Object.groupBy([], String); });";

@@ -82,7 +82,8 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number, firstLines: 
     const module = { exports: {} };
     loaded[slot] = module;
     try {
-      apply(factory(slot, found[3]), module.exports, [module, module.exports, require, name, '']);
+      const parameters = [module, module.exports, require, name, '', undefined, program.internalScope];
+      apply(factory(slot, found[3]), module.exports, parameters);
     } catch (error) {
       loaded[slot] = undefined;
       throw error;
@@ -90,8 +91,17 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number, firstLines: 
     return module.exports;
   }
 
-  const askForLinks = undefined;
-  const program: Program = { settings, entries, definition, factory, mappings, firstLines, requireInternal, askForLinks };
+  const program: Program = {
+    settings,
+    entries,
+    definition,
+    factory,
+    mappings,
+    firstLines,
+    requireInternal,
+    askForLinks: undefined,
+    internalScope: undefined,
+  };
   return program;
 }
 

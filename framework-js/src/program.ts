@@ -137,6 +137,8 @@ export interface Program {
   firstLines(): string;
   /** Gets the links for a specifier that a module of the framework has computed. */
   askForLinks: ((importer: string, specifier: string) => Links) | undefined;
+  /** Where Argus's own modules and packages find Node's globals. */
+  internalScope: object | undefined;
   /** Loads an `argus:` module. These are never mocked or reset. */
   requireInternal(slot: Slot): unknown;
 }

@@ -86,6 +86,21 @@ fn a_package_can_switch_off_or_replace_what_it_imports() {
 }
 
 #[test]
+fn a_tool_gets_the_file_that_it_names_in_another_package() {
+    let maps = r#"{"browser": {"./node.js": "./web.js"}}"#;
+    let project = with_packages(&[("queue", maps), ("tool", "{}"), ("shipped", "{}")]);
+    for package in ["tool", "shipped"] {
+        let index = format!("node_modules/{package}/index.js");
+        project.write(&index, "module.exports = require('queue/node');");
+    }
+    project.write("app.js", "module.exports = require('shipped');");
+    project.write("a.test.js", expecting(&[("tool", "node"), ("./app", "web")]));
+    let mock = "jest.mock('queue/node', () => ({ where: 'mock' }));";
+    project.write("b.test.js", [mock, &expecting(&[("tool", "mock"), ("./app", "mock")])].concat());
+    project.argus(&[]).exits(0).says("4 passed");
+}
+
+#[test]
 fn a_platform_file_that_metro_would_pass_over_gets_one_warning() {
     let project = with_packages(&[]);
     write_places(&project, &["a.ts", "a.ios.tsx", "b.ts", "b.ios.ts"]);

@@ -10,6 +10,8 @@ const NAME_ONLY = -2;
 /** The name of one of Node's modules has a link for each role, under these prefixes. */
 const FOR_TOOLING = 'tooling\0';
 const FOR_APP = 'app\0';
+/** A link with this specifier follows another, and holds the file that tooling gets in its place. */
+const JESTS_FILE = 'jest\0';
 
 /** The registry answers these itself, so they have no link. */
 const PROVIDED = ['@jest/globals', 'jest-snapshot', 'vitest'];
@@ -76,7 +78,7 @@ function findLink(caller: Caller, links: Links, specifier: string, need: Need): 
     return {
       // The two roles may get different modules for one of Node's names, and a mock replaces both.
       id: slot === undefined || isBuiltIn ? missingId(caller, specifier) : slot,
-      slot,
+      slot: caller.isTooling && links[i + 3] === JESTS_FILE ? (links[i + 4] as Slot) : slot,
       problem: typeof target === 'string' ? target : '',
       manualMock: mock === NAME_ONLY ? NO_MOCK : mock,
       isBuiltIn,

@@ -7,6 +7,7 @@ import type { Definition, Program, Slot } from '../program';
 import { isFirstParty } from './paths';
 import type { Caller, Target } from './resolver';
 
+type EngineGlobals = typeof import('../engine/globals');
 type NodeGlobals = typeof import('../node/globals');
 
 /** `Role` in `tools/bundle`. A module with neither has the role of its importer. */
@@ -29,6 +30,14 @@ function createScope(isPackage: boolean): object {
 const projectScope = createScope(false);
 const packageScope = createScope(true);
 
+/** Argus's packages use `atob`, which the Hermes of React Native 0.73 lacks. */
+const internalScope = new Proxy({} as Record<string, unknown>, {
+  get(_: object, name: string): unknown {
+    const present = (globalThis as Record<string, unknown>)[name];
+    return name === 'atob' ? (present ?? (require('../engine/globals') as EngineGlobals).atob) : present;
+  },
+});
+
 /** Where a module of tooling finds Node's globals. */
 export function toolingScope(name: string): object {
   return isFirstParty(name) ? projectScope : packageScope;
@@ -37,6 +46,7 @@ export function toolingScope(name: string): object {
 export function createRoles(program: Program): Roles {
   const { appSlots } = program.entries;
   const warned = new Set<string>();
+  program.internalScope = internalScope;
 
   function assign(slot: Slot, definition: Definition, importer: Caller | undefined): boolean {
     const role = definition[2];

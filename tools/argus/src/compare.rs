@@ -76,7 +76,7 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
         match run_with_babel(args, &differing, &cancel) {
             Ok(ours) => comparison.mark_removed_by_babel(&Comparison::of(theirs, ours)),
             Err(error) => {
-                output::warn(format!("the differences were not tried with --babel: {error}"))
+                output::warn(format!("the differences were not tried with --babel: {error}"));
             }
         }
     }

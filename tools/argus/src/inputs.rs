@@ -123,27 +123,27 @@ pub(crate) fn reading(suite: &Suite, changes: &Changes) -> BTreeSet<TestFile> {
     let names = |paths: &[PathBuf]| -> Vec<_> {
         paths.iter().map(|path| suite.setup.name_of(path)).collect()
     };
-    let (changed, added) = (names(&changes.changed), names(&changes.added));
+    let (edited, added) = (names(&changes.changed), names(&changes.added));
     let readers = suite.projects.iter().flat_map(|(&project, loaded)| {
-        let tests = loaded.graph.tests_affected_by(&changed, &added);
+        let tests = loaded.graph.tests_affected_by(&edited, &added);
         tests.into_iter().map(move |name| TestFile { project, name })
     });
-    let changed: BTreeSet<_> = changed.iter().collect();
-    let owners = suite.files.iter().filter(|file| changed.contains(&suite.snapshot_name(file)));
+    let edited: BTreeSet<_> = edited.iter().collect();
+    let owners = suite.files.iter().filter(|file| edited.contains(&suite.snapshot_name(file)));
     readers.chain(owners.cloned()).collect()
 }
 
 fn affects_every_file(suite: &Suite, changes: &Changes) -> bool {
     let tools = tool_inputs(suite);
     let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-    let read: BTreeSet<_> = tools.iter().flat_map(|it| &it.files).map(real).collect();
+    let read_files: BTreeSet<_> = tools.iter().flat_map(|it| &it.files).map(real).collect();
     let listed: BTreeSet<_> = tools.iter().flat_map(|it| &it.listed_folders).map(real).collect();
     let is_shared = |path: &PathBuf| {
         let name = suite.setup.name_of(path);
         // Nothing leads to a deleted file any more, nor to where a link used to point.
         let is_plain_file = fs::symlink_metadata(path).is_ok_and(|found| found.is_file());
         !is_plain_file
-            || read.contains(path)
+            || read_files.contains(path)
             || LOCK_FILES.iter().any(|lock_file| path.ends_with(lock_file))
             || suite.projects.values().any(|project| project.graph.steers_resolution(&name))
     };

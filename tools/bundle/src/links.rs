@@ -19,6 +19,8 @@ const VITEST_API: &str = "argus:src/vitest/index.ts";
 /// so it gets two links, whose specifiers start with these.
 const FOR_TOOLING: &str = "tooling\0";
 const FOR_APP: &str = "app\0";
+/// The specifier of a link that follows another, and holds the file that tooling gets in its place.
+const JESTS_FILE: &str = "jest\0";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Link {
@@ -47,7 +49,9 @@ impl Link {
 
     /// The module that the app's code would import through this link, mocks aside.
     pub(crate) fn imported_by_app(&self) -> Option<&String> {
-        let is_import = self.need > Need::Name && !self.specifier.starts_with(FOR_TOOLING);
+        let is_for_tooling =
+            self.specifier.starts_with(FOR_TOOLING) || self.specifier == JESTS_FILE;
+        let is_import = self.need > Need::Name && !is_for_tooling;
         self.target.as_ref().ok().filter(|_| is_import)
     }
 }
@@ -111,8 +115,11 @@ pub(crate) fn links(
     let target = resolver.resolve(importer, specifier);
     if is_nodejs_builtin_module(specifier) {
         let for_tooling = resolver.resolve_for_tooling(importer, specifier);
-        vec![link(FOR_APP, target), link(FOR_TOOLING, for_tooling)]
-    } else {
-        vec![link("", target)]
+        return vec![link(FOR_APP, target), link(FOR_TOOLING, for_tooling)];
     }
+    let jests_file = target.as_ref().ok().and_then(|target| {
+        let file = resolver.file_for_tools(importer, specifier, target)?;
+        Some(Link { specifier: JESTS_FILE.into(), target: Ok(file), mock: None, need })
+    });
+    [link("", target)].into_iter().chain(jests_file).collect()
 }

@@ -108,18 +108,16 @@ impl<'a> Loader<'a> {
         let content = Digest::of(&bytes);
         let text = str::from_utf8(&bytes).ok().map(|it| it.strip_prefix('\u{feff}').unwrap_or(it));
         // A transformer of images goes by their names.
-        match preprocessor.filter(|_| text.is_some() || !names::is_code(name)) {
-            Some(preprocessor) => self
-                .load_through(preprocessor, name, text, content)
-                .unwrap_or_else(|message| unsettled(&message)),
-            None => {
-                let key = self.key(name, content);
-                self.stored(key, content).unwrap_or_else(|| {
-                    let module = self.translate(name, text, &Prepared::Untouched);
-                    self.store(key, content, code_of(name, text, module))
-                })
-            }
+        if let Some(preprocessor) = preprocessor.filter(|_| text.is_some() || !names::is_code(name))
+        {
+            let loaded = self.load_through(preprocessor, name, text, content);
+            return loaded.unwrap_or_else(|message| unsettled(&message));
         }
+        let key = self.key(name, content);
+        self.stored(key, content).unwrap_or_else(|| {
+            let module = self.translate(name, text, &Prepared::Untouched);
+            self.store(key, content, code_of(name, text, module))
+        })
     }
 
     /// The key holds what the preprocessor made of the file, and not why. So when something that

@@ -116,6 +116,21 @@ impl<'a> Resolver<'a> {
         self.built_in(specifier, None).map_err(Option::unwrap_or_default)
     }
 
+    /// Jest's file, when a package names one file of another and the app gets `target` instead. An
+    /// entry is left out, because a tool such as a mock adapter must share that with the app.
+    pub(crate) fn file_for_tools(
+        &self,
+        importer: &str,
+        specifier: &str,
+        target: &str,
+    ) -> Option<String> {
+        let names_one_file = options::package_name(specifier)? != specifier;
+        if names::is_first_party(importer) || !names_one_file {
+            return None;
+        }
+        self.in_project.file_before_maps(importer, specifier, target)
+    }
+
     /// The manual mock of a module. `is_mocked` says that a `jest.mock` call may name it.
     pub(crate) fn mock(
         &self,

@@ -37,7 +37,9 @@ const trackedResolvers = new Set();
  * @param {string} folder Of `jest-config`.
  */
 function loadJestConfig(folder) {
-  const Resolver = requireFrom(folder)('jest-resolve').default;
+  const exported = requireFrom(folder)('jest-resolve');
+  // Before Jest 27 the class is the whole module.
+  const Resolver = exported.default ?? exported;
   if (!trackedResolvers.has(Resolver)) {
     trackedResolvers.add(Resolver);
     wrap(Resolver, ['findNodeModule'], (call, request, { basedir }) => {

@@ -15,6 +15,7 @@ const { trackProcess } = require('./track-process.cjs');
  * @type {Record<string, any>}
  */
 const handlers = {
+  /** @param {{ variables: Record<string, string> }} question */
   setVariables: ({ variables }) => void Object.assign(process.env, variables),
   ...require('./jest-config.cjs'),
   ...require('./transformers.cjs'),

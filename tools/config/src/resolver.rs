@@ -32,13 +32,14 @@ pub struct JestResolver {
 pub(crate) struct Rules {
     pub(crate) ignore_exports_of: Vec<String>,
     pub(crate) plain_modules: Vec<String>,
-    has_other_rules: bool,
+    #[serde(rename = "hasOtherRules")]
+    does_more: bool,
 }
 
 impl Rules {
     /// A resolver that was seen to do nothing must do something that was not seen.
     pub(crate) fn are_complete(&self) -> bool {
-        !self.has_other_rules && self.ignore_exports_of.len() + self.plain_modules.len() > 0
+        !self.does_more && self.ignore_exports_of.len() + self.plain_modules.len() > 0
     }
 }
 

@@ -136,9 +136,9 @@ impl Jest {
             };
             match event {
                 Event::Started(index) => reporter.file_started(index, &files[index].name),
-                Event::Finished(index, reported) if !is_stopping => {
+                Event::Finished(index, from_jest) if !is_stopping => {
                     let blank = self.not_run(&files[index], String::new());
-                    let result = reported.into_result(blank, &self.invocation.root);
+                    let result = from_jest.into_result(blank, &self.invocation.root);
                     unfinished.remove(&index);
                     stop.count_failures(&result);
                     reporter.file_finished(index, result);

@@ -42,7 +42,7 @@ pub fn run_with_answers(runner: &Runner, answerer: &dyn Answerer, job: &Job<'_>)
             return Replayed { result, requests, coverage_maps: bundle.coverage.clone() };
         };
         misses.push(unanswered);
-        let answered = if misses.len() == MAX_RUNS || requests.len() > MAX_REQUESTS {
+        let outcome = if misses.len() == MAX_RUNS || requests.len() > MAX_REQUESTS {
             Err(format!(
                 "This file asks for modules or files without end. After {} runs it still asked \
                  for something new: {example}.\n\
@@ -55,7 +55,7 @@ pub fn run_with_answers(runner: &Runner, answerer: &dyn Answerer, job: &Job<'_>)
                 .answer(bundle.to_mut(), &misses)
                 .map_err(|why| format!("Cannot get {example}: {why}"))
         };
-        if let Err(why) = answered {
+        if let Err(why) = outcome {
             result.errors = vec![Failure::from_message(why)];
             result.inputs_read.requests.clear();
             return Replayed { result, requests: BTreeSet::new(), coverage_maps: BTreeMap::new() };

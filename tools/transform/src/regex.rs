@@ -21,7 +21,7 @@ pub(crate) fn constructs(regex: &Regex) -> Vec<Construct> {
     let mut names = HashSet::new();
     for group in special_groups(&regex.exp).into_iter().filter(|group| !is_classic(group)) {
         match group.strip_prefix('<') {
-            Some(named) if names.insert(named.split('>').next()) => {}
+            Some(rest) if names.insert(rest.split('>').next()) => {}
             Some(_) => found.push(Construct::RegexDuplicateNames),
             None => found.push(Construct::RegexModifiers),
         }

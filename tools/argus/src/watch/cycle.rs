@@ -52,7 +52,7 @@ impl Watch {
         let inputs = Inputs { suite: &suite, choices: &choices };
         self.unsettled.retain(|file| setup.root().join(&file.name).exists());
         let changed = self.renew_records(inputs, trigger);
-        let chosen = self.choose(inputs, changed, trigger);
+        let chosen = self.choose(inputs, changed.as_deref(), trigger);
         self.last_error = None;
         let Some(files) = chosen? else {
             self.is_change_waiting |= self.folders.follow(&suite)?;
@@ -108,12 +108,12 @@ impl Watch {
     fn choose(
         &self,
         inputs: Inputs,
-        changed: Option<Vec<TestFile>>,
+        changed: Option<&[TestFile]>,
         trigger: Trigger,
     ) -> Result<Option<Vec<TestFile>>, Error> {
         let (suite, select) = (inputs.suite, &self.args.select);
         let mut wanted = self.unsettled.clone();
-        if let Some(changed) = &changed {
+        if let Some(changed) = changed {
             let lost_one = self.last_run.iter().any(|file| !suite.files.contains(file));
             if trigger == Trigger::Change && changed.is_empty() && !lost_one && !self.was_cut_short
             {

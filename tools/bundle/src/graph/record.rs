@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{links::Link, load::Code, roles::Role};
 
 #[derive(Clone, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Record {
     /// Of the file. `None` when the code does not follow from the file alone.
     pub(crate) content: Option<Digest>,

@@ -4,12 +4,13 @@
 //! whichever tests run.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     path::Path,
     sync::{Arc, OnceLock},
 };
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::file_system::{locate, parse_manifest};
 use crate::SourceTree;
@@ -17,9 +18,9 @@ use crate::SourceTree;
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct Manifest {
-    dependencies: BTreeMap<String, IgnoredAny>,
-    peer_dependencies: BTreeMap<String, IgnoredAny>,
-    dev_dependencies: BTreeMap<String, IgnoredAny>,
+    dependencies: Map<String, Value>,
+    peer_dependencies: Map<String, Value>,
+    dev_dependencies: Map<String, Value>,
 }
 
 pub(super) struct AppPackages {
@@ -72,7 +73,7 @@ impl AppPackages {
             }
             let Some(folder) = self.installed(&name, &dependent) else { continue };
             let manifest = self.manifest(&format!("{folder}/package.json")).unwrap_or_default();
-            pending.extend(manifest.dependencies.into_keys().map(|name| (name, folder.clone())));
+            pending.extend(manifest.dependencies.keys().map(|name| (name.clone(), folder.clone())));
         }
         found
     }

@@ -146,14 +146,17 @@ impl Metro {
     /// nothing, as `msw/node` does, keeps Jest's.
     fn entry(&self, folder: &str, specifier: &str, found: &str) -> Option<String> {
         let package = package_name(specifier)?;
-        let resolve = |resolver: &Oxc| {
-            let entry = path_in(resolver.resolve(folder, specifier))?;
-            path_in(self.with_maps.resolve(Path::new(&entry).parent()?, &entry))
-        };
+        let resolve =
+            |resolver: &Oxc| self.after_maps(&path_in(resolver.resolve(folder, specifier))?);
         if resolve(&self.without_node)? == found || !self.app_packages.includes(package) {
             return None;
         }
         resolve(&self.entries)
+    }
+
+    /// What the map of files of its package makes of a file.
+    pub(super) fn after_maps(&self, path: &str) -> Option<String> {
+        path_in(self.with_maps.resolve(Path::new(path).parent()?, path))
     }
 
     fn import_maps(&self, package_folder: &str) -> Arc<ImportMaps> {

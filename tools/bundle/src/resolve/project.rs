@@ -121,6 +121,21 @@ impl<'a> ProjectResolver<'a> {
         }
     }
 
+    /// The file that Jest finds, if a package's map of files turns it into `target`.
+    pub(super) fn file_before_maps(
+        &self,
+        importer: &str,
+        specifier: &str,
+        target: &str,
+    ) -> Option<String> {
+        let metro = self.metro.as_ref()?;
+        let folder = path_of(&*self.tree, names::parent(importer));
+        let found = self.as_jest.resolve(&folder, specifier).ok()?;
+        let path = found.path().to_str()?;
+        let name = name_of(&*self.tree, path);
+        (name != target && name_of(&*self.tree, &metro.after_maps(path)?) == target).then_some(name)
+    }
+
     /// The absolute path that Jest's default resolver finds, or else a bundler, or else TypeScript.
     fn by_default(
         &self,
