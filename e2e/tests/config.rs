@@ -146,7 +146,7 @@ fn a_package_swaps_its_files_for_node_only_in_an_app() {
         "browser": {"./bytes.js": "./web.js", "./name.js": "./web.js", "./extra.js": false},
         "react-native": {"./name.js": "./app.js"}}"#;
     let index = "module.exports = [require('./bytes'), require('./name'), require('./extra')];";
-    let source = "test('t', () => expect(require('ids')).toEqual(['web', 'app', 'extra']));";
+    let source = "test('t', () => expect(require('ids')).toEqual(['web', 'app', {}]));";
     let project = Project::with_files(&[
         ("package.json", "{}"),
         ("node_modules/ids/package.json", manifest),

@@ -8,7 +8,8 @@ use argus_e2e::{Project, Run, TestVm, vms};
 
 /// What a V1 tree reports when it is not a release. Its built-ins are those of no branch.
 const SNAPSHOT: &str = "1.0.0";
-const ADDED_AFTER_SNAPSHOT: [&str; 1] = ["FinalizationRegistry"];
+const ADDED_AFTER_SNAPSHOT: [&str; 4] =
+    ["FinalizationRegistry", "Math.sumPrecise", "Promise.try", "Promise.withResolvers"];
 
 fn gaps_of(vm: &TestVm) -> &'static Gaps {
     Gaps::of(vm.engine.parse().unwrap())

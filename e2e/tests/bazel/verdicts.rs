@@ -44,8 +44,8 @@ pub(crate) fn all_logs_merge_into_one_report(server: &Server, project: &Project)
     assert_eq!(aggregate("testlogs/cart").exits(0).json()["numPassedTests"], 3);
 
     let report = aggregate("testlogs").exits(2).json();
-    // Nine passing targets, one of them in two shards, and five failing ones.
-    assert_eq!(report["numTotalTestSuites"], 15);
+    // Eleven passing targets, one of them in two shards, and five failing ones.
+    assert_eq!(report["numTotalTestSuites"], 17);
     assert_eq!(report["numFailedTestSuites"], 5);
     assert!(project.read("all.xml").contains("FAILS inside a library"));
 }

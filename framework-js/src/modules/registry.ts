@@ -7,7 +7,7 @@ import { awaitTopLevel } from '../runner/state';
 import { createContext } from './context';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { absolutePath, filenameOf, folderOf, isFirstParty } from './paths';
-import { callerAt, createResolver, NO_MOCK, notFound } from './resolver';
+import { callerAt, createResolver, JESTS_FILE, NO_MOCK, notFound } from './resolver';
 import type { Caller, ModuleId, Target } from './resolver';
 import { createRoles, toolingScope } from './roles';
 
@@ -164,12 +164,12 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     return known === undefined ? execute(slot, importer, current.modules) : known.exports;
   }
 
-  /** The slot of a link that has no manual mock, or -1. */
+  /** The slot of a link that has no manual mock and is the same for both roles, or -1. */
   function plainSlot(links: Links, specifier: string): Slot {
     for (let i = 0; i < links.length; i += 3) {
       if (links[i] !== specifier) continue;
       const slot = links[i + 1];
-      return typeof slot === 'number' && links[i + 2] === NO_MOCK ? slot : -1;
+      return typeof slot === 'number' && links[i + 2] === NO_MOCK && links[i + 3] !== JESTS_FILE ? slot : -1;
     }
     return -1;
   }

@@ -11,7 +11,7 @@ const NAME_ONLY = -2;
 const FOR_TOOLING = 'tooling\0';
 const FOR_APP = 'app\0';
 /** A link with this specifier follows another, and holds the file that tooling gets in its place. */
-const JESTS_FILE = 'jest\0';
+export const JESTS_FILE = 'jest\0';
 
 /** The registry answers these itself, so they have no link. */
 const PROVIDED = ['@jest/globals', 'jest-snapshot', 'vitest'];

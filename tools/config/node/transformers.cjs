@@ -131,8 +131,11 @@ async function assetRule(named) {
   const script = { exports: /** @type {any} */ ({}) };
   new Function('module', output.code ?? output)(script);
   if (typeof script.exports === 'number') return { value: script.exports };
-  const folder = path.dirname(resolveFirst(named.rootDir, [named.module]) ?? '');
-  return script.exports.testUri === path.relative(folder, file) ? { testUriFrom: folder } : null;
+  const own = path.dirname(resolveFirst(named.rootDir, [named.module]) ?? '');
+  // `@react-native/jest-preset` writes paths from the folder that it had inside `react-native`.
+  const former = path.join(packageThrough(own, ['react-native']) ?? own, 'jest');
+  const folder = [own, former].find((it) => script.exports.testUri === path.relative(it, file));
+  return folder === undefined ? null : { testUriFrom: folder };
 }
 
 module.exports = { JEST_SUPPORTS, asBabelJest, assetRule, isBabelJest, transform };

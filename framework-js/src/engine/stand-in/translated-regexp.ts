@@ -46,7 +46,8 @@ function* matchAll(regExp: RegExp, text: string): Generator<RegExpExecArray> {
       const isPair = regExp.unicode && text.codePointAt(regExp.lastIndex)! > 0xffff;
       regExp.lastIndex += isPair ? 2 : 1;
     }
-    yield match;
+    // Every Hermes forgets the names of the groups when it copies a pattern, as `matchAll` does.
+    yield Object.assign(match, { groups: undefined });
     if (!regExp.global) return;
   }
 }
