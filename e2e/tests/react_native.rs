@@ -92,7 +92,7 @@ fn an_expo_app_passes_and_needs_its_worklets() {
         assert_eq!(run.exits(0).never_says("is ignored").json()["numPassedTests"], 6);
     }
 
-    let presets = "[['expo/internal/babel-preset', { worklets: false }]]";
+    let presets = "[['expo/internal/babel-preset', { worklets: false, reanimated: false }]]";
     project.write("babel.config.js", format!("module.exports = {{ presets: {presets} }}"));
     project
         .argus(&["--ci", "Progress"])

@@ -274,7 +274,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     return id;
   }
 
-  function mock(caller: Caller, specifier: string, { factory, virtual }: MockOptions): void {
+  function registerMock(caller: Caller, specifier: string, { factory, virtual }: MockOptions): void {
     if (factory !== undefined && !isFirstParty(caller.name)) packageFactories.push(factory);
     const target = resolver.tryResolve(caller, specifier, factory === undefined ? 'module' : 'name');
     // A setup file makes dozens of these calls, so the run goes on to collect all its requests.
@@ -311,7 +311,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     requireMock: (caller, specifier) => mockOf(caller, resolver.resolve(caller, specifier, 'module')),
     generateMock: (caller, specifier) => generate(caller, resolver.resolve(caller, specifier, 'module')),
     resolvePath,
-    mock,
+    mock: registerMock,
     tryPackageMocks,
     prepareReplay() {
       if (hasMockLackedAnswer) tryPackageMocks();
