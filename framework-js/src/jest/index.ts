@@ -1,7 +1,7 @@
 // The `jest` object. Every module has its own, because specifiers resolve from the caller.
 
 import { noteSeedRead } from '../channel/findings';
-import { RealProxy, appendAll, apply, each, list, objectKeys, put, putAll } from '../channel/primordials';
+import { RealProxy, appendAll, apply, bare, each, hasOwn, list, objectKeys, put } from '../channel/primordials';
 import type { Registry } from '../modules/registry';
 import type { Caller } from '../modules/resolver';
 import type { Settings } from '../program';
@@ -107,50 +107,61 @@ function sharedMethods({ config, options }: Settings, registry: Registry): Recor
   return methods;
 }
 
-/** An object that `fill` gives its properties when anything first looks at it. */
+/** The traps of an object that makes each of its methods when something first looks at it. */
 interface Unfilled extends ProxyHandler<object> {
-  fill: (() => void) | undefined;
+  /** Absent once the object has all its methods. */
+  addMethod: ((name: string) => void) | undefined;
+  methodNames: readonly string[];
 }
 
 const fillingTraps = create(null) as Record<string, unknown>;
-for (const trap of ['get', 'set', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'defineProperty', 'deleteProperty'] as const) {
+fillingTraps['get'] = function (this: Unfilled, methods: Record<PropertyKey, unknown>, name: PropertyKey): unknown {
+  if (typeof name === 'string') this.addMethod?.(name);
+  return methods[name];
+};
+for (const trap of ['set', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'defineProperty', 'deleteProperty'] as const) {
   const forward = Reflect[trap];
   fillingTraps[trap] = function (this: Unfilled): unknown {
-    const { fill } = this;
-    this.fill = undefined;
-    fill?.();
+    const { addMethod } = this;
+    this.addMethod = undefined;
+    if (addMethod !== undefined) each(this.methodNames, addMethod);
     return apply(forward, undefined, arguments);
   };
 }
 
 export function createJestFactory(settings: Settings, registry: Registry): (caller: Caller) => Jest {
-  const shared = sharedMethods(settings, registry);
-  const chaining = commands(settings, registry);
-  const answering = queries(registry);
+  const shared = bare(sharedMethods(settings, registry));
+  const chaining = bare(commands(settings, registry));
+  const answering = bare(queries(registry));
+  const methodNames = objectKeys(shared).concat(objectKeys(chaining), objectKeys(answering));
 
   // The methods are the object's own and need no `this`, so they can be spread. They read
   // `arguments`, because a hook takes a function that declares a parameter to want `done`.
-  function fill(methods: object, caller: Caller, jest: Jest): void {
-    putAll(methods, shared);
-    each(objectKeys(chaining), (name) => {
-      put(methods, name, function (): Jest {
-        callFor(caller, chaining[name]!, arguments);
+  function methodOf(name: string, caller: Caller, jest: Jest): unknown {
+    const command = chaining[name];
+    if (command !== undefined) {
+      return function (): Jest {
+        callFor(caller, command, arguments);
         return jest;
-      });
-    });
-    each(objectKeys(answering), (name) => {
-      put(methods, name, function (): unknown {
-        return callFor(caller, answering[name]!, arguments);
-      });
-    });
+      };
+    }
+    const query = answering[name];
+    if (query === undefined) return shared[name];
+    return function (): unknown {
+      return callFor(caller, query, arguments);
+    };
   }
 
-  // Every module has a `jest`, and few use it.
+  // Every module has a `jest`. Few use it, and those use few of its methods.
   return (caller) => {
     const methods = {};
     const handler = create(fillingTraps) as Unfilled;
     const jest = new RealProxy(methods, handler) as Jest;
-    handler.fill = () => fill(methods, caller, jest);
+    handler.methodNames = methodNames;
+    handler.addMethod = (name) => {
+      const method = hasOwn(methods, name) ? undefined : methodOf(name, caller, jest);
+      if (method !== undefined) put(methods, name, method);
+    };
     return jest;
   };
 }

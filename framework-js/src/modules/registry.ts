@@ -4,13 +4,13 @@ import { ask, hasLackedAnswer } from '../host/requests';
 import { mocker } from '../jest/mocker';
 import type { Factory, Links, Program, Slot } from '../program';
 import { awaitTopLevel } from '../runner/state';
-import { createContext } from './context';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { absolutePath, filenameOf, folderOf, isFirstParty } from './paths';
 import { callerAt, createResolver, JESTS_FILE, NO_MOCK, notFound } from './resolver';
 import type { Caller, ModuleId, Target } from './resolver';
 import { createRoles, toolingScope } from './roles';
 
+type Contexts = typeof import('./context');
 type MockListener = (path: string, mock: unknown) => unknown;
 
 interface Module {
@@ -69,6 +69,7 @@ export interface Facades {
 }
 
 const { create, setPrototypeOf, prototype: objectPrototype } = Object;
+const loadContexts = (): Contexts => require('./context') as Contexts;
 const createInstances = (): Instances => ({ modules: new Map(), mocks: new Map() });
 
 function refuseTopLevelAwait(this: { filename: string }): never {
@@ -144,7 +145,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     if (slot === program.entries.test) main = module;
     require.resolve = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
     require.context = (directory: string, isRecursive?: boolean, filter?: RegExp, mode?: string): unknown =>
-      createContext({ importer: name, require, directory, isRecursive, filter, mode });
+      loadContexts().createContext({ importer: name, require, directory, isRecursive, filter, mode });
     require.cache = cache;
     require.main = main;
     into?.set(slot, module);

@@ -82,7 +82,6 @@ module.exports = withLazy(
     isDeepStrictEqual: isDeeplyEqual,
     promisify,
     stripVTControlCharacters,
-    types: require('./util/types'),
   },
-  { TextDecoder, TextEncoder },
+  { TextDecoder, TextEncoder, types: (): unknown => require('./util/types') },
 );

@@ -154,7 +154,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn framework_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
-        if let Some(substitute) = self.framework.substitute(specifier) {
+        // Our own modules get the real packages, so a substitute can load the one that it stands for.
+        let is_package = importer.contains("/node_modules/");
+        if let Some(substitute) = self.framework.substitute(specifier).filter(|_| is_package) {
             return Ok(substitute);
         }
         let found =
