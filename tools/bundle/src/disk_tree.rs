@@ -14,6 +14,7 @@ use std::{
 
 use argus_core::digest::Digest;
 use argus_files::Stamp;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -64,7 +65,7 @@ impl DiskTree {
             (take(listings), take(probes), take(manifests), take(is_unsettled))
         };
         let holds = !is_unsettled
-            && listings.iter_mut().all(|(folder, (stamp, digest))| {
+            && listings.par_iter_mut().all(|(folder, (stamp, digest))| {
                 Stamp::is_current(*stamp, Path::new(folder)) || {
                     self.has_news.store(true, Ordering::Relaxed);
                     *stamp = Stamp::of(Path::new(folder));
@@ -72,7 +73,7 @@ impl DiskTree {
                 }
             })
             && probes.iter().all(|(path, entry)| probe(path) == *entry)
-            && manifests.iter().all(|(file, digest)| digest_of(self, file) == *digest);
+            && manifests.par_iter().all(|(file, digest)| digest_of(self, file) == *digest);
         let seen = &mut *self.seen.lock().unwrap();
         if holds {
             (seen.listings, seen.probes, seen.manifests) = (listings, probes, manifests);

@@ -21,8 +21,13 @@ function exists(file) {
   return presence.get(file);
 }
 
-/** @param {string} stem */
-function noteCandidates(stem) {
+/**
+ * @param {string} stem
+ * @param {string | null | undefined} found
+ */
+function noteCandidates(stem, found) {
+  // A file that is named in full wins over every other candidate.
+  if (stem === found) return;
   for (const ending of ENDINGS) notePath('file', stem + ending);
 }
 
@@ -48,14 +53,14 @@ function noteLookup(request, folder, found) {
   // A package's files come and go together, so inside one the file that was found says enough.
   const isRoutine = found && isInPackage(found) && isInPackage(`${folder}/`);
   if (/^[./]/.test(request)) {
-    if (!isRoutine) noteCandidates(path.resolve(folder, request));
+    if (!isRoutine) noteCandidates(path.resolve(folder, request), found);
     return;
   }
   if (!isRoutine) noteManifest(folder);
   const name = /^(?:@[^/]+\/)?[^/]*/.exec(request)?.[0] ?? '';
   for (const packages of [...Module._nodeModulePaths(folder), ...Module.globalPaths]) {
     if (!exists(packages)) continue;
-    if (!isRoutine) noteCandidates(path.join(packages, request));
+    if (!isRoutine) noteCandidates(path.join(packages, request), found);
     if (!exists(path.join(packages, name))) continue;
     notePath('file', path.join(packages, name, 'package.json'));
     if (found) return;

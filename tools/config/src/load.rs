@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_core::{config::ProjectConfig, format, names};
+use argus_core::{config::ProjectConfig, format};
 use argus_files::{FileError, Store};
 use serde_json::{Map, Value};
 
@@ -92,10 +92,7 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
     }
     babel::warn_of_unused_choices(&mut reader);
     let (warnings, config_inputs) = reader.finish();
-    let is_own = |path: &&PathBuf| names::is_first_party(&path.to_string_lossy());
-    let read = config_inputs.files.iter().chain(&config_inputs.listed_folders);
-    let config_files = read.filter(is_own).cloned().collect();
-    Ok(Workspace { root, projects, settings, warnings, config_files, config_inputs })
+    Ok(Workspace { root, projects, settings, warnings, config_inputs })
 }
 
 fn source_of(origin: &str, value: Value) -> Result<Source, ConfigError> {

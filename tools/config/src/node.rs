@@ -7,7 +7,7 @@ mod process;
 mod scripts;
 
 pub(crate) use evaluator::Evaluator;
-pub(crate) use host::{Host, Spare};
+pub(crate) use host::{Handover, Host};
 pub(crate) use inputs::Inputs;
 pub(crate) use process::{Node, NodeError};
 pub(crate) use scripts::scripts_digest;

@@ -68,7 +68,7 @@ pub(crate) fn project(
         root_dir: config.root_dir.clone(),
         folder: folder.into(),
         host: Host::new(&reader.store, &reader.working_folder, &topic, &reader.env)
-            .with_spare(reader.spare.clone()),
+            .with_handover(reader.handover.clone()),
         plan,
     };
     Ok(Project { config, tools, preprocessor: Some(Arc::new(preprocessor)), ..Project::default() })

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     ConfigError, Platform,
-    node::{Evaluator, NodeError, Spare},
+    node::{Evaluator, Handover, NodeError},
     paths,
     settings::ArgusSettings,
 };
@@ -30,7 +30,7 @@ pub(crate) struct Reader {
     pub(crate) used_plugin_choices: BTreeSet<String>,
     /// The variables that the config gives to tests.
     pub(crate) env: BTreeMap<String, String>,
-    pub(crate) spare: Spare,
+    pub(crate) handover: Handover,
     evaluator: Evaluator,
     files: BTreeSet<PathBuf>,
     warnings: Vec<String>,
@@ -53,7 +53,7 @@ impl Reader {
                 working_folder,
                 &format!("{} {topic}", folder.display()),
             ),
-            spare: Spare::default(),
+            handover: Handover::default(),
             files: BTreeSet::new(),
             warnings: Vec::new(),
         }
@@ -135,9 +135,8 @@ impl Reader {
 
     /// The warnings, and the paths that the load rests on.
     pub(crate) fn finish(mut self) -> (Vec<String>, ToolInputs) {
-        let mut inputs = self.evaluator.finish(&self.spare);
-        self.files.extend(inputs.files);
-        inputs.files = self.files.into_iter().collect();
+        let mut inputs = self.evaluator.finish(&self.handover);
+        inputs.files.extend(self.files);
         (self.warnings, inputs)
     }
 }

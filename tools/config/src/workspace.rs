@@ -18,9 +18,7 @@ pub struct Workspace {
     pub projects: Vec<Project>,
     pub settings: Settings,
     pub warnings: Vec<String>,
-    /// The project's own files that were read or looked for. A change to one calls for a new load.
-    pub config_files: Vec<PathBuf>,
-    /// The same, with the files of packages.
+    /// What was read or looked for, in packages too. A change to it calls for a new load.
     pub config_inputs: ToolInputs,
 }
 

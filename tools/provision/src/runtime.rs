@@ -26,7 +26,7 @@ use crate::{
 
 const LOCK_FILE: &str = include_str!("../../../framework-js/package-lock.json");
 /// Raise it when the same lock file comes to give other files.
-const LAYOUT_VERSION: &str = "3";
+const LAYOUT_VERSION: &str = "4";
 
 /// Packages that only type declarations import.
 const TYPES_ONLY: [&str; 5] =
@@ -131,6 +131,9 @@ fn is_kept(package: &str, path: &Path) -> bool {
     }
     if package.starts_with("@formatjs/") {
         return ["index.js", "add-all-tz.js", "locale-data/en.js"].contains(&&*name);
+    }
+    if path.starts_with("test") || path.starts_with("tests") {
+        return false;
     }
     if package == "@swc/helpers" {
         return path.starts_with("cjs");

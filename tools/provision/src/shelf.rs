@@ -10,6 +10,7 @@ use std::{
 
 use argus_core::{digest::Digest, format::Format};
 use argus_files::{Stamp, Store, read_format, write_format};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -42,7 +43,7 @@ impl Shelf {
         let is_current = |(name, stamp): &(String, Option<Stamp>)| {
             Stamp::is_current(*stamp, &self.folder.join(name))
         };
-        if self.memory.get::<Vec<_>>(key).is_some_and(|stamps| stamps.iter().all(is_current)) {
+        if self.memory.get::<Vec<_>>(key).is_some_and(|stamps| stamps.par_iter().all(is_current)) {
             return true;
         }
         let Ok(Contents { files }) = read_format(&self.folder.join(CONTENTS)) else { return false };

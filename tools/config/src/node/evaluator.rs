@@ -11,7 +11,7 @@ use argus_files::Store;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Inputs, Node, NodeError, Spare, process::Note, scripts_digest};
+use super::{Handover, Inputs, Node, NodeError, process::Note, scripts_digest};
 
 /// One conversation with Node. Its order matters: a config may set what a preset then reads.
 #[derive(Default, Serialize, Deserialize)]
@@ -81,15 +81,18 @@ impl Evaluator {
         last.map(|exchange| exchange.assigned.clone()).unwrap_or_default()
     }
 
-    /// Keeps the answers, leaves the process to `spare`, and gives the paths that they rest on.
-    pub(crate) fn finish(self, spare: &Spare) -> ToolInputs {
+    /// Keeps the answers, leaves the process to `handover`, and gives the paths that they rest on.
+    pub(crate) fn finish(self, handover: &Handover) -> ToolInputs {
         let transcript = self.transcript.unwrap_or_default();
         let paths = transcript.inputs.paths();
-        if let Some((mut node, started)) = self.node
-            && node.is_running()
-        {
-            self.store.put(self.key, &transcript);
-            spare.offer(node, started, transcript.inputs);
+        match self.node {
+            Some((mut node, started)) => {
+                if node.is_running() {
+                    self.store.put(self.key, &transcript);
+                    handover.offer_process(node, started, transcript.inputs);
+                }
+            }
+            None => handover.offer_checked(transcript.inputs),
         }
         paths
     }

@@ -28,14 +28,22 @@ struct Generation {
     inputs: Inputs,
 }
 
-/// The process that evaluated the config, which has Babel loaded. The first host that needs a
-/// process takes it over.
+/// What the evaluation of the config leaves to the hosts. The first that needs a part takes it.
 #[derive(Clone, Default)]
-pub(crate) struct Spare(Arc<Mutex<Option<(Node, SystemTime, Inputs)>>>);
+pub(crate) struct Handover {
+    /// It has Babel loaded.
+    process: Arc<Mutex<Option<(Node, SystemTime, Inputs)>>>,
+    /// What was found current in place of an evaluation. Most of it is Babel, which hosts read too.
+    checked: Arc<Mutex<Inputs>>,
+}
 
-impl Spare {
-    pub(super) fn offer(&self, node: Node, started: SystemTime, inputs: Inputs) {
-        *lock(&self.0) = Some((node, started, inputs));
+impl Handover {
+    pub(super) fn offer_process(&self, node: Node, started: SystemTime, inputs: Inputs) {
+        *lock(&self.process) = Some((node, started, inputs));
+    }
+
+    pub(super) fn offer_checked(&self, inputs: Inputs) {
+        *lock(&self.checked) = inputs;
     }
 }
 
@@ -60,7 +68,7 @@ pub(crate) struct Host {
     generation: Mutex<Option<Generation>>,
     pool: Mutex<Pool>,
     has_room: Condvar,
-    spare: Spare,
+    handover: Handover,
 }
 
 impl Host {
@@ -80,19 +88,22 @@ impl Host {
             generation: Mutex::default(),
             pool: Mutex::default(),
             has_room: Condvar::new(),
-            spare: Spare::default(),
+            handover: Handover::default(),
         }
     }
 
-    pub(crate) fn with_spare(self, spare: Spare) -> Self {
-        Self { spare, ..self }
+    pub(crate) fn with_handover(self, handover: Handover) -> Self {
+        Self { handover, ..self }
     }
 
     /// Checks all that the answers so far rest on. It changes whenever one of them may change.
     pub(crate) fn identity(&self) -> Digest {
         let mut current = lock(&self.generation);
         let known = current.take().or_else(|| self.store.get(self.key));
-        let generation = known.filter(|known| known.inputs.are_current()).unwrap_or_else(|| {
+        // It is taken, because the later checks of a watch must look at the disk again.
+        let checked = std::mem::take(&mut *lock(&self.handover.checked));
+        let is_current = |known: &Generation| known.inputs.are_current_given(&checked);
+        let generation = known.filter(is_current).unwrap_or_else(|| {
             // Nothing is known yet of what it will rest on, so only its time can tell it apart.
             let identity = Digest::of_json(&(self.key, SystemTime::now()));
             let generation = Generation { identity, inputs: Inputs::default() };
@@ -176,7 +187,8 @@ impl Host {
     }
 
     fn start_worker(&self, generation: Digest) -> Result<Worker, NodeError> {
-        let spare = lock(&self.spare.0).take().filter(|(_, _, inputs)| inputs.are_current());
+        let spare =
+            lock(&self.handover.process).take().filter(|(_, _, inputs)| inputs.are_current());
         if let Some((node, started, read)) = spare {
             self.learn(|inputs| inputs.extend(read));
             return Ok(Worker { node, started, generation });

@@ -10,6 +10,7 @@ use std::{
 
 use argus_core::{digest::Digest, ports::ToolInputs};
 use argus_files::Stamp;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::process::{Note, SHELL_VARIABLES};
@@ -38,7 +39,7 @@ enum State {
     Stamped(Option<Stamp>),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Listing {
     stamp: Option<Stamp>,
     /// Saving a file may change its folder's stamp, and leave the names as they were.
@@ -123,13 +124,27 @@ impl Inputs {
     }
 
     pub(crate) fn are_current(&self) -> bool {
+        self.are_current_given(&Self::default())
+    }
+
+    /// Takes on trust what `checked` holds too, which was found current a moment ago.
+    pub(crate) fn are_current_given(&self, checked: &Self) -> bool {
+        let file_holds = |(path, state): (&String, &State)| {
+            checked.files.get(path) == Some(state) || state.holds_for(Path::new(path))
+        };
+        let listing_holds = |(path, listing): (&String, &Listing)| {
+            checked.listings.get(path) == Some(listing) || listing.holds_for(Path::new(path))
+        };
+        let real_path_holds = |(path, real): (&String, &Option<String>)| {
+            checked.real_paths.get(path) == Some(real) || real_path(Path::new(path)) == *real
+        };
         !self.is_untracked
             && self.variables.iter().all(|(name, digest)| variable(name) == *digest)
             && self.variable_presence.iter().all(|(name, was)| variable(name).is_some() == *was)
             && self.variable_names.is_none_or(|digest| variable_names() == digest)
-            && self.files.iter().all(|(path, state)| state.holds_for(Path::new(path)))
-            && self.listings.iter().all(|(path, listing)| listing.holds_for(Path::new(path)))
-            && self.real_paths.iter().all(|(path, real)| real_path(Path::new(path)) == *real)
+            && self.files.par_iter().all(file_holds)
+            && self.listings.iter().all(listing_holds)
+            && self.real_paths.par_iter().all(real_path_holds)
     }
 
     pub(crate) fn paths(&self) -> ToolInputs {
