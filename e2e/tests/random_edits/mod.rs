@@ -2,7 +2,7 @@
 //! agree with `--no-cache`.
 //!
 //! By default it makes each edit once. For a longer search, set `EDIT_ROUNDS` and `EDIT_SEED`.
-//! `EDIT_ARGUS` names another `argus` to try.
+//! `EDIT_ARGUS` names another `argus` to try, and `EDIT_PATIENCE` the seconds that its watch gets.
 
 mod project;
 
@@ -21,7 +21,7 @@ use argus_e2e::{Run, binary};
 use project::{EDITS, Edit, PROBES, Subject};
 
 /// It only keeps a watch that has missed an edit from being waited for without end.
-const PATIENCE: Duration = Duration::from_mins(1);
+const PATIENCE_SECONDS: u64 = 60;
 
 /// What each test file reported last, by its name.
 type Values = BTreeMap<String, String>;
@@ -66,10 +66,11 @@ impl Watch {
 
     /// What it shows once that is `expected`, or once it has had long enough.
     fn settle(&self, expected: &Values) -> Values {
+        let patience = Duration::from_secs(setting("EDIT_PATIENCE", PATIENCE_SECONDS));
         let started = Instant::now();
         loop {
             let shown = values_in(&String::from_utf8_lossy(&fs::read(&self.log).unwrap()));
-            if shown == *expected || started.elapsed() > PATIENCE {
+            if shown == *expected || started.elapsed() > patience {
                 return shown;
             }
             thread::sleep(Duration::from_millis(50));
@@ -84,12 +85,12 @@ impl Drop for Watch {
     }
 }
 
-fn setting(name: &str) -> usize {
-    env::var(name).map_or(1, |value| value.parse().unwrap())
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
 /// Every edit once in each round, in an order that follows from the seed.
-fn shuffled_edits(seed: usize, rounds: usize) -> impl Iterator<Item = Edit> {
+fn shuffled_edits(seed: u64, rounds: u64) -> impl Iterator<Item = Edit> {
     (0..rounds).flat_map(move |round| {
         let mut order: Vec<_> = (0..EDITS.len()).collect();
         order.sort_by_key(|index| Digest::of_json(&(seed, round, index)));
@@ -99,7 +100,7 @@ fn shuffled_edits(seed: usize, rounds: usize) -> impl Iterator<Item = Edit> {
 
 #[test]
 fn the_cache_the_watch_and_only_changed_agree_with_a_fresh_run() {
-    let seed = setting("EDIT_SEED");
+    let seed = setting("EDIT_SEED", 1);
     let mut subject = Subject::new();
     commit(&subject);
     let mut before = run(&subject, "run", &[]);
@@ -108,7 +109,7 @@ fn the_cache_the_watch_and_only_changed_agree_with_a_fresh_run() {
     assert_eq!(watch.settle(&before), before);
 
     let mut faults = Vec::new();
-    for (step, edit) in shuffled_edits(seed, setting("EDIT_ROUNDS")).enumerate() {
+    for (step, edit) in shuffled_edits(seed, setting("EDIT_ROUNDS", 1)).enumerate() {
         subject.make(edit);
         if matches!(edit, Edit::Variable(_)) {
             drop(watch);
