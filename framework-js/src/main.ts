@@ -6,7 +6,7 @@ import { installCoverage } from './channel/findings';
 import { printFrame } from './channel/frame';
 import type { FileRecord } from './channel/frame';
 import { lockDown } from './channel/lockdown';
-import { noteDoing } from './channel/notes';
+import { noteDoing, printAnsweredNotes } from './channel/notes';
 import type { Callable, List } from './channel/primordials';
 import { rememberBuiltins } from './channel/pristine';
 import { installConsole } from './console/index';
@@ -128,6 +128,7 @@ export function run(nonce: string, program: Program): void {
   startLoop(reportUncaught);
   loadAndRun(program, (file) => {
     stopLoop();
+    printAnsweredNotes();
     printFrame(nonce, file);
   });
 }

@@ -1,7 +1,10 @@
 // Lines that explain a run while it goes on. They carry no nonce and cannot pass anything.
 
-import { printLine } from './primordials';
+import { dictionary, printLine } from './primordials';
 import { jsonString } from './serialize';
+
+/** `RequestKind` in `tools/core`. */
+export type RequestKind = 'module' | 'name' | 'code' | 'context' | 'file' | 'folder';
 
 // The newline ends any line that a test left unfinished.
 const PREFIX = '\n__ARGUS_NOTE__:';
@@ -19,12 +22,24 @@ export function noteDoing(phrase: string): void {
 
 /** Takes the verdict away from this run, whatever the frame says. */
 export function noteNeedsNode(what: string): void {
+  printAnsweredNotes();
   printLine(PREFIX + '{"needsNode":' + jsonString(what) + '}');
 }
 
+/** Most requests come from a few modules, and writing a string takes a call for each character. */
+const writtenImporters = dictionary<string>();
+let answeredNotes = '';
+
 /** The host discards a run that lacked an answer, and makes each other answer an input of the result. */
-export function noteRequest(kind: string, importer: string, subject: string, isAnswered: boolean): void {
-  const request =
-    '{"kind":' + jsonString(kind) + ',"importer":' + jsonString(importer) + ',"subject":' + jsonString(subject) + '}';
-  printLine(PREFIX + (isAnswered ? '{"answered":' : '{"unanswered":') + request + '}');
+export function noteRequest(kind: RequestKind, importer: string, subject: string, isAnswered: boolean): void {
+  writtenImporters[importer] ??= jsonString(importer);
+  const request = '{"kind":"' + kind + '","importer":' + writtenImporters[importer] + ',"subject":' + jsonString(subject) + '}';
+  if (isAnswered) answeredNotes += PREFIX + '{"answered":' + request + '}';
+  else printLine(PREFIX + '{"unanswered":' + request + '}');
+}
+
+/** Call it before anything that the host may cache. One write costs less than one for each request. */
+export function printAnsweredNotes(): void {
+  if (answeredNotes !== '') printLine(answeredNotes);
+  answeredNotes = '';
 }

@@ -23,10 +23,16 @@ interface Property {
   readonly descriptor: PropertyDescriptor | undefined;
 }
 
+/** A property as a test should first see it. */
+interface Original extends Property {
+  readonly value: unknown;
+  readonly get: unknown;
+}
+
 const GLOBALS = ['Object', 'Array', 'String', 'RegExp', 'Symbol', 'Error', 'Map', 'Set', 'JSON'];
 const objectPrototype = Object.prototype;
 const arrayPrototype = Array.prototype;
-const originals = list<Property>();
+const originals = list<Original>();
 const objectPrototypeKeys = bare<Record<PropertyKey, true>>({});
 
 function propertyOf(target: object, key: PropertyKey): Property {
@@ -39,28 +45,32 @@ export function rememberBuiltins(): void {
   const iterators = [[].values(), new Map().values(), new Set().values()].map(getPrototypeOf);
   const classes = [Object, Array, String, RegExp, Function, Map, Set, WeakMap, WeakSet];
   const prototypes = classes.map((constructor) => constructor.prototype as object);
-  each(prototypes.concat(iterators as object[], Object, Array, JSON, Reflect), (target) => {
-    each(ownKeys(target), (key) => {
-      const property = propertyOf(target, key);
-      if (property.descriptor?.configurable === true) append(originals, property);
-      if (target === objectPrototype) objectPrototypeKeys[key] = true;
-    });
-  });
-  each(GLOBALS, (name) => append(originals, propertyOf(realm, name)));
+  each(prototypes.concat(iterators as object[], Object, Array, JSON, Reflect), (target) => remember(target, ownKeys(target)));
+  remember(realm, GLOBALS);
+  each(ownKeys(objectPrototype), (key) => (objectPrototypeKeys[key] = true));
+}
+
+/** This runs for hundreds of properties in every file, and no test has changed a prototype yet. */
+function remember(target: object, keys: readonly PropertyKey[]): void {
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i]!;
+    const descriptor = describeProperty(target, key)!;
+    if (descriptor.configurable !== true) continue;
+    originals[originals.length] = { target, key, descriptor, value: descriptor.value, get: descriptor.get };
+  }
 }
 
 function set(property: Property): void {
   if (property.descriptor === undefined) deleteProperty(property.target, property.key);
-  else define(property.target, property.key, property.descriptor);
+  else define(property.target, property.key, bare(property.descriptor));
 }
 
-function isIntact(original: Property): boolean {
-  const wanted = original.descriptor as PropertyDescriptor;
+function isIntact(original: Original): boolean {
   try {
     // A plain read is several times faster than a descriptor, and this runs for each property.
-    return wanted.get === undefined
-      ? (original.target as Record<PropertyKey, unknown>)[original.key] === wanted.value
-      : propertyOf(original.target, original.key).descriptor?.get === wanted.get;
+    return original.get === undefined
+      ? (original.target as Record<PropertyKey, unknown>)[original.key] === original.value
+      : propertyOf(original.target, original.key).descriptor?.get === original.get;
   } catch {
     return false;
   }
@@ -84,7 +94,7 @@ function undoTampering(): List<Property> {
     });
   }
   for (let i = 0; i < originals.length; i++) {
-    const original = originals[i] as Property;
+    const original = originals[i] as Original;
     if (isIntact(original)) continue;
     append(tampered, propertyOf(original.target, original.key));
     set(original);

@@ -8,34 +8,40 @@ interface Position {
   readonly column: number;
 }
 
-/** The numbers of one segment. Each is the difference from the segment before. */
-function decode(segment: string): number[] {
-  const numbers = [];
-  let value = 0;
-  let shift = 0;
-  for (let i = 0; i < segment.length; i++) {
-    const digit = BASE64.indexOf(segment[i]!);
-    value += (digit % CONTINUES) << shift;
-    shift += 5;
-    if (digit >= CONTINUES) continue;
-    numbers.push(value % 2 === 1 ? -(value >> 1) : value >> 1);
-    value = shift = 0;
-  }
-  return numbers;
-}
-
 /** The origin of the last token that starts at or before a generated position. All count from 1. */
 export function originOf(mappings: string, line: number, column: number): Position | undefined {
-  const lines = mappings.split(';', line);
-  let origin: Position | undefined;
-  for (let index = 0; index < lines.length; index++) {
-    let generatedColumn = 1;
-    for (const segment of lines[index] === '' ? [] : lines[index]!.split(',')) {
-      const numbers = decode(segment);
-      generatedColumn += numbers[0]!;
-      if (index === line - 1 && generatedColumn > column) break;
-      origin = { line: (origin?.line ?? 1) + numbers[2]!, column: (origin?.column ?? 1) + numbers[3]! };
+  let next = 0;
+
+  /** Each number is the difference from the same one in the segment before. */
+  function readNumber(): number {
+    let value = 0;
+    for (let shift = 0, digit = CONTINUES; digit >= CONTINUES; shift += 5) {
+      digit = BASE64.indexOf(mappings[next++]!);
+      value += (digit % CONTINUES) << shift;
     }
+    return value % 2 === 1 ? -(value >> 1) : value >> 1;
   }
-  return origin;
+
+  let generatedLine = 1;
+  let generatedColumn = 1;
+  let originLine = 1;
+  let originColumn = 1;
+  let isFound = false;
+  while (next < mappings.length && generatedLine <= line) {
+    if (mappings[next] === ';') {
+      generatedLine++;
+      generatedColumn = 1;
+      next++;
+      continue;
+    }
+    generatedColumn += readNumber();
+    if (generatedLine === line && generatedColumn > column) break;
+    // There is one source, so its index is always the one digit for zero.
+    next++;
+    originLine += readNumber();
+    originColumn += readNumber();
+    isFound = true;
+    if (mappings[next] === ',') next++;
+  }
+  return isFound ? { line: originLine, column: originColumn } : undefined;
 }

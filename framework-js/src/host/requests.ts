@@ -1,12 +1,9 @@
 // Asks the host for what the bundler could not foresee. The VM cannot wait for an answer, so a
 // request that has none is noted, and the host runs the file again with it.
 
-import { noteRequest } from '../channel/notes';
+import { noteRequest, type RequestKind } from '../channel/notes';
 import { RealError, bare, dictionary, hasOwn } from '../channel/primordials';
 import type { Answer, Answers, Links, Program } from '../program';
-
-/** `RequestKind` in `tools/core`. */
-export type RequestKind = 'module' | 'name' | 'code' | 'context' | 'file' | 'folder';
 
 const noted = dictionary<true>();
 let answers: Answers['byRequest'] = dictionary();
