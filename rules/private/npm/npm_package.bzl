@@ -7,14 +7,13 @@ load("//rules/private:paths.bzl", "join")
 visibility("public")
 
 def _npm_package_impl(ctx):
-    if ctx.file.archive:
-        patched = [
-            struct(name = join(ctx.attr.path, name), file = file, is_archive = False)
-            for file, name in zip(ctx.files.patched, ctx.attr.patched.values())
-        ]
-        info = argus_info(placed = [struct(name = ctx.attr.path, file = ctx.file.archive, is_archive = True)] + patched)
-    else:
-        info = argus_info(links = [struct(name = ctx.attr.path, target = ctx.attr.link)])
+    placed = [struct(name = ctx.attr.path, file = file, is_archive = True) for file in ctx.files.archive]
+    placed += [
+        struct(name = join(ctx.attr.path, name), file = file, is_archive = False)
+        for file, name in zip(ctx.files.patched, ctx.attr.patched.values())
+    ]
+    links = [struct(name = name, target = target) for name, target in ctx.attr.links.items()]
+    info = argus_info(placed = placed, links = links, deps = ctx.attr.deps)
     return [DefaultInfo(files = info.inputs), info]
 
 npm_package = rule(
@@ -26,7 +25,8 @@ its files are called.
 """,
     attrs = {
         "archive": attr.label(doc = "The package's tarball.", allow_single_file = True),
-        "link": attr.string(doc = "For an npm workspace, the path of its folder."),
+        "deps": attr.label_list(doc = "The packages that it needs."),
+        "links": attr.string_dict(doc = "Symbolic links, each with the path that it leads to."),
         "patched": attr.label_keyed_string_dict(
             doc = "Files to lay over the tarball's, each with its path in the package.",
             allow_files = True,

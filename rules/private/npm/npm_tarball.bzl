@@ -5,7 +5,8 @@ load(":registry.bzl", "REGISTRY_ATTRS", "download_package")
 visibility("private")
 
 def _npm_tarball_impl(rctx):
-    if not rctx.attr.integrity or rctx.attr.resolved.startswith("git"):
+    is_unverified = rctx.attr.needs_integrity and not rctx.attr.integrity
+    if is_unverified or rctx.attr.resolved.startswith("git"):
         fail(("the lock file has no tarball with an integrity hash for {}@{}; depend on a published " +
               "version or a tarball's URL").format(rctx.attr.package, rctx.attr.version))
 
@@ -16,5 +17,8 @@ def _npm_tarball_impl(rctx):
 npm_tarball = repository_rule(
     implementation = _npm_tarball_impl,
     doc = "Downloads one package and checks it. No install script runs.",
-    attrs = REGISTRY_ATTRS | {"integrity": attr.string()},
+    attrs = REGISTRY_ATTRS | {
+        "integrity": attr.string(),
+        "needs_integrity": attr.bool(doc = "False if the lock file's format has no hash of this tarball."),
+    },
 )

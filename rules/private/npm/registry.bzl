@@ -1,25 +1,19 @@
 """Finds the user's npm registry, and downloads packages from it."""
 
+load(":model.bzl", "BASE64_DIGITS")
+load(":npmrc.bzl", "read_npmrc")
+
 visibility("//rules/...")
 
-def _expand_variables(rctx, text):
-    parts = text.split("${")
-    for index in range(1, len(parts)):
-        name, _, rest = parts[index].partition("}")
-        parts[index] = rctx.getenv(name.removesuffix("?"), "") + rest
-    return "".join(parts)
-
 def _npm_settings(rctx):
-    """The user's `.npmrc`, overridden by the workspace's and then by the environment, as in npm."""
+    """The user's `.npmrc`, overridden by the workspace's, the lock file's and the environment."""
     home = rctx.getenv("HOME")
     user_file = rctx.getenv("NPM_CONFIG_USERCONFIG") or (home and home + "/.npmrc")
+    paths = [rctx.path(user_file)] if user_file else []
+    paths += [rctx.workspace_root.get_child(folder, ".npmrc") for folder in ["", rctx.attr.lockfile_folder]]
     settings = {}
-    for path in ([rctx.path(user_file)] if user_file else []) + [rctx.workspace_root.get_child(".npmrc")]:
-        rctx.watch(path)
-        for line in rctx.read(path).splitlines() if path.exists else []:
-            key, equals, value = line.partition("=")
-            if equals and not key.lstrip().startswith(("#", ";")):
-                settings[key.strip()] = value.strip().strip("\"'")
+    for path in paths:
+        settings |= read_npmrc(rctx, path)
     registry = rctx.getenv("npm_config_registry") or rctx.getenv("NPM_CONFIG_REGISTRY")
     return settings | ({"registry": registry} if registry else {})
 
@@ -37,6 +31,7 @@ npm_registry = repository_rule(
 )
 
 REGISTRY_ATTRS = {
+    "lockfile_folder": attr.string(doc = "Where the lock file is, from the workspace's root."),
     "package": attr.string(doc = "The package's name in the registry."),
     "registry": attr.label(doc = "The file that `npm_registry` writes."),
     "resolved": attr.string(doc = "The URL that a lock file gives."),
@@ -46,7 +41,7 @@ REGISTRY_ATTRS = {
 def _urls(rctx, settings):
     package, resolved = rctx.attr.package, rctx.attr.resolved
     path = "/{}/-/{}-{}.tgz".format(package, package.rpartition("/")[2], rctx.attr.version)
-    if resolved and not resolved.endswith(path):
+    if resolved and not resolved.replace("%2f", "/").replace("%2F", "/").endswith(path):
         return [resolved]
     registry = settings.get(package.partition("/")[0] + ":registry") or settings.get("registry")
     if not registry and not resolved:
@@ -54,19 +49,38 @@ def _urls(rctx, settings):
         if not registry:
             fail(("no npm registry is known for {}; install npm and run `bazel fetch --configure --force`, " +
                   "or put registry=<URL> in the workspace's .npmrc").format(package))
-    urls = [_expand_variables(rctx, registry).rstrip("/") + path] if registry else []
+    urls = [registry.rstrip("/") + path] if registry else []
     return urls + ([resolved] if resolved and resolved not in urls else [])
 
-def _auth(rctx, settings, urls):
-    auth = {}
+def _decode_base64(text):
+    """Gives ASCII text, which is all that Starlark can make from numbers."""
+    decoded = ""
+    bits, count = 0, 0
+    for digit in text.rstrip("=").elems():
+        bits, count = bits << 6 | BASE64_DIGITS.find(digit), count + 6
+        if count >= 8:
+            count -= 8
+            decoded += json.decode('"\\u00%x%x"' % (bits >> count + 4, bits >> count & 15))
+            bits &= (1 << count) - 1
+    return decoded
 
-    # The longest prefix comes last, and wins.
-    for key in sorted(settings, key = len):
-        prefix = key.removesuffix(":_authToken")
-        for url in urls:
-            if prefix != key and url.partition(":")[2].startswith(prefix.rstrip("/") + "/"):
-                token = _expand_variables(rctx, settings[key])
-                auth[url] = {"password": token, "pattern": "Bearer <password>", "type": "pattern"}
+def _credentials(settings, prefix):
+    token, basic = settings.get(prefix + "_authToken"), settings.get(prefix + "_auth")
+    if token or basic:
+        return {"password": token or basic, "pattern": ("Bearer" if token else "Basic") + " <password>", "type": "pattern"}
+    login, password = settings.get(prefix + "username"), settings.get(prefix + "_password")
+    return {"login": login, "password": _decode_base64(password), "type": "basic"} if login and password else None
+
+def _auth(settings, urls):
+    """As in npm, a URL gets the credentials of its longest prefix that has some."""
+    auth = {}
+    for url in urls:
+        segments = url.partition("://")[2].split("/")
+        for count in range(1, len(segments)):
+            prefix = "//" + "/".join(segments[:count])
+            found = _credentials(settings, prefix + "/:") or _credentials(settings, prefix + ":")
+            if found:
+                auth[url] = found
     return auth
 
 def download_package(rctx, output, **checksum):
@@ -79,4 +93,4 @@ def download_package(rctx, output, **checksum):
     """
     settings = _npm_settings(rctx)
     urls = _urls(rctx, settings)
-    rctx.download(urls, output, auth = _auth(rctx, settings, urls), **checksum)
+    rctx.download(urls, output, auth = _auth(settings, urls), **checksum)
