@@ -9,6 +9,13 @@ argus_test(name = "tests", srcs = glob(["*.test.ts"]), deps = [":cart"])
 def _join(*parts) -> str:
     return "/".join([part for part in parts if part])
 
+_TARGET_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_,.=-/~@!+$"
+
+def _target_name(path: str) -> str:
+    """Buck2 refuses brackets, spaces and all that is not ASCII. The hash keeps two such names apart."""
+    allowed = "".join([each if each in _TARGET_CHARACTERS else "_" for each in path.elems()])
+    return path if allowed == path else "%s-%x" % (allowed, hash(path) & 0xffffffff)
+
 def _tree_path(ctx: AnalysisContext, file: Artifact) -> str:
     return _join((file.owner or ctx.label).package, file.short_path)
 
@@ -175,7 +182,7 @@ def argus_test(name: str, srcs: list[str], deps: list[str] = [], config: str | N
         env: Variables for `process.env`.
         labels: Labels for the test runner.
     """
-    tests = {_join(name, src): src for src in srcs}
+    tests = {_join(name, _target_name(src)): src for src in srcs}
     _argus_suite(
         name = name,
         srcs = srcs,

@@ -1,7 +1,7 @@
 """The test target of one file."""
 
 load(":argus_suite.bzl", "SuiteInfo")
-load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "test_words", "write_launcher")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "suite_files", "test_words", "write_launcher")
 
 visibility("//rules/...")
 
@@ -11,8 +11,8 @@ def _argus_file_test_impl(ctx):
     words += ["--update-command", ctx.attr.update_command]
     command = 'exec {} "$@"'.format(shell_line(ctx, words))
     return [
-        write_launcher(ctx, suite, [command], words),
-        RunEnvironmentInfo(environment = ctx.attr.env, inherited_environment = ctx.attr.env_inherit),
+        write_launcher(ctx, [command], words, suite_files(suite)),
+        RunEnvironmentInfo(environment = suite.env | ctx.attr.env, inherited_environment = ctx.attr.env_inherit),
         coverage_common.instrumented_files_info(ctx, dependency_attributes = ["suite"]),
     ]
 

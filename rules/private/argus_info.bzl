@@ -1,5 +1,7 @@
 """What a target adds to the tree of files that imports are resolved in."""
 
+load("@argus_js//:providers.bzl", "JsInfo")
+
 visibility("//rules/...")
 
 ArgusInfo = provider(
@@ -12,14 +14,22 @@ ArgusInfo = provider(
     },
 )
 
+# The last is the name that rules_js 1 has for `npm_sources`.
+_JS_INFO_FIELDS = ["transitive_sources", "npm_sources", "transitive_npm_linked_package_files"]
+
+def _rules_js_files(target):
+    """rules_js keeps what a target depends on in `JsInfo`, and only its `data` in runfiles."""
+    if not JsInfo or JsInfo not in target:
+        return []
+    return [getattr(target[JsInfo], field) for field in _JS_INFO_FIELDS if hasattr(target[JsInfo], field)]
+
 def _info_of(target):
     if ArgusInfo in target:
         return target[ArgusInfo]
 
-    # Other rulesets, rules_js among them, keep their transitive files in runfiles.
     default = target[DefaultInfo]
     runfiles = [default.default_runfiles.files] if default.default_runfiles else []
-    files = depset(transitive = [default.files] + runfiles)
+    files = depset(transitive = [default.files] + runfiles + _rules_js_files(target))
     return ArgusInfo(files = files, inputs = files, links = depset(), placed = depset())
 
 def argus_info(*, files = [], placed = [], links = [], deps = []):
@@ -34,16 +44,19 @@ def argus_info(*, files = [], placed = [], links = [], deps = []):
     Returns:
         An `ArgusInfo`.
     """
-    infos = [_info_of(dep) for dep in deps]
-    return ArgusInfo(
-        files = depset(files, transitive = [info.files for info in infos]),
-        inputs = depset(
-            files + [each.file for each in placed],
-            transitive = [info.inputs for info in infos],
-        ),
-        links = depset(links, transitive = [info.links for info in infos]),
-        placed = depset(placed, transitive = [info.placed for info in infos]),
+    own = ArgusInfo(
+        files = depset(files),
+        inputs = depset(files + [each.file for each in placed]),
+        links = depset(links),
+        placed = depset(placed),
     )
+    return merge_infos([_info_of(dep) for dep in deps] + [own])
+
+def merge_infos(infos):
+    return ArgusInfo(**{
+        field: depset(transitive = [getattr(info, field) for info in infos])
+        for field in ["files", "inputs", "links", "placed"]
+    })
 
 def run_time_part(info, data):
     """What a running test may ask for: the packages, and the `data` of its suite.

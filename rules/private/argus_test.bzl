@@ -1,9 +1,12 @@
 """A suite of test files."""
 
+load(":argus_check.bzl", "declare_test_files")
 load(":argus_file_test.bzl", "argus_file_test")
+load(":argus_project.bzl", "prelude_of")
 load(":argus_suite.bzl", "argus_suite")
-load(":engine_flag.bzl", "ENGINES", "check_engine")
-load(":paths.bzl", "join", "parent")
+load(":engine_flag.bzl", "check_engine")
+load(":macros.bzl", "NODE", "by_engine", "helper_attrs", "hermes_of", "path_of", "snapshots_beside")
+load(":paths.bzl", "join")
 load(":snapshot_updater.bzl", "snapshot_updater")
 
 visibility("//rules/...")
@@ -12,26 +15,6 @@ _PRESETS = {
     "@react-native/jest-preset": Label("//rules/presets:react-native-jest-preset.json"),
     "react-native": Label("//rules/presets:react-native.json"),
 }
-
-# Attributes of every rule, which the helper targets need in order to build where the tests do.
-_SHARED_ATTRS = ["compatible_with", "exec_compatible_with", "target_compatible_with"]
-
-_HERMES = {engine: Label("//rules/private/toolchains:hermes_" + engine) for engine in ENGINES}
-
-def _hermes(engine):
-    if engine:
-        return _HERMES[engine]
-    return select({Label(":engine_is_" + each): hermes for each, hermes in _HERMES.items()})
-
-def _path_of(src):
-    label = native.package_relative_label(src)
-    is_local = label == native.package_relative_label(":" + label.name)
-    return join("" if is_local else label.package, label.name)
-
-def _snapshots_beside(srcs):
-    # A `**` would walk node_modules and Bazel's own symlinks.
-    patterns = {join(parent(_path_of(src)), "__snapshots__/*.snap"): None for src in srcs}
-    return [":" + file for file in native.glob(patterns.keys(), allow_empty = True)]
 
 def argus_test(
         name,
@@ -48,6 +31,8 @@ def argus_test(
         pinned_release = "",
         release = False,
         env = {},
+        project = None,
+        node = False,
         **kwargs):
     """Declares a test target for each file, a `test_suite` of them, and `<name>_update_snapshots`.
 
@@ -73,10 +58,12 @@ def argus_test(
         snapshots: The `.snap` files. By default, those in the `__snapshots__` folders beside `srcs`.
         engine: `"legacy"` or `"v1"`, or a list of them for a suite `<name>_<engine>` on each.
             By default, the value of `--@rules_argus//rules:engine`.
-        pinned_release: The Hermes release that the app ships. An older VM that stands in for it
-            gets the built-ins that it lacks.
+        pinned_release: The Hermes release that the app ships. By default, the one that the
+            `react-native` in `deps` pins.
         release: Compile all code with the optimiser, as a shipped app is. Any edit reruns every file.
         env: Variables for `process.env`.
+        project: An `argus_project`, whose config and prelude the suite shares with others.
+        node: Whether a file that is not in that prelude needs the project's `tools`.
         **kwargs: The common attributes of tests, such as `size`, `tags` and `shard_count`.
     """
     where = "argus_test({})".format(repr(name))
@@ -87,8 +74,13 @@ def argus_test(
               "and name it in config").format(where, _PRESETS.keys()))
     if preset and config:
         fail(where + ": config already holds the project's preset; remove preset")
+    if project and (config or preset or setup_files or setup_files_after_env or aliases or release):
+        fail(where + ": project sets the config and the prelude; remove config, preset, setup_files, " +
+             "setup_files_after_env, aliases and release")
+    if node and not project:
+        fail(where + ": node runs the tools of an argus_project; name one in project")
     if snapshots == None:
-        snapshots = _snapshots_beside(srcs)
+        snapshots = snapshots_beside(srcs)
 
     suites = {name: engine}
     if type(engine) == "list":
@@ -96,8 +88,9 @@ def argus_test(
     if not suites:
         fail(where + ": engine is an empty list")
 
-    helper_attrs = {key: kwargs[key] for key in _SHARED_ATTRS if key in kwargs}
-    helper_attrs |= {"tags": ["manual"], "testonly": True}
+    helper = helper_attrs(kwargs)
+    if project:
+        declare_test_files(name, srcs, project, on_node = False)
 
     # A test_suite's tags filter its tests, so it takes only the one that wildcards look at.
     suite_attrs = {
@@ -122,12 +115,16 @@ def argus_test(
             snapshots = snapshots,
             pinned_release = pinned_release,
             release = release,
-            hermes = _hermes(suite_engine),
-            exec_hermes = _hermes(suite_engine),
+            project = project,
+            prelude = by_engine(suite_engine, lambda each: prelude_of(project, each)) if project else None,
+            hermes = by_engine(suite_engine, hermes_of),
+            exec_hermes = by_engine(suite_engine, hermes_of),
+            node = NODE if node else None,
+            exec_node = NODE if node else None,
             visibility = ["//visibility:private"],
-            **helper_attrs
+            **helper
         )
-        tests = {join(suite_name, _path_of(src)): src for src in srcs}
+        tests = {join(suite_name, path_of(src)): src for src in srcs}
         if len(tests) != len(srcs):
             fail(where + ": two entries of srcs have the same path; give each its own argus_test")
         for test_name, src in tests.items():
@@ -148,5 +145,5 @@ def argus_test(
         suite = suites.keys()[0] + ".linked",
         env = env,
         visibility = kwargs.get("visibility"),
-        **helper_attrs
+        **helper
     )

@@ -1,4 +1,4 @@
-"""The shell scripts that start `argus-test`. Every word in them is quoted."""
+"""The shell scripts that start the tools in a test. Every word in them is quoted."""
 
 load(":paths.bzl", "plain_name", "runfiles_path")
 
@@ -13,10 +13,10 @@ def _quote(text):
     return "'" + text.replace("'", "'\\''") + "'"
 
 # Stands, among words, for the folder from which the short path of a File starts.
-_RUNFILES_ROOT = struct()
+RUNFILES_ROOT = struct()
 
 def _shell_word(ctx, word):
-    if word == _RUNFILES_ROOT:
+    if word == RUNFILES_ROOT:
         return '"$runfiles"/' + _quote(ctx.workspace_name)
     if type(word) == "File":
         return '"$runfiles"/' + _quote(runfiles_path(ctx, word))
@@ -38,8 +38,8 @@ def test_words(ctx, suite, test):
         A list of strings and Files.
     """
     tools = ctx.attr._tools[platform_common.ToolchainInfo]
-    words = [tools.test, "--bundler", tools.bundle, "--inputs-base", _RUNFILES_ROOT]
-    words += ["--inputs", suite.answers.inputs, "--runtime-inputs", suite.answers.runtime_inputs]
+    words = [tools.test, "--bundler", tools.bundle, "--inputs-base", RUNFILES_ROOT]
+    words += suite.answers.words
     words += ["--hermes", suite.hermes.binary, "--engine", suite.engine]
     words += ["--prelude", suite.prelude, "--prelude-map", suite.prelude_map]
     words += ["--bundle", test.bundle]
@@ -51,14 +51,18 @@ def test_words(ctx, suite, test):
         words += ["--coverage-maps", test.coverage_maps]
     return words
 
-def write_launcher(ctx, suite, commands, words):
+def suite_files(suite):
+    """What the words of `test_words` lead to."""
+    return depset(transitive = [suite.hermes.files, suite.answers.files])
+
+def write_launcher(ctx, commands, words, other_files):
     """Writes the rule's executable.
 
     Args:
         ctx: The context of a rule with `LAUNCHER_ATTRS`.
-        suite: A `SuiteInfo`.
         commands: Lines of shell.
         words: The words in those lines. The Files among them become runfiles.
+        other_files: A depset of further runfiles.
 
     Returns:
         A `DefaultInfo`.
@@ -75,5 +79,5 @@ def write_launcher(ctx, suite, commands, words):
     files = [word for word in words if type(word) == "File"]
     return DefaultInfo(
         executable = launcher,
-        runfiles = ctx.runfiles(files, transitive_files = depset(transitive = [suite.hermes.files, suite.answers.files])),
+        runfiles = ctx.runfiles(files, transitive_files = other_files),
     )

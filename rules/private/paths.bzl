@@ -7,6 +7,23 @@ _PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-"
 def join(*parts):
     return "/".join([part for part in parts if part and part != "."])
 
+def normalize(*parts):
+    """Joins paths and folds `.` and `..`. A path above the start keeps its `..`.
+
+    Args:
+        *parts: Relative paths.
+
+    Returns:
+        The path, which is empty for the start itself.
+    """
+    segments = []
+    for segment in "/".join(parts).split("/"):
+        if segment == ".." and segments and segments[-1] != "..":
+            segments.pop()
+        elif segment not in ["", "."]:
+            segments.append(segment)
+    return "/".join(segments)
+
 def parent(path):
     return path.rpartition("/")[0]
 

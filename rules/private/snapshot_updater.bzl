@@ -1,7 +1,7 @@
 """The target that writes a suite's snapshots to the source tree."""
 
 load(":argus_suite.bzl", "SuiteInfo")
-load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "test_words", "write_launcher")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "suite_files", "test_words", "write_launcher")
 
 visibility("//rules/...")
 
@@ -30,8 +30,8 @@ def _snapshot_updater_impl(ctx):
         ])
     commands = _PREAMBLE + [shell_line(ctx, words) + ' "$@" || status=$?' for words in runs]
     return [
-        write_launcher(ctx, suite, commands + ['exit "$status"'], [word for words in runs for word in words]),
-        RunEnvironmentInfo(environment = ctx.attr.env),
+        write_launcher(ctx, commands + ['exit "$status"'], [word for words in runs for word in words], suite_files(suite)),
+        RunEnvironmentInfo(environment = suite.env | ctx.attr.env),
     ]
 
 snapshot_updater = rule(

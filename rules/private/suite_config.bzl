@@ -49,3 +49,7 @@ def write_suite_config(ctx):
         "setupFilesAfterEnv": [_from_root_dir(root_dir, tree_path(file)) for file in ctx.files.setup_files_after_env],
     })
     return [aliases] + ctx.files.preset + ctx.files.config + [setup]
+
+def write_saved_config(ctx):
+    """The settings files of a rule that has only a `config`."""
+    return [ctx.file.config, _write_settings(ctx, "folder.json", {"rootDir": _root_dir(ctx)})]

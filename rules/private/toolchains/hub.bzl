@@ -2,7 +2,7 @@
 
 load("//rules/private:generated_repository.bzl", "generated_repository")
 
-visibility("private")
+visibility("//rules/...")
 
 PLATFORMS = {
     "{}-{}".format(os, cpu): [str(Label("@platforms//os:" + os)), str(Label("@platforms//cpu:" + cpu))]

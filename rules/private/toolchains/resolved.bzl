@@ -1,6 +1,6 @@
 """Targets that stand for the toolchain of their own configuration's platform.
 
-Hermes and the tools run in actions and in tests alike. A dependency with `cfg = "exec"` gets the
+Hermes, Node and the tools run in actions and in tests alike. A dependency with `cfg = "exec"` gets the
 ones for the execution platform and a plain one those for the target platform, from one registration.
 """
 
@@ -27,6 +27,11 @@ _HERMES_FIX = (
 
 resolved_hermes_legacy = _resolved("//rules:hermes_legacy_toolchain_type", "legacy Hermes", _HERMES_FIX)
 resolved_hermes_v1 = _resolved("//rules:hermes_v1_toolchain_type", "Hermes V1", _HERMES_FIX)
+resolved_node = _resolved(
+    "//rules:node_toolchain_type",
+    "Node",
+    "name one in MODULE.bazel with node.archive(...) or node.binary(...) from @rules_argus//rules:extensions.bzl",
+)
 resolved_tools = _resolved(
     "//rules:tools_toolchain_type",
     "build of the Argus tools",

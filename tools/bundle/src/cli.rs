@@ -1,12 +1,17 @@
 //! The `argus-bundle` action: from flags to files.
 
 mod answer;
+mod check;
 mod configs;
+mod jest;
 mod link;
+mod node_tools;
+mod pin;
 mod prelude_map;
 mod rehearsal;
 mod reserve;
 mod trees;
+mod unpack;
 
 use std::{
     fmt::Display,
@@ -18,7 +23,7 @@ use argus_files::{Store, read_bytes, read_format, read_text, write_atomic};
 use argus_transform::write_inline_snapshots;
 use clap::{Args, Parser};
 
-use self::{answer::AnswerArgs, link::LinkArgs};
+use self::{answer::AnswerArgs, check::CheckArgs, jest::JestArgs, link::LinkArgs};
 use crate::{compile::compile, declared_tree::ActionInputs, error::BundleError};
 
 /// Resolves, transforms and links test files into programs for Hermes.
@@ -33,6 +38,10 @@ pub enum Cli {
     Compile(CompileArgs),
     /// Write values into the inline snapshots of one source file.
     InlineSnapshots(InlineSnapshotsArgs),
+    /// Say whether a saved config is out of date, and whether a package's targets are its tests.
+    Check(CheckArgs),
+    /// Run test files under the project's Jest, in a copy of the declared files.
+    Jest(JestArgs),
 }
 
 #[derive(Args)]
@@ -70,12 +79,14 @@ pub struct InlineSnapshotsArgs {
     output: PathBuf,
 }
 
-/// `store` only saves time: the outputs are the same with any.
-pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<(), BundleError> {
+/// Gives the warnings to print. `store` only saves time: the outputs are the same with any.
+pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, BundleError> {
     let at = |path: &Path| action.base.join(path);
     match cli {
-        Cli::Link(arguments) => link::run(&arguments, store, action),
-        Cli::Answer(arguments) => answer::run(&arguments, store, action),
+        Cli::Link(arguments) => return link::run(&arguments, store, action),
+        Cli::Answer(arguments) => answer::run(&arguments, store, action)?,
+        Cli::Check(arguments) => check::run(&arguments)?,
+        Cli::Jest(arguments) => jest::run(&arguments)?,
         Cli::Compile(arguments) => {
             let vm = match arguments.vm {
                 Some(file) => read_format::<Vm>(&at(&file))?.path,
@@ -83,7 +94,7 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<(), BundleE
             };
             let bytecode =
                 compile(&at(&vm), read_text(&at(&arguments.source))?, arguments.release)?;
-            Ok(write_atomic(&at(&arguments.output), bytecode)?)
+            write_atomic(&at(&arguments.output), bytecode)?;
         }
         Cli::InlineSnapshots(InlineSnapshotsArgs { name, source, writes, output }) => {
             let invalid = |error: &dyn Display| BundleError::Usage(format!("{name}: {error}"));
@@ -91,7 +102,8 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<(), BundleE
                 serde_json::from_str(&read_text(&at(&writes))?).map_err(|it| invalid(&it))?;
             // `read_text` would drop a byte order mark.
             let source = String::from_utf8(read_bytes(&at(&source))?).map_err(|it| invalid(&it))?;
-            Ok(write_atomic(&at(&output), write_inline_snapshots(&name, &source, &writes)?)?)
+            write_atomic(&at(&output), write_inline_snapshots(&name, &source, &writes)?)?;
         }
     }
+    Ok(String::new())
 }

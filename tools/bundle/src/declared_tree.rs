@@ -7,7 +7,7 @@ mod archive;
 mod manifest;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs, io,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -197,6 +197,11 @@ impl DeclaredTree {
         errors.min().map_or(Ok(()), |why| Err(DeclaredTreeError::Archive(why.clone())))
     }
 
+    /// Where the declared files and tarballs are, from the action's folder, sorted.
+    pub(crate) fn input_paths(&self) -> BTreeSet<&Path> {
+        self.mounts.values().map(|mount| Path::new(&mount.path)).collect()
+    }
+
     /// The names of the files that were declared one by one.
     pub(crate) fn file_names(&self) -> impl Iterator<Item = &String> {
         let files = self.mounts.iter().filter(|(_, mount)| matches!(mount.content, Content::File));
@@ -305,9 +310,16 @@ impl SourceTree for DeclaredTree {
         } else {
             let segments = if specifier.starts_with('@') { 2 } else { 1 };
             let package = specifier.split('/').take(segments).collect::<Vec<_>>().join("/");
-            format!("add the target that provides it to `deps`, such as `@npm//:{package}`")
+            let owner = if self.inputs.are_of_running_test {
+                " of the suite's `argus_project` if it has one"
+            } else {
+                ""
+            };
+            format!("add the target that provides it to `deps`{owner}, such as `@npm//:{package}`")
         };
-        Some(format!("No declared dependency provides it: {fix}."))
+        Some(format!(
+            "No declared dependency provides it: {fix}. `argus sync` adds what the code imports by name."
+        ))
     }
 }
 

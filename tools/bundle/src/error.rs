@@ -15,6 +15,10 @@ pub enum BundleError {
     Declared(#[from] DeclaredTreeError),
     #[error(transparent)]
     Transform(#[from] argus_transform::TransformError),
+    #[error(transparent)]
+    Settings(#[from] argus_config::ConfigError),
+    #[error("cannot unpack the declared files into {}: {source}", folder.display())]
+    Unpack { folder: PathBuf, source: io::Error },
     #[error("in the config: {0}")]
     Pattern(#[from] PatternError),
     #[error("{option} in the config: {reason}")]

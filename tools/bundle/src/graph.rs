@@ -17,6 +17,7 @@ pub(crate) use crawl::Crawler;
 pub(crate) use harness::Harness;
 pub(crate) use modules::{Modules, Node};
 use polyfills::Polyfills;
+pub(crate) use polyfills::is_polyfill;
 use rayon::ThreadPool;
 pub(crate) use record::{Record, Records};
 

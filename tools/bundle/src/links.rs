@@ -42,6 +42,11 @@ pub(crate) enum Need {
 }
 
 impl Link {
+    /// The specifier as the module's source has it.
+    pub(crate) fn written(&self) -> &str {
+        self.specifier.trim_start_matches(FOR_TOOLING).trim_start_matches(FOR_APP)
+    }
+
     /// The modules that can run because of this link.
     pub(crate) fn reached(&self) -> impl Iterator<Item = &String> {
         self.target.iter().chain(&self.mock).filter(|_| self.need > Need::Name)
@@ -81,11 +86,13 @@ pub(crate) fn links_of(resolver: &Resolver<'_>, importer: &str, module: &Module)
 /// Whether the module may ask the host for what it does not spell out.
 pub(crate) fn may_ask(module: &Module) -> bool {
     module.requests.iter().any(|request| {
-        let name = request.specifier.strip_prefix("node:").unwrap_or(&request.specifier);
-        let is_file_system =
-            matches!(name, "fs" | "fs/promises") && request.kind == RequestKind::Load;
-        is_file_system || request.kind == RequestKind::Prefix
+        let reads_files = request.kind == RequestKind::Load && is_file_system(&request.specifier);
+        reads_files || request.kind == RequestKind::Prefix
     })
+}
+
+fn is_file_system(specifier: &str) -> bool {
+    matches!(specifier.trim_start_matches("node:"), "fs" | "fs/promises")
 }
 
 /// The links for one specifier.

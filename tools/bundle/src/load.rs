@@ -50,6 +50,8 @@ pub(crate) struct Loaded {
     /// Names the code, here and in the store.
     pub(crate) key: Digest,
     pub(crate) code: Arc<Code>,
+    /// Whether one of the project's tools compiled it.
+    pub(crate) is_from_node: bool,
 }
 
 pub(crate) struct Loader<'a> {
@@ -141,11 +143,12 @@ impl<'a> Loader<'a> {
         };
         let attempt = |prepared: &Prepared| {
             let key = Digest::of_json(&(self.key(name, content), prepared));
+            let is_from_node = matches!(prepared, Prepared::Compiled(_));
             if let Some(loaded) = self.stored(key, content) {
-                return Ok(loaded);
+                return Ok(Loaded { is_from_node, ..loaded });
             }
             let module = self.translate(name, text, prepared)?;
-            Ok(self.store(key, content, code_of(name, text, Ok(module))))
+            Ok(Loaded { is_from_node, ..self.store(key, content, code_of(name, text, Ok(module))) })
         };
         let prepared = preprocessor.prepare(&file)?;
         let error: TransformError = match attempt(&prepared) {
@@ -170,12 +173,17 @@ impl<'a> Loader<'a> {
     }
 
     fn stored(&self, key: Digest, content: Digest) -> Option<Loaded> {
-        Some(Loaded { content: Some(content), key, code: self.suite.store.get(key)? })
+        Some(Loaded {
+            content: Some(content),
+            key,
+            code: self.suite.store.get(key)?,
+            is_from_node: false,
+        })
     }
 
     fn store(&self, key: Digest, content: Digest, code: Code) -> Loaded {
         self.suite.store.put(key, &code);
-        Loaded { content: Some(content), key, code: Arc::new(code) }
+        Loaded { content: Some(content), key, code: Arc::new(code), is_from_node: false }
     }
 
     /// The code that `key` names, made again if the store has lost it.
@@ -263,6 +271,7 @@ fn unsettled(message: &str) -> Loaded {
         content: None,
         key: Digest::of(message),
         code: Arc::new(Code { module, source: None }),
+        is_from_node: false,
     }
 }
 

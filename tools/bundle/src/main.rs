@@ -14,10 +14,13 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[expect(clippy::print_stderr, reason = "this is where errors reach the user")]
+#[expect(clippy::print_stderr, reason = "this is where errors and warnings reach the user")]
 fn main() -> ExitCode {
     match start() {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(warnings) => {
+            eprint!("{warnings}");
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("error: {error}");
             Exit::Error.into()
@@ -25,15 +28,16 @@ fn main() -> ExitCode {
     }
 }
 
-fn start() -> Result<(), Box<dyn Error>> {
+fn start() -> Result<String, Box<dyn Error>> {
     let with_name = |arguments| [vec!["argus-bundle".to_owned()], arguments].concat();
     let first = env::args_os().nth(1).unwrap_or_default();
     if first == "--persistent_worker" {
         let store = Store::in_memory();
-        return Ok(worker::serve(io::stdin().lock(), io::stdout(), |arguments, inputs| {
+        worker::serve(io::stdin().lock(), io::stdout(), |arguments, inputs| {
             let cli = Cli::try_parse_from(with_name(arguments)).map_err(|it| it.to_string())?;
             run(cli, &store, inputs).map_err(|error| format!("error: {error}\n"))
-        })?);
+        })?;
+        return Ok(String::new());
     }
     // Bazel gives a worker's one-shot form its arguments in a file, one a line.
     let cli = match first.to_str().and_then(|first| first.strip_prefix('@')) {

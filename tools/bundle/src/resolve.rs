@@ -154,14 +154,16 @@ impl<'a> Resolver<'a> {
     }
 
     fn framework_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
-        // Our own modules get the real packages, so a substitute can load the one that it stands for.
+        let real = || {
+            let found = self.in_framework.resolve(names::parent(importer), specifier).ok()?;
+            Some(framework::name_of(&found.path().to_string_lossy()))
+        };
+        let substitute = || self.framework.substitute(specifier);
+        // Our own modules prefer the real package, so that a substitute can load what it stands for.
         let is_package = importer.contains("/node_modules/");
-        if let Some(substitute) = self.framework.substitute(specifier).filter(|_| is_package) {
-            return Ok(substitute);
-        }
         let found =
-            self.in_framework.resolve(names::parent(importer), specifier).map_err(|_| None)?;
-        Ok(framework::name_of(&found.path().to_string_lossy()))
+            if is_package { substitute().or_else(real) } else { real().or_else(substitute) };
+        found.ok_or(None)
     }
 
     fn project_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {

@@ -3,8 +3,10 @@
 mod changes;
 mod disk_graph;
 mod linked;
+mod outline;
 mod request_log;
 
 pub use changes::Places;
 pub use disk_graph::{DiskGraph, coverage_maps_of};
 pub use linked::Linked;
+pub use outline::{Import, ModuleOutline, Outline};

@@ -49,16 +49,17 @@ struct WorkResponse {
     request_id: i32,
 }
 
-/// Answers requests until `input` ends. It fails only when the streams themselves break.
+/// Answers requests until `input` ends, each with the text that its job gives.
+/// It fails only when the streams themselves break.
 pub fn serve(
     mut input: impl BufRead,
     output: impl Write + Send,
-    job: impl Fn(Vec<String>, &ActionInputs) -> Result<(), String> + Sync,
+    job: impl Fn(Vec<String>, &ActionInputs) -> Result<String, String> + Sync,
 ) -> io::Result<()> {
     let (output, archives) = (Mutex::new(output), ArchiveCache::default());
-    let respond = |request_id, outcome: Result<(), String>| {
+    let respond = |request_id, outcome: Result<String, String>| {
         let exit = if outcome.is_ok() { Exit::Passed } else { Exit::Error };
-        let text = outcome.err().unwrap_or_default();
+        let (Ok(text) | Err(text)) = outcome;
         let response = WorkResponse { exit_code: exit as i32, output: text, request_id };
         let mut output = output.lock().expect("nothing panics while holding the lock");
         output.write_all(&response.encode_length_delimited_to_vec())?;
@@ -89,8 +90,8 @@ pub fn serve(
 fn work(
     request: WorkRequest,
     archives: ArchiveCache,
-    job: impl Fn(Vec<String>, &ActionInputs) -> Result<(), String>,
-) -> Result<(), String> {
+    job: impl Fn(Vec<String>, &ActionInputs) -> Result<String, String>,
+) -> Result<String, String> {
     let text = |bytes| {
         String::from_utf8(bytes)
             .map_err(|error| format!("{} is not UTF-8", String::from_utf8_lossy(error.as_bytes())))
@@ -162,14 +163,14 @@ mod tests {
         request.encode_length_delimited_to_vec()
     }
 
-    fn echo(arguments: Vec<String>, _: &ActionInputs) -> Result<(), String> {
+    fn echo(arguments: Vec<String>, _: &ActionInputs) -> Result<String, String> {
         assert_ne!(arguments, ["panic"]);
         Err(arguments.into_iter().collect())
     }
 
     fn responses(
         stream: &[u8],
-        job: impl Fn(Vec<String>, &ActionInputs) -> Result<(), String> + Sync,
+        job: impl Fn(Vec<String>, &ActionInputs) -> Result<String, String> + Sync,
     ) -> Vec<(i32, String)> {
         let mut output = Vec::new();
         serve(stream, &mut output, job).unwrap();
@@ -189,7 +190,7 @@ mod tests {
         let stream = [request(1, b"a"), request(2, b"b")].concat();
         let answers = responses(&stream, |_, _| {
             both_running.wait();
-            Ok(())
+            Ok(String::new())
         });
         assert_eq!(answers, [(1, String::new()), (2, String::new())]);
     }
@@ -245,7 +246,7 @@ mod tests {
 
         #[test]
         fn a_broken_stream_ends_without_a_panic(stream in vec(any::<u8>(), 0..200)) {
-            if let Err(error) = serve(&*stream, io::sink(), |_, _| Ok(())) {
+            if let Err(error) = serve(&*stream, io::sink(), |_, _| Ok(String::new())) {
                 let expected = [io::ErrorKind::UnexpectedEof, io::ErrorKind::InvalidData];
                 prop_assert!(expected.contains(&error.kind()));
             }

@@ -138,4 +138,12 @@ async function assetRule(named) {
   return folder === undefined ? null : { testUriFrom: folder };
 }
 
-module.exports = { JEST_SUPPORTS, asBabelJest, assetRule, isBabelJest, transform };
+/**
+ * For a caller that wants to know what loading it reads.
+ * @param {Parameters<typeof loadTransformer>[0]} named
+ */
+async function prepareTransformer(named) {
+  await loadTransformer(named);
+}
+
+module.exports = { JEST_SUPPORTS, asBabelJest, assetRule, isBabelJest, prepareTransformer, transform };

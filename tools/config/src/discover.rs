@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, fs, io, path::Path};
 
 use argus_core::{
-    config::ProjectConfig,
+    config::{DiscoveryConfig, ProjectConfig},
     glob::Globs,
     names,
     pattern::{PathPatterns, ROOT_DIR},
@@ -25,6 +25,24 @@ pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, Conf
     let tests = Tests::new(config)?;
     let ignored = &config.discovery.test_path_ignore_patterns;
     find(root, config, ignored, |name| is_module(config, name) && tests.is_match(name))
+}
+
+/// Those of `names` that [`discover`] would find.
+pub fn tests_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<String>, ConfigError> {
+    let DiscoveryConfig { roots, test_path_ignore_patterns, module_path_ignore_patterns, .. } =
+        &config.discovery;
+    let tests = Tests::new(config)?;
+    let ignored = [&**test_path_ignore_patterns, module_path_ignore_patterns].concat();
+    let ignored = PathPatterns::in_project(&ignored, config)?;
+    let is_test = |name: &&String| {
+        let is_under =
+            |root: &String| !names::relative(&name_of(config, root), name).starts_with("../");
+        roots.iter().any(is_under)
+            && is_module(config, name)
+            && tests.is_match(name)
+            && !ignored.is_match(name)
+    };
+    Ok(names.iter().filter(is_test).cloned().collect())
 }
 
 /// The source files that `collectCoverageFrom` selects, whether or not a test loads them.

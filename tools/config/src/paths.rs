@@ -19,6 +19,11 @@ pub(crate) fn name(root: &Path, path: &Path) -> String {
     names::relative(&root.to_string_lossy(), &path.to_string_lossy())
 }
 
+/// Where Jest would be started for `folder`: the nearest one with a `package.json`.
+pub(crate) fn working_folder(folder: &Path) -> &Path {
+    folder.ancestors().find(|above| above.join("package.json").is_file()).unwrap_or(folder)
+}
+
 /// Rewrites the values of the project in one folder.
 #[derive(Clone, Copy)]
 pub(crate) struct Portable<'a>(pub(crate) &'a Path);

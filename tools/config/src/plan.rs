@@ -11,7 +11,7 @@ use crate::{paths::Portable, settings::PluginChoice};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Plan {
+pub struct Plan {
     /// As in Jest's `transform`, a file takes the first route that matches it.
     pub(crate) routes: Vec<Route>,
     /// The part of Jest's config that transformers are given.
@@ -82,8 +82,15 @@ pub(crate) struct Trigger {
 }
 
 impl Plan {
+    /// Whether Babel must be asked about every file, because its config treats some paths apart.
+    pub fn asks_about_every_file(&self) -> bool {
+        let depends_on_path =
+            |route: &Route| matches!(&route.treatment, Treatment::Babel(it) if it.depends_on_path);
+        self.routes.iter().any(depends_on_path)
+    }
+
     /// The Babel plugins and the transformers that may run in Node.
-    pub(crate) fn tools(&self) -> Vec<String> {
+    pub fn tools(&self) -> Vec<String> {
         let mut tools = Vec::new();
         for Route { transformer, treatment, .. } in &self.routes {
             match treatment {

@@ -2,6 +2,7 @@
 //! transformers, and leaves the rest to swc.
 
 mod profile;
+mod saved_plan;
 
 use std::{
     collections::HashMap,
@@ -20,6 +21,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::profile::{Matcher, Place};
+pub use self::saved_plan::NodeSetup;
 use crate::{
     ConfigError, Project,
     babel::Aliases,
@@ -41,7 +43,8 @@ struct ProjectTools {
     root: PathBuf,
     root_dir: String,
     folder: PathBuf,
-    host: Host,
+    /// Absent for a build action that has no Node.
+    host: Option<Host>,
 }
 
 pub(crate) fn project(
@@ -50,31 +53,49 @@ pub(crate) fn project(
     plan: Plan,
     config: ProjectConfig,
 ) -> Result<Project, ConfigError> {
-    let tools = plan.tools();
     if plan.routes.is_empty() {
-        return Ok(Project { config, tools, ..Project::default() });
+        return Ok(Project { config, ..Project::default() });
     }
-    let root = reader.root.to_string_lossy();
-    let compile = |patterns: &[String]| PathPatterns::under(&root, patterns, &config.root_dir);
-    let route_files = plan.routes.iter().map(|route| compile(std::slice::from_ref(&route.pattern)));
     let transformers: Vec<_> = plan.routes.iter().map(|route| &route.transformer).collect();
     let topic = Digest::of_json(&(folder.to_string_lossy(), transformers)).to_string();
-    let preprocessor = ProjectTools {
-        route_files: route_files.collect::<Result<_, PatternError>>()?,
-        ignored: compile(&config.transform.ignore_patterns)?,
-        aliases: Aliases::new(&plan, &config.resolve)?,
-        matchers: Mutex::default(),
-        root: reader.root.clone(),
-        root_dir: config.root_dir.clone(),
-        folder: folder.into(),
-        host: Host::new(&reader.store, &reader.working_folder, &topic, &reader.env)
-            .with_handover(reader.handover.clone()),
-        plan,
-    };
-    Ok(Project { config, tools, preprocessor: Some(Arc::new(preprocessor)), ..Project::default() })
+    let host = Host::new(&reader.store, &reader.working_folder, &topic, &reader.env)
+        .with_handover(reader.handover.clone());
+    let seen_root = reader.root.to_string_lossy();
+    let tools = ProjectTools::new(&plan, &config, &seen_root, &reader.root, Some(host))?;
+    Ok(Project {
+        config,
+        plan: Some(plan),
+        preprocessor: Some(Arc::new(tools)),
+        ..Project::default()
+    })
 }
 
 impl ProjectTools {
+    /// Patterns see a file under `seen_root`, and Node finds it under `root`.
+    fn new(
+        plan: &Plan,
+        config: &ProjectConfig,
+        seen_root: &str,
+        root: &Path,
+        host: Option<Host>,
+    ) -> Result<Self, PatternError> {
+        let compile =
+            |patterns: &[String]| PathPatterns::under(seen_root, patterns, &config.root_dir);
+        let route_files =
+            plan.routes.iter().map(|route| compile(std::slice::from_ref(&route.pattern)));
+        Ok(Self {
+            plan: plan.clone(),
+            route_files: route_files.collect::<Result<_, _>>()?,
+            ignored: compile(&config.transform.ignore_patterns)?,
+            aliases: Aliases::new(plan, &config.resolve)?,
+            matchers: Mutex::default(),
+            root: root.into(),
+            root_dir: config.root_dir.clone(),
+            folder: paths::absolute(root, &config.root_dir),
+            host,
+        })
+    }
+
     fn route_of(&self, name: &str) -> Option<&Route> {
         let index = self.route_files.iter().position(|files| files.is_match(name))?;
         Some(&self.plan.routes[index])
@@ -88,7 +109,8 @@ impl ProjectTools {
     }
 
     fn ask<T: DeserializeOwned>(&self, question: &Value) -> Result<T, String> {
-        let answer = self.host.ask(question).map_err(|error| error.to_string())?;
+        let host = self.host.as_ref().ok_or("there is no Node")?;
+        let answer = host.ask(question).map_err(|error| error.to_string())?;
         serde_json::from_value(answer).map_err(|error| error.to_string())
     }
 
@@ -136,11 +158,11 @@ impl ProjectTools {
 
 impl Preprocessor for ProjectTools {
     fn identity(&self) -> Digest {
-        Digest::of_json(&(&self.plan, self.host.identity()))
+        Digest::of_json(&(&self.plan, self.host.as_ref().map(Host::identity)))
     }
 
     fn inputs(&self) -> ToolInputs {
-        self.host.inputs().paths()
+        self.host.as_ref().map(|host| host.inputs().paths()).unwrap_or_default()
     }
 
     fn prepare(&self, file: &SourceFile) -> Result<Prepared, String> {

@@ -33,13 +33,13 @@ pub(crate) struct Reader {
     pub(crate) handover: Handover,
     evaluator: Evaluator,
     files: BTreeSet<PathBuf>,
+    read_files: BTreeSet<PathBuf>,
     warnings: Vec<String>,
 }
 
 impl Reader {
     pub(crate) fn new(store: &Store, folder: &Path, topic: &str) -> Self {
-        let holds_manifest = |above: &&Path| above.join("package.json").is_file();
-        let working_folder = folder.ancestors().find(holds_manifest).unwrap_or(folder);
+        let working_folder = paths::working_folder(folder);
         Self {
             store: store.clone(),
             root: folder.into(),
@@ -55,6 +55,7 @@ impl Reader {
             ),
             handover: Handover::default(),
             files: BTreeSet::new(),
+            read_files: BTreeSet::new(),
             warnings: Vec::new(),
         }
     }
@@ -75,6 +76,7 @@ impl Reader {
 
     pub(crate) fn json(&mut self, path: &Path) -> Result<Value, ConfigError> {
         self.files.insert(path.into());
+        self.read_files.insert(path.into());
         parse_json(&self.display(path), argus_files::read_text(path)?)
     }
 
@@ -134,9 +136,10 @@ impl Reader {
     }
 
     /// The warnings, and the paths that the load rests on.
-    pub(crate) fn finish(mut self) -> (Vec<String>, ToolInputs) {
+    pub(crate) fn finish(self) -> (Vec<String>, ToolInputs) {
         let mut inputs = self.evaluator.finish(&self.handover);
         inputs.files.extend(self.files);
+        inputs.read_files.extend(self.read_files);
         (self.warnings, inputs)
     }
 }

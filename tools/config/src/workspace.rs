@@ -1,13 +1,16 @@
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use argus_core::{
     config::ProjectConfig,
     format,
     ports::{Preprocessor, ToolInputs},
 };
-use serde::Serialize;
 
-use crate::{GlobalHooks, JestResolver, Settings};
+use crate::{
+    GlobalHooks, JestResolver, Settings,
+    plan::Plan,
+    saved::{self, Extras, SavedConfig},
+};
 
 /// All that the config files say about one run.
 #[derive(Clone)]
@@ -26,8 +29,8 @@ pub struct Workspace {
 pub struct Project {
     pub config: ProjectConfig,
     pub preprocessor: Option<Arc<dyn Preprocessor>>,
-    /// The Babel plugins and Jest transformers that `preprocessor` runs.
-    pub tools: Vec<String>,
+    /// What `preprocessor` follows.
+    pub plan: Option<Plan>,
     pub resolver: Option<Arc<JestResolver>>,
     /// The module that says where snapshot files are, as a portable specifier.
     pub snapshot_resolver: Option<String>,
@@ -60,20 +63,8 @@ impl Workspace {
     /// What `--showConfig` prints: an `argus-config` document, or a list of them for several
     /// projects. It holds no path of this machine.
     pub fn portable_json(&self) -> String {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Document<'a, T> {
-            #[serde(flatten)]
-            config: T,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            snapshot_resolver: Option<&'a str>,
-        }
-        let configs: Vec<_> = self.projects.iter().map(Project::portable_config).collect();
-        let documents = self.projects.iter().zip(&configs).map(|(project, config)| Document {
-            config: format::tagged(config),
-            snapshot_resolver: project.snapshot_resolver.as_deref(),
-        });
-        let documents: Vec<_> = documents.collect();
+        let documents: Vec<_> = self.projects.iter().map(|project| self.saved(project)).collect();
+        let documents: Vec<_> = documents.iter().map(format::tagged).collect();
         match documents.as_slice() {
             [only] => serde_json::to_string_pretty(only),
             all => serde_json::to_string_pretty(all),
@@ -81,24 +72,47 @@ impl Workspace {
         .expect("configs have string keys only")
     }
 
+    /// One of the projects, as a build system is given it.
+    pub fn saved(&self, project: &Project) -> SavedConfig {
+        let folder = self.root.join(&project.config.root_dir);
+        SavedConfig {
+            config: project.portable_config(),
+            extras: Extras {
+                snapshot_resolver: project.snapshot_resolver.clone(),
+                needs_jest: project.environment.needs_node.clone(),
+                plan: project.plan.clone(),
+                saved_from: saved::origins(&self.root, &folder, &self.config_inputs),
+            },
+        }
+    }
+
     /// What a run from [`Self::portable_json`] would go without.
     pub fn portability_warnings(&self) -> Vec<String> {
-        let tools = self.projects.iter().flat_map(|project| &project.tools);
+        let tools =
+            self.projects.iter().filter_map(|project| project.plan.as_ref()).flat_map(Plan::tools);
         let tools = tools.map(|tool| format!("`{tool}` runs in Node"));
-        let resolvers = self.projects.iter().filter_map(|project| project.resolver.as_ref());
-        let resolvers =
-            resolvers.filter(|it| !it.rules().is_some_and(|rules| rules.are_complete()));
-        let tools = tools
-            .chain(resolvers.map(|it| format!("`resolver` ({}) has rules of its own", it.name)));
         let variables = self.settings.env.keys().map(|name| format!("the config sets `{name}`"));
         let environments = self.projects.iter().map(|project| &project.environment);
         let environments = environments.filter(|environment| environment.needs_node.is_some());
         let environments =
             environments.map(|it| format!("the project of `{}` needs Jest", it.name));
-        tools
-            .chain(variables)
-            .chain(environments)
-            .map(|fact| format!("{fact}, which this JSON cannot hold"))
+        let facts: BTreeSet<_> = tools.chain(variables).chain(environments).collect();
+        let warnings =
+            facts.iter().map(|fact| format!("{fact}, which this JSON does not do by itself"));
+        warnings.chain(self.resolver_warnings()).collect()
+    }
+
+    /// A build action has only the rules that could be worked out from a `resolver`.
+    pub fn resolver_warnings(&self) -> Vec<String> {
+        let resolvers = self.projects.iter().filter_map(|project| project.resolver.as_ref());
+        resolvers
+            .filter(|it| !it.rules().is_some_and(|rules| rules.are_complete()))
+            .map(|it| {
+                format!(
+                    "`resolver` ({}) has rules of its own, which a saved config cannot hold",
+                    it.name
+                )
+            })
             .collect()
     }
 }

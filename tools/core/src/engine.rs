@@ -4,7 +4,10 @@ use std::{fmt, path::PathBuf, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::Format;
+use crate::{format::Format, pins::Pin};
+
+/// The only VM that is published as a binary.
+const DEFAULT_RELEASE: &str = "0.12.0";
 
 /// Legacy Hermes stopped at this bytecode version. Anything newer is V1.
 const LAST_LEGACY_BYTECODE: u32 = 96;
@@ -72,6 +75,23 @@ impl VmInfo {
             bytecode_version,
             source: source.to_owned(),
             pinned_release: None,
+        })
+    }
+
+    /// Says that this VM is not the pinned one, where its own `--version` shows that. A source
+    /// build does not know its release, so only its engine can tell.
+    pub fn stand_in_warning(&self) -> Option<String> {
+        let pinned = self.pinned_release.as_ref()?;
+        let pin = Pin::from_tag(&format!("hermes-v{pinned}"));
+        let pinned_engine = pin.map_or(EngineKind::Legacy, |pin| pin.engine);
+        let is_default_vm = self.release == DEFAULT_RELEASE && *pinned != self.release;
+        (is_default_vm || pinned_engine != self.engine).then(|| {
+            format!(
+                "the app ships Hermes {pinned} ({pinned_engine}), but the VM is Hermes {} ({}). To \
+                 build the pinned one, run `argus provision --provision --pack DIR`, and name it \
+                 in the Hermes toolchain",
+                self.release, self.engine
+            )
         })
     }
 }

@@ -22,6 +22,8 @@ pub struct TestBundle {
     pub path: String,
     pub display_name: Option<String>,
     pub root_dir: String,
+    /// The Hermes release that the declared `react-native` ships. Only a link action fills it in.
+    pub pinned_release: Option<String>,
     /// Stands where the nonce goes in the prelude that this bundle was linked against.
     pub placeholder: Nonce,
     pub config: RuntimeConfig,

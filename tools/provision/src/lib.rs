@@ -27,5 +27,5 @@ pub use command::ProvisionArgs;
 pub use doctor::doctor;
 pub use error::ProvisionError;
 pub use host::{Host, home};
-pub use react_native::pinned_release;
 pub use runtime::runtime_packages;
+pub use workspaces::package_folders;

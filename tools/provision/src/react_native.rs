@@ -28,12 +28,6 @@ struct Package {
     version: String,
 }
 
-/// The Hermes release that the project's React Native ships by default.
-pub fn pinned_release(project: &Path) -> Result<Option<String>> {
-    let found = ReactNative::find(project, &[])?;
-    Ok(found.and_then(|it| Some(it.pins.shipped()?.release.to_string())))
-}
-
 /// Looks where Node would, so a hoisted install is found.
 fn installed_for(folder: &Path) -> Option<PathBuf> {
     let mut candidates = folder.ancestors().map(|ancestor| ancestor.join(PACKAGE));

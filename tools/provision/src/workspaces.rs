@@ -14,7 +14,7 @@ const MAX_DEPTH: usize = 4;
 
 /// The folders that the workspace at `root` names, sorted. The package manager reports a file that
 /// cannot be read, so here it names nothing.
-pub(crate) fn package_folders(root: &Path) -> Vec<PathBuf> {
+pub fn package_folders(root: &Path) -> Vec<PathBuf> {
     let patterns: Vec<String> = [in_package_json(root), in_pnpm_workspace(root)]
         .into_iter()
         .flatten()

@@ -28,6 +28,14 @@ pub struct AnswerArgs {
     /// The folder from which the paths in those manifests start
     #[arg(long, value_name = "DIR")]
     inputs_base: Option<PathBuf>,
+
+    /// The Node that compiles an answer which needs the project's Babel
+    #[arg(long, value_name = "PATH", requires = "tool_inputs")]
+    node: Option<PathBuf>,
+
+    /// A manifest of the files that this Node sees
+    #[arg(long, value_name = "FILE", requires = "node")]
+    tool_inputs: Option<PathBuf>,
 }
 
 pub(crate) struct BundlerCommand<'a> {
@@ -46,16 +54,22 @@ impl BundlerCommand<'_> {
         let misses_file = folder.path().join("misses.json");
         write_format(&bundle_file, bundle)?;
         fs::write(&misses_file, serde_json::to_vec(misses)?)?;
-        let AnswerArgs { bundler, inputs, runtime_inputs, inputs_base } = self.arguments;
+        let AnswerArgs { bundler, inputs, runtime_inputs, inputs_base, node, tool_inputs } =
+            self.arguments;
         let program = match bundler {
             Some(program) => program.clone(),
             None => std::env::current_exe()?.with_file_name("argus-bundle"),
         };
         let mut command = Command::new(&program);
         command.arg("answer").arg("--prelude-map").arg(self.prelude_map);
-        let trees =
-            [("--inputs", inputs), ("--runtime-inputs", runtime_inputs), ("--base", inputs_base)];
-        for (flag, path) in trees {
+        let paths = [
+            ("--inputs", inputs),
+            ("--runtime-inputs", runtime_inputs),
+            ("--base", inputs_base),
+            ("--node", node),
+            ("--tool-inputs", tool_inputs),
+        ];
+        for (flag, path) in paths {
             if let Some(path) = path {
                 command.arg(flag).arg(std::path::absolute(path)?);
             }

@@ -52,7 +52,7 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     pub vm: Option<PathBuf>,
 
-    /// With --hermes, the Hermes release that the app ships
+    /// With --hermes, the Hermes release that the app ships. By default, the one that `link` found
     #[arg(long, value_name = "RELEASE", conflicts_with = "vm")]
     pub pinned_release: Option<String>,
 
@@ -103,7 +103,11 @@ impl InputArgs {
         cancel: &Cancel,
     ) -> Result<FileResult, RunError> {
         let bundle: TestBundle = read_format(&self.bundle)?;
-        let runner = Runner::new(&self.load_vm()?, &read_bytes(&self.prelude)?, bundle.placeholder)
+        let mut vm = self.load_vm()?;
+        if self.vm.is_none() {
+            vm.info.pinned_release = self.pinned_release.clone().or(bundle.pinned_release.clone());
+        }
+        let runner = Runner::new(&vm, &read_bytes(&self.prelude)?, bundle.placeholder)
             .map_err(|source| RunError::Prelude { path: self.prelude.clone(), source })?;
         let snapshots = self.snapshots.as_deref().map(argus_snapshot::read).transpose()?;
         let job = Job {
@@ -124,12 +128,10 @@ impl InputArgs {
     }
 
     fn load_vm(&self) -> Result<Vm, RunError> {
-        let Some(path) = self.hermes.clone() else {
-            return Ok(read_format(self.vm.as_ref().expect("clap requires one of the two"))?);
-        };
-        let mut vm = identify_vm(&path)?;
-        vm.info.pinned_release.clone_from(&self.pinned_release);
-        Ok(vm)
+        match &self.hermes {
+            Some(path) => identify_vm(path),
+            None => Ok(read_format(self.vm.as_ref().expect("clap requires one of the two"))?),
+        }
     }
 }
 

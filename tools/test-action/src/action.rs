@@ -46,6 +46,13 @@ pub(crate) fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
         error.hint.get_or_insert_with(|| "The target's `size` or `timeout` sets the limit.".into());
     }
 
+    if let (Some(_), Some(error)) = (&result.needs_node, result.errors.first_mut()) {
+        error.hint = Some(
+            "Add the file to `nodeTests`, and `argus sync` gives it a target that runs Jest."
+                .into(),
+        );
+    }
+
     let mut ending = Ending::default();
     // As with `argus -u`, an update of some tests, or an interrupted one, removes no file.
     if let Some(root) = &args.update_snapshots_in
@@ -132,6 +139,9 @@ fn report(args: &Args, result: FileResult, ending: Ending) -> Result<Exit, Box<d
         ReportArgs { junit: outputs.junit.clone(), verbose: args.verbose, ..ReportArgs::default() };
     let plan = Plan { files: 1, update_command: args.update_command.clone(), ..Plan::default() };
     let mut report = Report::new(&formats, plan)?;
+    if let Some(warning) = result.vm.stand_in_warning() {
+        report.warn(&warning);
+    }
     report.file_finished(0, result);
     Ok(report.finish(ending))
 }

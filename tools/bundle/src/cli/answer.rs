@@ -3,11 +3,12 @@
 
 use std::path::PathBuf;
 
-use argus_core::{program::TestBundle, request::Request};
+use argus_core::{ports::Preprocessor, program::TestBundle, request::Request};
 use argus_files::{Store, read_format, read_text, write_format};
 use clap::Args;
 
 use super::{
+    node_tools::{Context, NodeArgs, NodeTools},
     prelude_map::PreludeMap,
     trees::{TreeArgs, Trees},
 };
@@ -24,6 +25,8 @@ pub struct AnswerArgs {
     // A tree that no flag names is where `link` found it.
     #[command(flatten)]
     trees: TreeArgs,
+    #[command(flatten)]
+    node: NodeArgs,
     /// The folder from which the paths in a manifest start.
     #[arg(long, value_name = "DIR")]
     base: Option<PathBuf>,
@@ -47,7 +50,7 @@ pub(super) fn run(
     action: &ActionInputs,
 ) -> Result<(), BundleError> {
     let at = |path: &PathBuf| action.base.join(path);
-    let PreludeMap { index, mut config, engine, coverage, tree_args, .. } =
+    let PreludeMap { index, mut config, plan, env, engine, coverage, tree_args, .. } =
         read_format(&at(&arguments.prelude_map))?;
     let mut bundle: TestBundle = read_format(&at(&arguments.bundle))?;
     let misses: Vec<Vec<Request>> = serde_json::from_str(&read_text(&at(&arguments.misses))?)
@@ -67,7 +70,13 @@ pub(super) fn run(
     config.snapshot_serializers.clear();
     let linked = index.held_names().chain(bundle.map.modules.iter().map(|module| &module.name));
     let records = linked.map(|name| (name.clone(), Record::linked_already())).collect();
-    let graph = Graph::crawl(trees.suite(&config, engine, coverage, store), &[], records)?;
+    let context =
+        Context { config: &config, env: &env, sources: &*trees.sources, action: &action, store };
+    let tools =
+        plan.as_ref().map(|plan| NodeTools::new(plan, &arguments.node, context)).transpose()?;
+    let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
+    let graph =
+        Graph::crawl(trees.suite(&config, engine, coverage, preprocessor, store), &[], records)?;
     answer_misses(&Linker::new(&graph, index), &mut bundle, &misses);
     trees.check_archives()?;
     Ok(write_format(&at(&arguments.output), &bundle)?)

@@ -1,30 +1,100 @@
-//! Lays the config files of a link action over one another.
+//! Reads the saved configs of a link action, and lays them over one another.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use argus_core::{config::ProjectConfig, format};
-use argus_files::read_text;
+use argus_config::{Extras, SavedConfig, fingerprint};
+use argus_core::{config::ProjectConfig, format, names};
+use argus_files::{FileError, read_text};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::BundleError;
+use crate::{
+    error::BundleError,
+    resolve::locate,
+    tree::{SourceTree, path_of},
+};
 
-pub(super) fn merge_configs(files: &[PathBuf]) -> Result<ProjectConfig, BundleError> {
+const PNPM_STORE: &str = "node_modules/.pnpm/";
+
+pub(super) const HOW_TO_SAVE: &str =
+    "Run `argus sync`, or save the output of `argus --showConfig` again.";
+
+pub(super) fn merge_configs(
+    files: &[PathBuf],
+    tree: &dyn SourceTree,
+) -> Result<SavedConfig, BundleError> {
     let mut merged = Value::Null;
-    let mut config = ProjectConfig::default();
+    let mut saved = SavedConfig::default();
     for path in files {
-        let invalid = |source| BundleError::Config { path: path.clone(), source };
-        merge(&mut merged, serde_json::from_str(&read_text(path)?).map_err(invalid)?);
-        if merged["snapshotResolver"].is_string() {
-            return Err(BundleError::Usage(format!(
-                "{}: `snapshotResolver` needs Node, which build actions do not have; move the \
-                 snapshots to `__snapshots__/<test file>.snap` and remove the key",
-                path.display()
-            )));
-        }
-        config = format::decode(&merged.to_string())
-            .map_err(|source| argus_files::FileError::Format { path: path.clone(), source })?;
+        merge(&mut merged, read_config(path, tree)?);
+        saved = format::decode(&merged.to_string())
+            .map_err(|source| FileError::Format { path: path.clone(), source })?;
     }
-    Ok(config)
+    Ok(saved)
+}
+
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, BundleError> {
+    let invalid = |source| BundleError::Config { path: path.into(), source };
+    serde_json::from_str(&read_text(path)?).map_err(invalid)
+}
+
+fn read_config(path: &Path, tree: &dyn SourceTree) -> Result<Value, BundleError> {
+    let invalid = |source| BundleError::Config { path: path.into(), source };
+    let refuse = |why: &str| Err(BundleError::Usage(format!("{}: {why}", path.display())));
+    let mut document: Value = read_json(path)?;
+    if document["snapshotResolver"].is_string() {
+        return refuse(
+            "`snapshotResolver` needs Node, which test actions do not have; move the snapshots to \
+             `__snapshots__/<test file>.snap` and remove the key",
+        );
+    }
+    let mut unknown = Vec::new();
+    let _: ProjectConfig =
+        serde_ignored::deserialize(&document, |key| unknown.push(key.to_string()))
+            .map_err(invalid)?;
+    unknown.retain(|key| !Extras::KEYS.contains(&&**key) && key != "format" && key != "version");
+    if let Some(key) = unknown.first() {
+        return refuse(&format!(
+            "`{key}` is not a key of a saved config. Set Jest's options in Jest's config. {HOW_TO_SAVE}"
+        ));
+    }
+    follow_pnpm_store(&mut document, tree);
+    Ok(document)
+}
+
+/// pnpm ends the name of a package's folder with a hash of its peers, and the rules do not.
+fn follow_pnpm_store(value: &mut Value, tree: &dyn SourceTree) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| follow_pnpm_store(item, tree)),
+        Value::Object(entries) => entries.values_mut().for_each(|it| follow_pnpm_store(it, tree)),
+        Value::String(text) => {
+            if let Some((before, after)) = text.split_once(PNPM_STORE)
+                && let Some((folder, inside)) = after.split_once("/node_modules")
+                && locate(tree, &path_of(tree, &[PNPM_STORE, folder].concat()), true).is_none()
+                && let Some(at) = folder.match_indices('@').map(|(at, _)| at).find(|at| *at > 0)
+                && let Some(length) = folder[at..].find('_')
+            {
+                *text =
+                    format!("{before}{PNPM_STORE}{}/node_modules{inside}", &folder[..at + length]);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The files that are not as they were when the config was saved. `is_known` says whether a file
+/// that the tree lacks is known not to exist.
+pub(super) fn changed_origins(
+    saved: &SavedConfig,
+    tree: &dyn SourceTree,
+    is_known: impl Fn(&str) -> bool,
+) -> Vec<String> {
+    let changed = saved.extras.saved_from.iter().filter_map(|(path, before)| {
+        let name = names::join(&saved.config.root_dir, path);
+        let now = tree.read(&path_of(tree, &name)).ok().as_deref().map(fingerprint);
+        (now != *before && (now.is_some() || is_known(&name))).then_some(name)
+    });
+    changed.collect()
 }
 
 /// Objects merge, lists append, and any other value replaces.

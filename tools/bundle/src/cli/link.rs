@@ -1,13 +1,20 @@
-//! `argus-bundle link`: writes a suite's prelude, its map and its bundles.
+//! `argus-bundle link`: writes a prelude and its map, bundles for a prelude, or both.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
-use argus_core::{config::ProjectConfig, coverage::RequiredCoverage, engine::EngineKind, names};
-use argus_files::{Store, write_atomic, write_format};
+use argus_config::Plan;
+use argus_core::{
+    config::ProjectConfig, coverage::RequiredCoverage, engine::EngineKind, names,
+    ports::Preprocessor, request::Request,
+};
+use argus_files::{Store, read_format, write_atomic, write_format};
+use argus_run_one::identify_vm;
 use clap::{ArgGroup, Args};
 
 use super::{
-    configs::merge_configs,
+    configs::{HOW_TO_SAVE, changed_origins, merge_configs, read_json},
+    node_tools::{Context, NodeArgs, NodeTools},
+    pin::pinned_release,
     prelude_map::PreludeMap,
     rehearsal::rehearse,
     reserve::reserve_of,
@@ -18,7 +25,7 @@ use crate::{
     declared_tree::{ActionInputs, DeclaredTree},
     error::BundleError,
     graph::{Graph, Records},
-    link::{Contents, Linker, add_answers, bundle_of, write_prelude},
+    link::{Contents, Linker, PreludeIndex, add_answers, bundle_of, write_prelude},
 };
 
 #[derive(Args)]
@@ -27,6 +34,11 @@ use crate::{
 pub struct LinkArgs {
     #[command(flatten)]
     trees: TreeArgs,
+    #[command(flatten)]
+    node: NodeArgs,
+    /// A JSON object of variables for the tools that run in Node.
+    #[arg(long, value_name = "FILE")]
+    env_file: Option<PathBuf>,
     /// A VM on which to try the presets' setup files, so that no test has to ask for what they load.
     #[arg(long, value_name = "PATH")]
     hermes: Option<PathBuf>,
@@ -45,63 +57,163 @@ pub struct LinkArgs {
     /// Which modules go in the prelude.
     #[arg(long, value_enum, default_value = "third-party")]
     prelude: Contents,
+    /// A file for the prelude to hold, by its path from the root, whether or not a test needs it.
+    #[arg(long, value_name = "NAME")]
+    import: Vec<String>,
     /// Where to write the prelude's source.
-    #[arg(long, value_name = "FILE")]
-    prelude_output: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "shared_map")]
+    prelude_output: Option<PathBuf>,
     /// Where to write the prelude's map.
+    #[arg(long, value_name = "FILE", required_unless_present = "shared_map")]
+    map_output: Option<PathBuf>,
+    /// Where to write what Node made of the files, for --shared-node-outputs.
     #[arg(long, value_name = "FILE")]
-    map_output: PathBuf,
+    node_outputs: Option<PathBuf>,
+    /// The map of another link's prelude. The bundles are for that prelude and its config.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["config", "env_file", "import", "prelude_output", "map_output"])]
+    shared_map: Option<PathBuf>,
+    /// The --node-outputs of that link.
+    #[arg(long, value_name = "FILE", requires = "shared_map")]
+    shared_node_outputs: Option<PathBuf>,
     /// A test file, by its path from the root.
-    #[arg(long, value_name = "NAME", required = true)]
+    #[arg(long, value_name = "NAME", required_unless_present = "node_outputs")]
     test: Vec<String>,
     /// Where to write a bundle: one for each --test, in the same order.
-    #[arg(long, value_name = "FILE", required = true)]
+    #[arg(long, value_name = "FILE")]
     bundle_output: Vec<PathBuf>,
 }
 
+/// What the flags or a shared prelude say of the project.
+struct Settings {
+    config: ProjectConfig,
+    plan: Option<Plan>,
+    env: BTreeMap<String, String>,
+}
+
+/// Gives the warnings to print.
 pub(super) fn run(
     arguments: &LinkArgs,
     store: &Store,
     action: &ActionInputs,
-) -> Result<(), BundleError> {
+) -> Result<String, BundleError> {
     if arguments.test.len() != arguments.bundle_output.len() {
         return Err(BundleError::Usage("give one --bundle-output for each --test".into()));
     }
     let at = |path: &PathBuf| action.base.join(path);
-    let config = merge_configs(&arguments.config.iter().map(at).collect::<Vec<_>>())?;
-    let LinkArgs { engine, coverage, .. } = *arguments;
     let trees = Trees::open(&arguments.trees, action, [])?;
+    let (settings, shared) = match &arguments.shared_map {
+        Some(path) => {
+            let PreludeMap { config, plan, env, index, requests, .. } = read_format(&at(path))?;
+            (Settings { config, plan, env }, Some((index, requests)))
+        }
+        None => (own_settings(arguments, &trees, action)?, None),
+    };
+    let Settings { config, plan, env } = &settings;
+    let context = Context { config, env, sources: &*trees.sources, action, store };
+    let tools =
+        plan.as_ref().map(|plan| NodeTools::new(plan, &arguments.node, context)).transpose()?;
+    if let (Some(tools), Some(path)) = (&tools, &arguments.shared_node_outputs) {
+        *tools.outputs.lock().unwrap() = read_json(&at(path))?;
+    }
+
+    let LinkArgs { engine, coverage, .. } = *arguments;
     let tests: Vec<_> = arguments.test.iter().map(|test| names::join("", test)).collect();
-    let crawled =
-        Graph::crawl(trees.suite(&config, engine, coverage, store), &tests, Records::new());
+    let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
+    let suite = trees.suite(config, engine, coverage, preprocessor, store);
+    let crawled = Graph::crawl(suite, &tests, Records::new());
     trees.check_archives()?;
     let graph = crawled?;
-    let requests = match &arguments.hermes {
-        Some(hermes) => rehearse(&graph, &at(hermes))?,
-        None => Vec::new(),
+    let (index, requests) = match shared {
+        Some(shared) => shared,
+        None => write_own_prelude(arguments, &graph, &settings, action)?,
     };
     graph.answer(&requests);
     trees.check_archives()?;
 
-    let (source, index) = write_prelude(&graph, arguments.prelude);
-    let linker = Linker::new(&graph, index.clone());
-    write_atomic(&at(&arguments.prelude_output), source)?;
-    let modules = linker.prelude_modules(|_, _, _| true);
-    let tree_args = arguments.trees.clone();
-    let map = PreludeMap { modules, index, config: config.clone(), engine, coverage, tree_args };
-    write_format(&at(&arguments.map_output), &map)?;
+    let pin_for = |test: &str| pinned_release(&*trees.sources, engine, &[&config.root_dir, test]);
+    let linker = Linker::new(&graph, index);
     for (test, output) in tests.iter().zip(&arguments.bundle_output) {
         let mut bundle = bundle_of(&linker, Some(test));
         add_answers(&linker, &mut bundle, &requests);
+        bundle.pinned_release = pin_for(test);
         if let Some(declared) = &trees.declared {
             bundle.reserve = reserve_of(&graph, declared, test);
         }
         write_format(&at(output), &bundle)?;
     }
     if let (Some(output), Some(declared)) = (&arguments.coverage_maps_output, &trees.declared) {
-        write_format(&at(output), &required_coverage(&graph, &config, declared)?)?;
+        write_format(&at(output), &required_coverage(&graph, config, declared)?)?;
     }
-    Ok(())
+    if let Some(path) = &arguments.node_outputs {
+        let outputs = tools.as_ref().map(|tools| tools.outputs.lock().unwrap().clone());
+        let json = serde_json::to_string(&outputs.unwrap_or_default());
+        write_atomic(&at(path), json.expect("it has string keys only"))?;
+    }
+
+    let vm = arguments.hermes.as_ref().and_then(|path| identify_vm(&at(path)).ok());
+    let warning = vm.and_then(|mut vm| {
+        vm.info.pinned_release = pin_for(tests.first().map_or("", String::as_str));
+        vm.info.stand_in_warning()
+    });
+    Ok(warning.map(|warning| format!("warning: {warning}\n")).unwrap_or_default())
+}
+
+fn own_settings(
+    arguments: &LinkArgs,
+    trees: &Trees,
+    action: &ActionInputs,
+) -> Result<Settings, BundleError> {
+    let files: Vec<_> = arguments.config.iter().map(|path| action.base.join(path)).collect();
+    let saved = merge_configs(&files, &*trees.sources)?;
+    if let Some(name) = changed_origins(&saved, &*trees.sources, |_| false).first() {
+        let reason = format!("{name} has changed since the config was saved. {HOW_TO_SAVE}");
+        return Err(BundleError::Usage(reason));
+    }
+    let env = arguments.env_file.as_ref().map(|path| read_json(&action.base.join(path)));
+    let env = env.transpose()?.unwrap_or_default();
+    Ok(Settings { config: saved.config, plan: saved.extras.plan, env })
+}
+
+/// Gives the prelude's index, and the requests that every bundle has the answers to.
+fn write_own_prelude(
+    arguments: &LinkArgs,
+    graph: &Graph<'_>,
+    settings: &Settings,
+    action: &ActionInputs,
+) -> Result<(PreludeIndex, Vec<Request>), BundleError> {
+    let at = |path: &Option<PathBuf>| action.base.join(path.as_ref().expect("clap requires it"));
+    let mut imported = Vec::new();
+    for name in &arguments.import {
+        let found = graph.crawler.resolver.resolve("package.json", &format!("./{name}"));
+        let missing = |_| {
+            BundleError::Usage(format!(
+                "`imports` has {name}, which nothing in `deps` provides. Run `argus sync`."
+            ))
+        };
+        imported.push(found.map_err(missing)?);
+    }
+    graph.add(&imported);
+    let requests = match &arguments.hermes {
+        Some(hermes) => rehearse(graph, &action.base.join(hermes))?,
+        None => Vec::new(),
+    };
+    graph.answer(&requests);
+
+    let (source, index) = write_prelude(graph, arguments.prelude);
+    write_atomic(&at(&arguments.prelude_output), source)?;
+    let map = PreludeMap {
+        modules: Linker::new(graph, index.clone()).prelude_modules(|_, _, _| true),
+        index,
+        config: settings.config.clone(),
+        plan: settings.plan.clone(),
+        env: settings.env.clone(),
+        requests,
+        engine: arguments.engine,
+        coverage: arguments.coverage,
+        tree_args: arguments.trees.clone(),
+    };
+    write_format(&at(&arguments.map_output), &map)?;
+    Ok((map.index, map.requests))
 }
 
 fn required_coverage(

@@ -1,10 +1,15 @@
-//! The file that `--map-output` names. It maps stack frames, and lets `answer` go on linking.
+//! The file that `--map-output` names. It maps stack frames, and lets `answer` and other suites
+//! go on linking.
 
+use std::collections::BTreeMap;
+
+use argus_config::Plan;
 use argus_core::{
     config::ProjectConfig,
     engine::EngineKind,
     format::Format,
     program::{MappedModule, ProgramMap},
+    request::Request,
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +23,11 @@ pub(super) struct PreludeMap {
     pub(super) modules: Vec<MappedModule>,
     pub(super) index: PreludeIndex,
     pub(super) config: ProjectConfig,
+    pub(super) plan: Option<Plan>,
+    /// The variables that the plan's tools see.
+    pub(super) env: BTreeMap<String, String>,
+    /// What the setup files that come from packages ask for.
+    pub(super) requests: Vec<Request>,
     pub(super) engine: EngineKind,
     pub(super) coverage: bool,
     /// As they were given to `link`, for a caller that tells `answer` nothing else.

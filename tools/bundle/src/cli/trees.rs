@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use argus_core::{config::ProjectConfig, engine::EngineKind, names};
+use argus_core::{config::ProjectConfig, engine::EngineKind, names, ports::Preprocessor};
 use argus_files::Store;
 use clap::Args;
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,7 @@ impl TreeArgs {
 }
 
 pub(super) struct Trees {
-    sources: Arc<dyn SourceTree>,
+    pub(super) sources: Arc<dyn SourceTree>,
     framework: Arc<Framework>,
     /// The sources, when a manifest lists them.
     pub(super) declared: Option<Arc<DeclaredTree>>,
@@ -90,6 +90,7 @@ impl Trees {
         config: &'a ProjectConfig,
         engine: EngineKind,
         coverage: bool,
+        preprocessor: Option<&'a dyn Preprocessor>,
         store: &'a Store,
     ) -> Suite<'a> {
         Suite {
@@ -98,7 +99,7 @@ impl Trees {
             config,
             engine,
             coverage,
-            preprocessor: None,
+            preprocessor,
             resolver: None,
             store,
             tool: tool_identity(store),

@@ -86,6 +86,7 @@ impl<'a> Crawler<'a> {
             key: loaded.key,
             code_bytes: module.code.len(),
             is_instrumented: module.coverage.is_some(),
+            is_from_node: loaded.is_from_node,
             uses_node_globals: module.uses_node_globals,
             assigned_globals: module.assigned_globals.clone(),
             may_ask: may_ask(module),

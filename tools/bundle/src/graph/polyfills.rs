@@ -45,9 +45,16 @@ const INTL_CLASSES: [&str; 9] = [
     "Segmenter",
 ];
 
-/// `Polyfills` in `framework-js/src/program.ts`, by a path from the global object.
+/// `Polyfills` in `framework-js/src/program.ts`.
 #[derive(Clone, Default, Serialize)]
-pub(crate) struct Polyfills(BTreeMap<String, Polyfill>);
+#[serde(transparent)]
+pub(crate) struct Polyfills {
+    /// By a path from the global object.
+    globals: BTreeMap<String, Polyfill>,
+    /// The entry files, and those of their imports that were searched.
+    #[serde(skip)]
+    pub(crate) searched: Vec<String>,
+}
 
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,7 +71,7 @@ impl Polyfills {
         let mut polyfills = Self::default();
         for name in &config.roles.polyfills {
             let package = intl_package(name.strip_prefix("Intl.").unwrap_or_default());
-            let polyfill = polyfills.0.entry(name.clone()).or_default();
+            let polyfill = polyfills.globals.entry(name.clone()).or_default();
             if name.starts_with("Intl.") {
                 polyfill.specifier = Some(format!("{package}/polyfill-force.js"));
             }
@@ -81,13 +88,14 @@ impl Polyfills {
             pending.clear();
             for record in own {
                 for name in &record.assigned_globals {
-                    polyfills.0.entry(name.clone()).or_default();
+                    polyfills.globals.entry(name.clone()).or_default();
                 }
                 pending.extend(record.links.iter().filter_map(Link::imported_by_app).cloned());
                 links.extend(record.links.iter().cloned());
             }
         }
         polyfills.add_imported(links.iter());
+        polyfills.searched = seen.into_iter().collect();
         polyfills
     }
 
@@ -95,7 +103,7 @@ impl Polyfills {
     pub(crate) fn with_those_of<'a>(&self, records: impl Iterator<Item = &'a Record>) -> Self {
         let own = records.filter(|record| record.role == Role::App);
         let links: Vec<_> = own.flat_map(|record| &record.links).collect();
-        let mut polyfills = self.clone();
+        let mut polyfills = Self { globals: self.globals.clone(), searched: Vec::new() };
         polyfills.add_imported(links.into_iter());
         polyfills
     }
@@ -108,12 +116,12 @@ impl Polyfills {
         for (installer, globals) in INSTALLERS {
             if specifiers.contains(installer) {
                 for name in globals {
-                    self.0.entry((*name).into()).or_default();
+                    self.globals.entry((*name).into()).or_default();
                 }
             }
         }
         if specifiers.contains("intl-pluralrules") {
-            self.0.entry("Intl.PluralRules".into()).or_default().specifier =
+            self.globals.entry("Intl.PluralRules".into()).or_default().specifier =
                 Some("intl-pluralrules".into());
         }
         for class in INTL_CLASSES {
@@ -122,15 +130,22 @@ impl Polyfills {
             if let Some(file) = files().find(|file| file.starts_with("/polyfill")) {
                 // The plain file would first ask whether the class exists, and so come back here.
                 let extension = file.find('.').map_or("", |dot| &file[dot..]);
-                self.0.entry(name.clone()).or_default().specifier =
+                self.globals.entry(name.clone()).or_default().specifier =
                     Some(format!("{package}/polyfill-force{extension}"));
             }
-            if let Some(polyfill) = self.0.get_mut(&name) {
+            if let Some(polyfill) = self.globals.get_mut(&name) {
                 let data = files().filter(|file| file.starts_with("/locale-data/"));
                 polyfill.locale_data.extend(data.map(|file| [&package, file].concat()));
             }
         }
     }
+}
+
+/// Whether importing this installs a global.
+pub(crate) fn is_polyfill(specifier: &str) -> bool {
+    INSTALLERS.iter().any(|(installer, _)| *installer == specifier)
+        || specifier == "intl-pluralrules"
+        || specifier.starts_with(&intl_package(""))
 }
 
 fn intl_package(class: &str) -> String {

@@ -19,6 +19,8 @@ pub(crate) struct Record {
     pub(crate) key: Digest,
     pub(crate) code_bytes: usize,
     pub(crate) is_instrumented: bool,
+    /// Whether one of the project's tools compiled it.
+    pub(crate) is_from_node: bool,
     pub(crate) uses_node_globals: bool,
     /// Those of Node's globals that it assigns to the global object.
     pub(crate) assigned_globals: Vec<String>,
@@ -41,6 +43,7 @@ impl Record {
             key: Digest::default(),
             code_bytes: 0,
             is_instrumented: false,
+            is_from_node: false,
             uses_node_globals: false,
             assigned_globals: Vec::new(),
             may_ask: false,

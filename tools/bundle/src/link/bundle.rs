@@ -84,6 +84,7 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
         path: test.unwrap_or_default().into(),
         display_name: config.display_name.clone(),
         root_dir: config.root_dir.clone(),
+        pinned_release: None,
         placeholder: linker.prelude.placeholder,
         config: config.runtime.clone(),
         code,

@@ -80,9 +80,10 @@ fn pnpm_hoisted_folder(tree: &dyn SourceTree, root_dir: &str) -> Option<String> 
     let mut folders = std::path::Path::new(root_dir).ancestors();
     folders.find_map(|folder| {
         let modules = folder.join("node_modules");
-        let (state, _) = locate(tree, modules.join(".modules.yaml").to_str()?, true)?;
-        let state = String::from_utf8(tree.read_manifest(&state).ok()?).ok()?;
-        let store = modules.join(virtual_store_of(&state).unwrap_or(".pnpm"));
+        // A tree that a build system lays out has no state file.
+        let state = locate(tree, modules.join(".modules.yaml").to_str()?, true)
+            .and_then(|(path, _)| String::from_utf8(tree.read_manifest(&path).ok()?).ok());
+        let store = modules.join(state.as_deref().and_then(virtual_store_of).unwrap_or(".pnpm"));
         Some(locate(tree, store.join("node_modules").to_str()?, true)?.0)
     })
 }

@@ -11,7 +11,9 @@ use argus_files::Store;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Handover, Inputs, Node, NodeError, process::Note, scripts_digest};
+use super::{
+    Handover, Inputs, Node, NodeError, process::NODE_ON_PATH, process::Note, scripts_digest,
+};
 
 /// One conversation with Node. Its order matters: a config may set what a preset then reads.
 #[derive(Default, Serialize, Deserialize)]
@@ -58,7 +60,7 @@ impl Evaluator {
         if transcript.exchanges.get(self.asked).is_none_or(|known| known.question != text) {
             if self.node.is_none() {
                 let started = SystemTime::now();
-                let mut node = Node::start(&self.folder)?;
+                let mut node = Node::start(Path::new(NODE_ON_PATH), &self.folder)?;
                 for earlier in &std::mem::take(transcript).exchanges[..self.asked] {
                     let question = serde_json::from_str(&earlier.question).expect("it was JSON");
                     transcript.add(&mut node, &question, started);

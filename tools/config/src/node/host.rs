@@ -13,7 +13,7 @@ use argus_files::Store;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Inputs, Node, NodeError, scripts_digest};
+use super::{Inputs, Node, NodeError, process::NODE_ON_PATH, scripts_digest};
 
 /// Each process holds its own Babel, which takes a few hundred MiB.
 const MAX_PROCESSES: usize = 6;
@@ -63,6 +63,7 @@ struct Pool {
 pub(crate) struct Host {
     store: Store,
     key: Digest,
+    program: PathBuf,
     folder: PathBuf,
     env: BTreeMap<String, String>,
     generation: Mutex<Option<Generation>>,
@@ -83,6 +84,7 @@ impl Host {
         Self {
             store: store.clone(),
             key: Digest::of_json(&(scripts_digest(), folder.to_string_lossy(), topic, env)),
+            program: NODE_ON_PATH.into(),
             folder: folder.into(),
             env: env.clone(),
             generation: Mutex::default(),
@@ -90,6 +92,10 @@ impl Host {
             has_room: Condvar::new(),
             handover: Handover::default(),
         }
+    }
+
+    pub(crate) fn with_program(self, program: &Path) -> Self {
+        Self { program: program.into(), ..self }
     }
 
     pub(crate) fn with_handover(self, handover: Handover) -> Self {
@@ -194,7 +200,8 @@ impl Host {
             return Ok(Worker { node, started, generation });
         }
         let started = SystemTime::now();
-        let mut worker = Worker { node: Node::start(&self.folder)?, started, generation };
+        let mut worker =
+            Worker { node: Node::start(&self.program, &self.folder)?, started, generation };
         self.exchange(&mut worker, &json!({ "ask": "setVariables", "variables": self.env }))?;
         Ok(worker)
     }

@@ -151,7 +151,9 @@ impl Inputs {
         let files = self.files.iter().filter(|(_, state)| !matches!(state, State::Folder(_)));
         let links = self.real_paths.iter().filter(|(path, real)| real.as_ref() != Some(path));
         let files = files.map(|(path, _)| path).chain(links.map(|(path, _)| path));
+        let read = self.files.iter().filter(|(_, state)| matches!(state, State::Stamped(_)));
         ToolInputs {
+            read_files: read.map(|(path, _)| path.into()).collect(),
             files: files.map(PathBuf::from).collect(),
             listed_folders: self.listings.keys().map(PathBuf::from).collect(),
             is_incomplete: self.is_untracked,

@@ -21,6 +21,7 @@ use super::scripts::{BOOT, SCRIPTS};
 const PATIENCE: Duration = Duration::from_mins(2);
 /// A shell changes these between two commands, so Node does not get them from the shell.
 pub(super) const SHELL_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
+pub(super) const NODE_ON_PATH: &str = "node";
 const MARK: &str = "\u{1e}argus ";
 
 #[derive(Debug, thiserror::Error)]
@@ -73,12 +74,12 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    pub(crate) fn start(folder: &Path) -> Result<Self, NodeError> {
+    pub(crate) fn start(program: &Path, folder: &Path) -> Result<Self, NodeError> {
         let scripts = serde_json::to_string(&SCRIPTS.iter().copied().collect::<BTreeMap<_, _>>())
             .expect("they are strings");
         let start = || {
             let (output, writer) = io::pipe()?;
-            let mut command = Command::new("node");
+            let mut command = Command::new(program);
             for name in SHELL_VARIABLES {
                 command.env_remove(name);
             }
@@ -182,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_node_that_never_answers_is_stopped() {
-        let mut node = Node::start(Path::new(".")).unwrap();
+        let mut node = Node::start(Path::new(NODE_ON_PATH), Path::new(".")).unwrap();
         let error = node.answer_within(Duration::from_millis(1), &mut Vec::new()).unwrap_err();
         assert!(error.to_string().starts_with("Node gave no answer"), "{error}");
         assert!(!node.child.wait().unwrap().success());

@@ -30,7 +30,7 @@ pub struct SourceFile<'a> {
     pub folder_holds: &'a dyn Fn(&str, &str) -> bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Prepared {
     /// No tool of the project's takes the file.
     Untouched,
@@ -39,7 +39,7 @@ pub enum Prepared {
     Compiled(Preprocessed),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Preprocessed {
     pub code: String,
@@ -57,6 +57,8 @@ pub struct Preprocessed {
 pub struct ToolInputs {
     /// Some do not exist. A folder that does not exist stands for all that was looked for in it.
     pub files: Vec<PathBuf>,
+    /// Those of `files` whose content was read.
+    pub read_files: Vec<PathBuf>,
     pub listed_folders: Vec<PathBuf>,
     /// The code also did something that cannot be checked, such as running a program.
     pub is_incomplete: bool,

@@ -1,0 +1,120 @@
+"""One project of Jest's config, and the prelude that all its suites share."""
+
+load(":argus_info.bzl", "argus_info")
+load(":engine_flag.bzl", "ENGINES")
+load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "link_arguments", "run_link")
+load(":macros.bzl", "NODE", "hermes_of")
+load(":suite_config.bzl", "write_saved_config")
+
+visibility("//rules/...")
+
+ProjectInfo = provider(
+    doc = "What an `argus_project` declares.",
+    fields = {
+        "configs": "list of File: the settings, in order.",
+        "env": "dict: the variables that the config sets.",
+        "imports": "list of string: what the prelude holds besides the imports of the setup files.",
+        "packages": "ArgusInfo: what any running test may ask for.",
+        "sources": "ArgusInfo: `packages`, and the project's own files that every suite needs.",
+        "tools": "ArgusInfo: what Node sees.",
+    },
+)
+
+PreludeInfo = provider(
+    doc = "A project's prelude for one engine.",
+    fields = {
+        "bytecode": "File: what every test starts from.",
+        "map": "File: its source map and its index.",
+        "node_outputs": "File: what the project's Babel made of its modules.",
+    },
+)
+
+def _project_impl(ctx):
+    return [ProjectInfo(
+        configs = write_saved_config(ctx),
+        env = ctx.attr.env,
+        imports = ctx.attr.imports,
+        packages = argus_info(deps = ctx.attr.deps),
+        sources = argus_info(deps = ctx.attr.srcs + ctx.attr.deps),
+        tools = argus_info(deps = ctx.attr.tools),
+    )]
+
+_project = rule(
+    implementation = _project_impl,
+    attrs = {
+        "config": attr.label(allow_single_file = [".json"], mandatory = True),
+        "deps": attr.label_list(),
+        "env": attr.string_dict(),
+        "imports": attr.string_list(),
+        "srcs": attr.label_list(allow_files = True),
+        "tools": attr.label_list(allow_files = True),
+    },
+    provides = [ProjectInfo],
+)
+
+def _prelude_impl(ctx):
+    project = ctx.attr.project[ProjectInfo]
+    node_outputs = ctx.actions.declare_file(ctx.label.name + "/node-outputs.json")
+    args = link_arguments(ctx)
+    prelude = declare_prelude(ctx, args, project.configs, project.env)
+    args.add("--node-outputs", node_outputs)
+    args.add_all(project.imports, format_each = "--import=%s")
+    run_link(
+        ctx,
+        args,
+        sources = project.sources,
+        tools = project.tools,
+        inputs = prelude.link_inputs,
+        outputs = prelude.link_outputs + [node_outputs],
+    )
+    return [
+        DefaultInfo(files = depset([prelude.bytecode, prelude.map])),
+        PreludeInfo(bytecode = prelude.bytecode, map = prelude.map, node_outputs = node_outputs),
+    ]
+
+_prelude = rule(
+    implementation = _prelude_impl,
+    attrs = LINK_ATTRS | {"project": attr.label(mandatory = True, providers = [ProjectInfo])},
+    provides = [PreludeInfo],
+)
+
+def prelude_of(project, engine):
+    """The label of a project's prelude for an engine."""
+    label = native.package_relative_label(project)
+    return label.same_package_label("{}.prelude_{}".format(label.name, engine))
+
+def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], env = {}, **kwargs):
+    """Declares a config, and compiles the packages that its suites share once for all of them.
+
+    ```starlark
+    argus_project(
+        name = "project",
+        config = "argus.bazel.json",
+        imports = ["node_modules/react-native/index.js"],
+        deps = ["@npm//:react-native"],
+    )
+    ```
+
+    Args:
+        name: What suites give as their `project`.
+        config: A file that holds the output of `argus --showConfig`. Its folder is `<rootDir>`.
+        srcs: The project's own files and libraries that every suite needs, such as setup files.
+        deps: The packages that the setup files and `imports` need. Any running test may ask for these.
+        imports: Files of packages, by their paths from the workspace's root. The prelude holds them,
+            with all that they import. Any other module goes in the bundles that need it.
+        tools: What Babel and the transformers load: their configs, plugins and packages. A project
+            with any runs them on the Node toolchain.
+        env: Variables for those tools, and for `process.env` in every suite.
+        **kwargs: The common attributes of rules, such as `visibility`.
+    """
+    common = {"testonly": True} | kwargs
+    _project(name = name, config = config, srcs = srcs, deps = deps, imports = imports, tools = tools, env = env, **common)
+    for engine in ENGINES:
+        _prelude(
+            name = prelude_of(name, engine).name,
+            project = name,
+            exec_hermes = hermes_of(engine),
+            exec_node = NODE if tools else None,
+            # Only a suite knows its engine, and the other may have no toolchain.
+            **(common | {"tags": common.get("tags", []) + ["manual"]})
+        )

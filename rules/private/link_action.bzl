@@ -1,0 +1,120 @@
+"""The two actions that make a program: link and compile.
+
+An edit reruns a link, in a warm worker. Its outputs are deterministic and a test's only code
+inputs, so Bazel reruns just the tests whose bundle changed.
+"""
+
+load(":argus_info.bzl", "ArgusInfo")
+load(":inputs_manifest.bzl", "write_inputs_manifest")
+
+visibility("//rules/...")
+
+LINK_ATTRS = {
+    "exec_hermes": attr.label(
+        doc = "The VM that tries the presets' setup files and compiles the prelude.",
+        cfg = "exec",
+        mandatory = True,
+    ),
+    "exec_node": attr.label(doc = "The Node that runs the project's Babel, if anything needs it.", cfg = "exec"),
+    "_exec_tools": attr.label(default = "//rules/private/toolchains:tools", cfg = "exec"),
+    "_runtime": attr.label(default = "@argus_runtime//:node_modules"),
+}
+
+_WORKER_REQUIREMENTS = {
+    "requires-worker-protocol": "proto",
+    "supports-multiplex-sandboxing": "1",
+    "supports-multiplex-workers": "1",
+    "supports-workers": "1",
+}
+
+def link_arguments(ctx):
+    """Starts the arguments for `run_link`."""
+    return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline").add("link")
+
+def run_link(ctx, args, *, sources, tools, inputs, outputs):
+    """Declares a link action.
+
+    Args:
+        ctx: The context of a rule with `LINK_ATTRS`.
+        args: What `link_arguments` gave, with the flags that are the caller's own.
+        sources: The `ArgusInfo` that imports resolve in.
+        tools: The `ArgusInfo` that Node sees, if the target has a Node.
+        inputs: The Files that `args` reads.
+        outputs: The Files that it writes.
+    """
+    name = ctx.label.name
+    hermes = ctx.attr.exec_hermes[platform_common.ToolchainInfo]
+    trees = {"inputs": sources, "runtime-inputs": ctx.attr._runtime[ArgusInfo]}
+    transitive = []
+    if ctx.attr.exec_node:
+        node = ctx.attr.exec_node[platform_common.ToolchainInfo]
+        args.add("--node", node.binary)
+        transitive.append(node.files)
+        trees["tool-inputs"] = tools
+    for flag, info in trees.items():
+        manifest = write_inputs_manifest(ctx, "{}/{}.txt".format(name, flag), info)
+        args.add("--" + flag, manifest)
+        transitive.append(depset([manifest], transitive = [info.inputs]))
+    args.add("--engine", hermes.engine)
+    if ctx.configuration.coverage_enabled:
+        args.add("--coverage")
+    ctx.actions.run(
+        mnemonic = "ArgusLink",
+        progress_message = "Linking %{label}",
+        executable = ctx.attr._exec_tools[platform_common.ToolchainInfo].bundle,
+        arguments = [args],
+        inputs = depset(inputs, transitive = transitive),
+        outputs = outputs,
+        execution_requirements = _WORKER_REQUIREMENTS,
+        toolchain = None,
+    )
+
+def declare_prelude(ctx, args, configs, env, release = False):
+    """Makes a link write a prelude of its own, and declares the action that compiles it.
+
+    Args:
+        ctx: The context of a rule with `LINK_ATTRS`.
+        args: The link's arguments.
+        configs: The settings Files, in order.
+        env: Variables for the tools that run in Node.
+        release: Whether to compile every module, with the optimiser.
+
+    Returns:
+        struct(bytecode, map, link_inputs, link_outputs): two Files, and two lists for `run_link`.
+    """
+    hermes = ctx.attr.exec_hermes[platform_common.ToolchainInfo]
+    source, source_map, bytecode = [
+        ctx.actions.declare_file("{}/prelude.{}".format(ctx.label.name, extension))
+        for extension in ["js", "map.json", "hbc"]
+    ]
+    args.add("--hermes", hermes.binary)
+    args.add_all(configs, before_each = "--config")
+    if env:
+        variables = ctx.actions.declare_file(ctx.label.name + "/env.json")
+        ctx.actions.write(variables, json.encode(env))
+        args.add("--env-file", variables)
+        configs = configs + [variables]
+    args.add("--prelude", "all" if release else "third-party")
+    args.add("--prelude-output", source)
+    args.add("--map-output", source_map)
+
+    compile_args = ctx.actions.args().add("compile")
+    compile_args.add("--hermes", hermes.binary).add("--source", source).add("--output", bytecode)
+    if release:
+        compile_args.add("--release")
+    ctx.actions.run(
+        mnemonic = "ArgusCompile",
+        progress_message = "Compiling the prelude of %{label}",
+        executable = ctx.attr._exec_tools[platform_common.ToolchainInfo].bundle,
+        arguments = [compile_args],
+        inputs = [source],
+        tools = [hermes.files],
+        outputs = [bytecode],
+        toolchain = None,
+    )
+    return struct(
+        bytecode = bytecode,
+        link_inputs = configs + hermes.files.to_list(),
+        link_outputs = [source, source_map],
+        map = source_map,
+    )

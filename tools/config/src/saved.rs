@@ -1,0 +1,77 @@
+//! A project's config as a build system keeps it, and what tells that it is out of date.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use argus_core::{config::ProjectConfig, digest::Digest, format::Format, names, ports::ToolInputs};
+use serde::{Deserialize, Serialize};
+
+use crate::{paths, plan::Plan};
+
+/// A change to one of these stands for a change to the installed packages.
+pub const LOCK_FILES: [&str; 5] =
+    ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct SavedConfig {
+    #[serde(flatten)]
+    pub config: ProjectConfig,
+    #[serde(flatten)]
+    pub extras: Extras,
+}
+
+impl Format for SavedConfig {
+    const NAME: &'static str = ProjectConfig::NAME;
+    const VERSION: u32 = ProjectConfig::VERSION;
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Extras {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot_resolver: Option<String>,
+    /// Why all the project's files run under Jest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs_jest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Plan>,
+    /// The files that the config was worked out from, by their paths from the project's folder.
+    /// Each has its [`fingerprint`], or none if it was looked for and not found.
+    pub saved_from: BTreeMap<String, Option<String>>,
+}
+
+impl Extras {
+    pub const KEYS: [&str; 4] = ["snapshotResolver", "needsJest", "plan", "savedFrom"];
+}
+
+/// It is the same however git or an editor ends the lines.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    Digest::of(text.trim_start_matches('\u{feff}')).to_string()
+}
+
+/// The nearest folder with a lock file.
+pub fn install_folder(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| LOCK_FILES.iter().any(|name| above.join(name).exists()))
+}
+
+/// The project's own files among `inputs`, and its lock file, by their paths from `folder`.
+pub(crate) fn origins(
+    root: &Path,
+    folder: &Path,
+    inputs: &ToolInputs,
+) -> BTreeMap<String, Option<String>> {
+    let root = install_folder(root).unwrap_or(root);
+    let lock_files: Vec<_> = LOCK_FILES.iter().map(|name| root.join(name)).collect();
+    let missing = inputs.files.iter().filter(|path| !path.exists());
+    let read = inputs.read_files.iter().chain(lock_files.iter().filter(|path| path.exists()));
+    let is_own =
+        |path: &&PathBuf| path.starts_with(root) && names::is_first_party(&paths::name(root, path));
+    let describe = |path: &PathBuf| {
+        (paths::name(folder, path), fs::read(path).ok().as_deref().map(fingerprint))
+    };
+    missing.chain(read).filter(is_own).map(describe).collect()
+}
