@@ -44,6 +44,8 @@ pub(crate) enum Command {
     Compare(Box<CompareArgs>),
     /// Set this project up for Argus
     Init(InitArgs),
+    /// Update the BUILD files and the saved config from the imports
+    Sync(Box<SyncArgs>),
     /// Fetch, build or pack a Hermes VM
     Provision(ProvisionArgs),
     /// Show the project's Hermes pin, each source of a VM, and the caches
@@ -75,6 +77,15 @@ pub(crate) struct InitArgs {
     /// The checkout of Argus that holds the rules [default: the one this binary was built from]
     #[arg(long, value_name = "DIR", requires = "bazel")]
     pub(crate) rules: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct SyncArgs {
+    /// Write nothing, and exit 1 if anything is out of date
+    #[arg(long)]
+    pub(crate) check: bool,
+    #[command(flatten)]
+    pub(crate) project: ProjectArgs,
 }
 
 #[derive(Args)]

@@ -11,10 +11,11 @@ use clap::CommandFactory;
 
 use crate::{
     args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
+    bazel,
     choices::Choices,
     compare,
     error::Error,
-    init, init_bazel, output,
+    init, output,
     reports::Reports,
     selection,
     setup::Setup,
@@ -38,13 +39,14 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Some(Command::Compare(args)) => return compare::compare(&args),
         Some(Command::Provision(args)) => return Ok(args.run()),
         Some(Command::Init(args)) => {
-            let workspace = Setup::load(&ProjectArgs::default(), &[])?.workspace;
+            let setup = Setup::load(&ProjectArgs::default(), &[])?;
             if args.bazel {
-                init_bazel::init(&workspace, args.rules.as_deref())?;
+                bazel::init(&setup, args.rules.as_deref())?;
             } else {
-                init::init(&workspace)?;
+                init::init(&setup.workspace)?;
             }
         }
+        Some(Command::Sync(args)) => return bazel::sync(&args),
         Some(Command::Doctor(args)) => doctor(&args)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use argus_config::LOCK_FILES;
 use argus_core::{
     digest::Digest,
     options::RunOptions,
@@ -16,10 +17,6 @@ use argus_core::{
 };
 
 use crate::{choices::Choices, suite::Suite};
-
-/// Git does not see installed packages, so a change to one of these stands for a change to them.
-const LOCK_FILES: [&str; 5] =
-    ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {

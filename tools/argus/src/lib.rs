@@ -1,6 +1,7 @@
 //! The `argus` command: the composition root that runs Jest tests on Hermes.
 
 mod args;
+mod bazel;
 mod choices;
 mod commands;
 mod compare;
@@ -9,7 +10,6 @@ mod error;
 mod execute;
 mod history;
 mod init;
-mod init_bazel;
 mod inputs;
 mod jest;
 mod json_text;

@@ -1,0 +1,161 @@
+//! Names the target of `@npm` that brings an installed file, from what is installed.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
+
+use argus_core::names;
+use argus_files::read_text;
+use serde_json::Value;
+
+use super::layout::{Layout, folders_above, is_under};
+
+const DEPENDENCIES: [&str; 3] = ["dependencies", "optionalDependencies", "peerDependencies"];
+
+/// A target of `@npm`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Package {
+    pub(super) label: String,
+    /// Where it really is installed.
+    folder: String,
+}
+
+pub(super) struct Packages<'a> {
+    layout: &'a Layout,
+    manifests: RefCell<BTreeMap<String, Rc<Value>>>,
+    closures: RefCell<BTreeMap<String, Rc<BTreeSet<String>>>>,
+}
+
+/// The name with which a specifier, or a path below `node_modules`, starts.
+fn package_name(path: &str) -> &str {
+    let segments = if path.starts_with('@') { 2 } else { 1 };
+    path.match_indices('/').nth(segments - 1).map_or(path, |(end, _)| &path[..end])
+}
+
+/// The folder of the package that holds an installed file, and that package's name.
+pub(super) fn owner_of(file: &str) -> Option<(&str, &str)> {
+    let (before, after) = file.rsplit_once("node_modules/")?;
+    let name = package_name(after);
+    (!name.starts_with('.'))
+        .then(|| (&file[..before.len() + "node_modules/".len() + name.len()], name))
+}
+
+impl<'a> Packages<'a> {
+    pub(super) fn new(layout: &'a Layout) -> Self {
+        Self { layout, manifests: RefCell::default(), closures: RefCell::default() }
+    }
+
+    fn manifest(&self, folder: &str) -> Rc<Value> {
+        let read = || {
+            let text =
+                read_text(&self.layout.root.join(folder).join("package.json")).unwrap_or_default();
+            Rc::new(serde_json::from_str(&text).unwrap_or_default())
+        };
+        self.manifests.borrow_mut().entry(folder.into()).or_insert_with(read).clone()
+    }
+
+    /// The real folder of a package, as Node finds it from a file.
+    fn installed(&self, importer: &str, name: &str) -> Option<String> {
+        let candidates = folders_above(importer)
+            .map(|folder| self.layout.root.join(folder).join("node_modules").join(name));
+        let real = candidates.into_iter().find_map(|path| path.canonicalize().ok())?;
+        Some(self.layout.name_of(real.to_str()?))
+    }
+
+    /// The dependency of this name of the nearest workspace that declares one.
+    pub(super) fn declared(&self, importer: &str, name: &str) -> Option<Package> {
+        let declares = |folder: &&str| {
+            // A workspace's peers are installed only when it lists them a second time.
+            let sections = ["dependencies", "devDependencies", "optionalDependencies"];
+            self.layout.workspaces.contains(*folder)
+                && sections.iter().any(|it| self.manifest(folder)[it].get(name).is_some())
+        };
+        let workspace = folders_above(importer).find(declares)?;
+        let path = match names::relative(&self.layout.install_folder, workspace).as_str() {
+            "" => name.to_owned(),
+            folder => format!("{folder}/node_modules/{name}"),
+        };
+        let folder = self.installed(&names::join(workspace, "package.json"), name)?;
+        Some(Package { label: format!("@npm//:{path}"), folder })
+    }
+
+    /// The target that lets one of the project's own files import `target`. A file of another
+    /// workspace needs the link to that workspace.
+    pub(super) fn for_import(
+        &self,
+        importer: &str,
+        specifier: &str,
+        target: &str,
+    ) -> Option<Package> {
+        let leads_there = |package: &Package| is_under(&package.folder, target);
+        let by_specifier = self.declared(importer, package_name(specifier)).filter(leads_there);
+        by_specifier.or_else(|| {
+            let Some((folder, name)) = owner_of(target) else {
+                // npm and Yarn link every workspace at the top.
+                let name = package_name(specifier);
+                let folder = self
+                    .installed(&names::join(&self.layout.install_folder, "package.json"), name)?;
+                let link = Package { label: format!("@npm//:{name}"), folder };
+                return Some(link)
+                    .filter(|link| !specifier.starts_with(['.', '/']) && leads_there(link));
+            };
+            let shared = || Package { label: format!("@npm//:{name}"), folder: folder.into() };
+            Some(self.declared(importer, name).filter(leads_there).unwrap_or_else(shared))
+        })
+    }
+
+    /// The folders of the packages that come with the one in `folder`, and that folder.
+    pub(super) fn closure(&self, folder: &str) -> Rc<BTreeSet<String>> {
+        if let Some(known) = self.closures.borrow().get(folder) {
+            return known.clone();
+        }
+        let mut found = BTreeSet::new();
+        let mut pending = vec![folder.to_owned()];
+        while let Some(folder) = pending.pop() {
+            if found.insert(folder.clone()) && !names::is_first_party(&folder) {
+                let (manifest, importer) =
+                    (self.manifest(&folder), names::join(&folder, "package.json"));
+                let names = DEPENDENCIES
+                    .iter()
+                    .filter_map(|it| manifest[it].as_object())
+                    .flat_map(|it| it.keys());
+                pending.extend(names.filter_map(|name| self.installed(&importer, name)));
+            }
+        }
+        self.closures.borrow_mut().entry(folder.into()).or_insert(Rc::new(found)).clone()
+    }
+
+    pub(super) fn brings(&self, package: &Package, file: &str) -> bool {
+        owner_of(file).is_some_and(|(folder, _)| self.closure(&package.folder).contains(folder))
+    }
+
+    /// Adds few targets to `chosen`, so that it brings all the installed ones among `files`.
+    /// `importer` is the file from which the project's own dependencies are looked up.
+    pub(super) fn cover<'f>(
+        &self,
+        chosen: &mut BTreeSet<Package>,
+        importer: &str,
+        files: impl Iterator<Item = &'f String>,
+    ) {
+        let owners: BTreeSet<_> =
+            files.filter_map(|file| owner_of(file)).map(|(folder, _)| folder).collect();
+        let candidates = owners.iter().filter_map(|folder| self.for_import(importer, ".", folder));
+        // With pnpm, only its own target gives a declared package its link at the top.
+        let (declared, mut others): (Vec<_>, Vec<_>) = candidates.partition(|package| {
+            owner_of(&package.folder).and_then(|(_, name)| self.declared(importer, name)).as_ref()
+                == Some(package)
+        });
+        others.sort_by_key(|package| std::cmp::Reverse(self.closure(&package.folder).len()));
+        let is_brought = |chosen: &BTreeSet<Package>, package: &Package| {
+            chosen.iter().any(|it| self.brings(it, &package.folder))
+        };
+        chosen.extend(declared);
+        for package in others {
+            if !is_brought(chosen, &package) {
+                chosen.insert(package);
+            }
+        }
+    }
+}

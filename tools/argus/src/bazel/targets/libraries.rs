@@ -1,0 +1,97 @@
+//! A library for each Bazel package, with what its own files import.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Context, Rules, build_source, label};
+use crate::{
+    bazel::{
+        build_file::calls,
+        layout::{Layout, is_under},
+        needs::Needs,
+        rule::{Rule, Value},
+    },
+    error::Error,
+};
+
+const NAME: &str = "hermes_sources";
+/// A snapshot is an input of its own test alone.
+const SOURCES: &str = r#"package_files(exclude = ["**/__snapshots__/**"])"#;
+
+/// By Bazel package.
+pub(super) struct Libraries(BTreeMap<String, Needs>);
+
+impl Libraries {
+    pub(super) fn new(layout: &Layout) -> Self {
+        let packages = layout.workspaces.iter().chain([&layout.run_folder]);
+        Self(packages.map(|package| (package.clone(), Needs::default())).collect())
+    }
+
+    pub(super) fn add(&mut self, package: &str, needs: &Needs) {
+        self.declare(needs);
+        self.0.entry(package.into()).or_default().extend(needs);
+    }
+
+    /// Makes sure that the libraries which something needs exist.
+    pub(super) fn declare(&mut self, needs: &Needs) {
+        for package in &needs.libraries {
+            self.0.entry(package.clone()).or_default();
+        }
+    }
+
+    fn reached_from<'a>(
+        &'a self,
+        starts: impl IntoIterator<Item = &'a String>,
+    ) -> BTreeSet<&'a String> {
+        let mut found = BTreeSet::new();
+        let mut pending: Vec<_> = starts.into_iter().collect();
+        while let Some(package) = pending.pop() {
+            if found.insert(package) {
+                pending.extend(&self.0[package].libraries);
+            }
+        }
+        found
+    }
+
+    /// Packages may import each other, and targets may not. Such an edge is left to the suites.
+    fn closes_cycle(&self, package: &String, dependency: &String) -> bool {
+        self.reached_from([dependency]).contains(package)
+    }
+
+    /// The labels that give a target in `from` these needs, and all that they lead to.
+    pub(super) fn labels(&self, from: &str, needs: &Needs) -> BTreeSet<String> {
+        let mut libraries: BTreeSet<_> = needs.libraries.iter().collect();
+        for package in self.reached_from(&needs.libraries) {
+            let dependencies = self.0[package].libraries.iter().filter(|it| *it != package);
+            libraries.extend(dependencies.filter(|it| self.closes_cycle(package, it)));
+        }
+        let libraries = libraries.into_iter().map(|package| label(from, package, NAME));
+        libraries.chain(needs.packages.iter().map(|package| package.label.clone())).collect()
+    }
+
+    pub(super) fn rules(&self, Context { layout, .. }: &Context) -> Result<Rules, Error> {
+        let mut rules = Rules::new();
+        for (package, needs) in &self.0 {
+            let libraries = needs.libraries.iter().filter(|it| !self.closes_cycle(package, it));
+            let mut deps: BTreeSet<_> = libraries.map(|it| label(package, it, NAME)).collect();
+            deps.extend(needs.packages.iter().map(|it| it.label.clone()));
+            // Outside this config's folder, the tests of another may need what is there already.
+            if !is_under(&layout.run_folder, package) {
+                let (_, source) = build_source(layout, package)?;
+                let calls = calls(&source).unwrap_or_default();
+                let written =
+                    calls.iter().find(|call| call.string("name").as_deref() == Some(NAME));
+                deps.extend(written.into_iter().flat_map(|call| call.strings("deps")));
+            }
+            let attributes = vec![
+                ("srcs", Value::Initial(SOURCES)),
+                ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
+                ("deps", Value::List(deps)),
+            ];
+            rules.insert(
+                package.clone(),
+                vec![Rule { kind: "argus_library", name: NAME.into(), attributes }],
+            );
+        }
+        Ok(rules)
+    }
+}

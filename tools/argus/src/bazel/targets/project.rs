@@ -1,0 +1,296 @@
+//! The `argus_project` of one project of Jest's config.
+
+mod suites;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use argus_config::{NodeSetup, NodeTests, Plan, Project};
+use argus_core::names;
+
+use super::{Context, PREFIX, Rules, label, libraries::Libraries};
+use crate::{
+    bazel::{
+        needs::{Imports, Needs, is_own},
+        packages::owner_of,
+        rule::{Rule, Value},
+    },
+    error::Error,
+};
+
+/// The prelude holds an import that one test file in this many reaches, if at least two do. So a
+/// new import in one test leaves it as it is.
+const SHARED_BY_ONE_IN: usize = 10;
+
+/// Files are named from the Bazel module's root.
+pub(super) struct ProjectTargets<'a> {
+    context: &'a Context<'a>,
+    pub(super) project: &'a Project,
+    pub(super) config_file: String,
+    /// Tells the targets of this project from those of the others.
+    suffix: String,
+    on_hermes: Vec<String>,
+    on_node: Vec<String>,
+    imports: Imports,
+    /// The files of packages that many tests import.
+    shared: BTreeSet<String>,
+    /// What the setup files, the app's start-up and `shared` need.
+    common: Needs,
+    /// What Babel and the transformers load, if any module needs them.
+    tools: Vec<String>,
+}
+
+impl<'a> ProjectTargets<'a> {
+    pub(super) fn new(
+        context: &'a Context<'a>,
+        index: usize,
+        project: &'a Project,
+    ) -> Result<Self, Error> {
+        let Context { setup, layout, .. } = context;
+        if let Some(resolver) = &project.snapshot_resolver {
+            return Err(Error::Usage(format!(
+                "`snapshotResolver` ({resolver}) needs Node, so it cannot run under Bazel; move the \
+                 snapshots to `__snapshots__/<test file>.snap` and set the option to null"
+            )));
+        }
+        let config = &project.config;
+        let suffix = if index == 0 { String::new() } else { format!("_{}", index + 1) };
+        let config_file =
+            layout.name_of(&names::join(&config.root_dir, &format!("argus{suffix}.bazel.json")));
+        let tests = argus_config::discover(setup.root(), config)?;
+        if let Some(name) = tests
+            .iter()
+            .map(|it| layout.name_of(it))
+            .chain([config_file.clone()])
+            .find(|it| it.starts_with("../"))
+        {
+            return Err(Error::Usage(format!(
+                "{name} is outside the Bazel module in {}",
+                layout.root.display()
+            )));
+        }
+        let rules = NodeTests::new(config, project.environment.needs_node.as_deref())?;
+        let needs_node = |name: &&String| {
+            rules.reason(name, &fs::read(setup.root().join(name)).unwrap_or_default()).is_some()
+        };
+        let (on_node, on_hermes): (Vec<_>, Vec<_>) = tests.iter().partition(needs_node);
+        let in_module =
+            |names: Vec<&String>| names.into_iter().map(|name| layout.name_of(name)).collect();
+        let mut targets = Self {
+            context,
+            project,
+            config_file,
+            suffix,
+            on_hermes: in_module(on_hermes),
+            on_node: in_module(on_node),
+            imports: Imports::load(setup, layout, project, &tests)?,
+            shared: BTreeSet::new(),
+            common: Needs::default(),
+            tools: Vec::new(),
+        };
+        targets.find_common_needs()?;
+        targets.tools = targets.find_tools()?;
+        Ok(targets)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.on_hermes.is_empty() && self.on_node.is_empty()
+    }
+
+    fn package(&self) -> &str {
+        self.context.layout.package_of(&self.config_file)
+    }
+
+    fn name(&self) -> String {
+        format!("{PREFIX}project{}", self.suffix)
+    }
+
+    pub(super) fn label(&self, from: &str) -> String {
+        label(from, self.package(), &self.name())
+    }
+
+    /// What these modules import. Argus's own setup files resolve from the project's folder.
+    fn needs_of<'n>(&self, modules: impl IntoIterator<Item = &'n String>) -> Result<Needs, Error> {
+        let Context { layout, packages, .. } = self.context;
+        let mut needs = Needs::default();
+        for name in modules.into_iter().filter(|name| names::is_first_party(name)) {
+            let importer = if is_own(name) { name } else { &self.config_file };
+            needs.add(layout, packages, importer, self.imports.of(name))?;
+        }
+        Ok(needs)
+    }
+
+    /// Adds what it takes to have these very files.
+    fn add_files<'n>(&self, needs: &mut Needs, files: impl Iterator<Item = &'n String> + Clone) {
+        let Context { layout, packages, .. } = self.context;
+        needs.libraries.extend(
+            files.clone().filter(|it| is_own(it)).map(|it| layout.package_of(it).to_owned()),
+        );
+        packages.cover(&mut needs.packages, &self.config_file, files);
+    }
+
+    /// Adds the packages that other packages import without declaring them.
+    fn add_undeclared(&self, needs: &mut Needs, known: &Needs, modules: &BTreeSet<&String>) {
+        let imports =
+            modules.iter().flat_map(|name| self.imports.of(name)).map(|import| &import.target);
+        let folders: BTreeSet<_> =
+            imports.filter_map(|it| owner_of(it)).map(|(folder, _)| folder.to_owned()).collect();
+        let packages = &self.context.packages;
+        let is_missing = |folder: &&String| {
+            !known.packages.iter().any(|package| packages.brings(package, folder))
+        };
+        packages.cover(&mut needs.packages, &self.config_file, folders.iter().filter(is_missing));
+    }
+
+    fn find_common_needs(&mut self) -> Result<(), Error> {
+        let Context { layout, packages, .. } = self.context;
+        let harness = self.imports.closure(&self.imports.harness);
+        let mut common = self.needs_of(harness.iter().copied())?;
+        self.add_files(&mut common, self.imports.harness.iter());
+        // The manifests of the folders above a file steer how its imports resolve.
+        common.libraries.extend([self.package(), &layout.install_folder].map(String::from));
+        for (name, module) in &self.imports.start_up {
+            common.libraries.insert(layout.package_of(name).into());
+            common.add(layout, packages, name, &module.imports)?;
+        }
+
+        let mut users = BTreeMap::<&String, (usize, &String, &String)>::new();
+        for test in &self.on_hermes {
+            let mut seen = BTreeSet::new();
+            for importer in self.imports.closure([test]).into_iter().filter(|name| is_own(name)) {
+                for import in self
+                    .imports
+                    .of(importer)
+                    .iter()
+                    .filter(|it| it.needs_code && !is_own(&it.target))
+                {
+                    if seen.insert(&import.target) {
+                        users
+                            .entry(&import.target)
+                            .or_insert((0, importer, &import.specifier))
+                            .0 += 1;
+                    }
+                }
+            }
+        }
+        let least_users = self.on_hermes.len().div_ceil(SHARED_BY_ONE_IN).max(2);
+        let mut shared = BTreeSet::new();
+        for (target, (count, importer, specifier)) in users {
+            if count >= least_users && !harness.contains(target) {
+                common.packages.extend(packages.for_import(importer, specifier, target));
+                shared.insert(target.clone());
+            }
+        }
+        let known = common.clone();
+        self.add_undeclared(
+            &mut common,
+            &known,
+            &self.imports.closure(self.imports.harness.iter().chain(&shared)),
+        );
+        (self.common, self.shared) = (common, shared);
+        Ok(())
+    }
+
+    /// The modules that the link of the prelude compiles.
+    fn prelude(&self) -> BTreeSet<&String> {
+        self.imports.closure(self.imports.harness.iter().chain(&self.shared))
+    }
+
+    fn needs_node(&self, modules: &BTreeSet<&String>) -> bool {
+        self.project.plan.as_ref().is_some_and(Plan::asks_about_every_file)
+            || self.imports.any(modules, |_, module| module.is_from_node)
+    }
+
+    fn find_tools(&self) -> Result<Vec<String>, Error> {
+        let setup = self.context.setup;
+        let modules = self.imports.closure(self.imports.harness.iter().chain(&self.on_hermes));
+        let is_needed = !self.on_node.is_empty() || self.needs_node(&modules);
+        let Some(plan) = self.project.plan.as_ref().filter(|_| is_needed) else {
+            return Ok(Vec::new());
+        };
+        let node = NodeSetup {
+            program: Path::new("node"),
+            root: setup.root(),
+            env: &setup.workspace.settings.env,
+        };
+        Ok(self.names_in_module(&plan.tool_files(&self.project.config, &node)?))
+    }
+
+    fn names_in_module(&self, paths: &[PathBuf]) -> Vec<String> {
+        let real = paths.iter().filter_map(|path| path.canonicalize().ok());
+        let names = real.map(|path| self.context.layout.name_of(&path.to_string_lossy()));
+        names.filter(|name| !name.starts_with("../")).collect()
+    }
+
+    /// Gives each library what its files import, tests aside.
+    pub(super) fn add_to(&self, libraries: &mut Libraries) -> Result<(), Error> {
+        let tests: BTreeSet<_> = self.on_hermes.iter().chain(&self.on_node).collect();
+        let modules =
+            self.imports.closure(self.imports.harness.iter().chain(tests.iter().copied()));
+        let imported: BTreeSet<_> =
+            modules.iter().flat_map(|name| self.imports.of(name)).map(|it| &it.target).collect();
+        for name in modules.into_iter().filter(|name| is_own(name)) {
+            let needs = self.needs_of([name])?;
+            let is_only_a_test = tests.contains(name) && !imported.contains(name);
+            libraries.declare(&needs);
+            libraries.add(
+                self.context.layout.package_of(name),
+                &if is_only_a_test { Needs::default() } else { needs },
+            );
+        }
+        let mut others = self.common.clone();
+        self.add_files(
+            &mut others,
+            self.tools.iter().chain(&self.config_files()).filter(|it| is_own(it)),
+        );
+        libraries.declare(&others);
+        Ok(())
+    }
+
+    /// What Jest reads to load the config.
+    fn config_files(&self) -> Vec<String> {
+        self.names_in_module(&self.context.setup.workspace.config_inputs.read_files)
+    }
+
+    /// Adds the project's rule and its suites. `suites` gets the names of those, by package.
+    pub(super) fn declare(
+        &self,
+        libraries: &Libraries,
+        rules: &mut Rules,
+        suites: &mut BTreeMap<String, BTreeSet<String>>,
+    ) -> Result<(), Error> {
+        let package = self.package();
+        let own = Needs { libraries: self.common.libraries.clone(), ..Needs::default() };
+        let attributes = vec![
+            ("srcs", Value::List(libraries.labels(package, &own))),
+            ("config", Value::Text(names::relative(package, &self.config_file))),
+            ("env", Value::Dict(self.context.setup.workspace.settings.env.clone())),
+            ("imports", Value::List(self.shared.clone())),
+            ("tools", Value::List(self.tool_labels(libraries))),
+            ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
+            ("deps", Value::List(self.common.packages.iter().map(|it| it.label.clone()).collect())),
+        ];
+        rules.entry(package.into()).or_default().push(Rule {
+            kind: "argus_project",
+            name: self.name(),
+            attributes,
+        });
+        self.declare_suites(libraries, rules, suites)
+    }
+
+    /// Files of this package are named one by one, so that an edit to a source leaves Node's answers cached.
+    fn tool_labels(&self, libraries: &Libraries) -> BTreeSet<String> {
+        let package = self.package();
+        let (here, elsewhere): (Vec<_>, Vec<_>) = self
+            .tools
+            .iter()
+            .partition(|name| is_own(name) && self.context.layout.package_of(name) == package);
+        let mut needs = Needs::default();
+        self.add_files(&mut needs, elsewhere.into_iter());
+        let files = here.into_iter().map(|name| names::relative(package, name));
+        files.chain(libraries.labels(package, &needs)).collect()
+    }
+}

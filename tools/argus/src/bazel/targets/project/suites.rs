@@ -1,0 +1,165 @@
+//! The suites of one project: those on Hermes and the one under Jest, in each Bazel package.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use argus_core::names;
+
+use super::ProjectTargets;
+use crate::{
+    bazel::{
+        build_file::calls,
+        needs::{Needs, is_own},
+        rule::{Rule, Value},
+        targets::{PREFIX, Rules, build_source, libraries::Libraries},
+    },
+    error::Error,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Plain,
+    /// The project's own code reads files or computes a specifier, so the test needs its sources
+    /// while it runs. Such files are kept apart, since every edit reruns them.
+    Asking,
+    Jest,
+}
+
+impl ProjectTargets<'_> {
+    pub(super) fn declare_suites(
+        &self,
+        libraries: &Libraries,
+        rules: &mut Rules,
+        suites: &mut BTreeMap<String, BTreeSet<String>>,
+    ) -> Result<(), Error> {
+        let layout = self.context.layout;
+        let on_hermes = self.on_hermes.iter().map(|test| {
+            let modules = self.imports.closure(self.imports.harness.iter().chain([test]));
+            let asks = self.imports.any(&modules, |name, module| module.may_ask && is_own(name));
+            (test, if asks { Kind::Asking } else { Kind::Plain })
+        });
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (test, kind) in on_hermes.chain(self.on_node.iter().map(|test| (test, Kind::Jest))) {
+            groups.entry((layout.package_of(test), kind)).or_default().push(test);
+        }
+        for ((package, kind), mut tests) in groups {
+            let names = suites.entry(package.into()).or_default();
+            for (name, files) in self.written_by_hand(package)? {
+                tests.retain(|test| !files.contains(test));
+                names.insert(format!(":{name}"));
+            }
+            if !tests.is_empty() {
+                let rule = self.suite(libraries, package, kind, &tests)?;
+                names.insert(format!(":{}", rule.name));
+                rules.entry(package.into()).or_default().push(rule);
+            }
+        }
+        Ok(())
+    }
+
+    /// The name and the files of each suite that people have given this project.
+    fn written_by_hand(&self, package: &str) -> Result<Vec<(String, Vec<String>)>, Error> {
+        let (_, source) = build_source(self.context.layout, package)?;
+        let labels = [self.label(package), format!("//{}:{}", self.package(), self.name())];
+        let mut found = Vec::new();
+        for call in calls(&source).unwrap_or_default() {
+            let is_of_project = call.string("project").is_some_and(|label| labels.contains(&label));
+            if let Some(name) =
+                call.string("name").filter(|name| is_of_project && !name.starts_with(PREFIX))
+            {
+                let files = call
+                    .strings("srcs")
+                    .into_iter()
+                    .map(|file| names::join(package, file.trim_start_matches(':')));
+                found.push((name, files.collect()));
+            }
+        }
+        Ok(found)
+    }
+
+    fn suite(
+        &self,
+        libraries: &Libraries,
+        package: &str,
+        kind: Kind,
+        tests: &[&String],
+    ) -> Result<Rule, Error> {
+        let modules = self.imports.closure(tests.iter().copied());
+        let mut needs = self.needs_of(tests.iter().copied())?;
+        needs.libraries.insert(package.into());
+        let mut brought = self.needs_of(modules.iter().copied())?;
+        brought.extend(&self.common);
+        self.add_undeclared(&mut needs, &brought, &modules);
+
+        // Bazel would take a name that starts with `@` for a repository.
+        let source = |test: &&String| {
+            let path = names::relative(package, test);
+            if path.starts_with('@') { format!(":{path}") } else { path }
+        };
+        let mut attributes = vec![("srcs", Value::List(tests.iter().map(source).collect()))];
+        let project = ("project", Value::Text(self.label(package)));
+        if kind == Kind::Jest {
+            self.add_jest(&mut needs)?;
+            let layout = self.context.layout;
+            let args = self.context.config_flag.map(|config| format!("--config={config}"));
+            attributes.extend([
+                ("args", Value::List(args.into_iter().collect())),
+                ("folder", Value::Text(names::relative(self.package(), &layout.run_folder))),
+                project,
+                ("deps", Value::List(libraries.labels(package, &needs))),
+            ]);
+            return Ok(Rule {
+                kind: "argus_jest_test",
+                name: format!("{PREFIX}jest_tests{}", self.suffix),
+                attributes,
+            });
+        }
+
+        let own_modules = &modules - &self.prelude();
+        let (name, data) = if kind == Kind::Asking {
+            needs.libraries.extend(self.common.libraries.iter().cloned());
+            ("asking_tests", needs.clone())
+        } else {
+            ("tests", self.asking_packages(&own_modules))
+        };
+        attributes.insert(0, ("size", Value::Initial("\"small\"")));
+        attributes.extend([
+            ("config", Value::Absent),
+            ("data", Value::List(libraries.labels(package, &data))),
+            ("node", Value::Flag(self.needs_node(&own_modules))),
+            ("pinned_release", Value::Absent),
+            project,
+            ("deps", Value::List(libraries.labels(package, &needs))),
+        ]);
+        Ok(Rule { kind: "argus_test", name: format!("{PREFIX}{name}{}", self.suffix), attributes })
+    }
+
+    /// The packages that may ask for their own files while a test runs, beyond the project's.
+    fn asking_packages(&self, modules: &BTreeSet<&String>) -> Needs {
+        let packages = &self.context.packages;
+        let is_missing =
+            |name: &str| !self.common.packages.iter().any(|package| packages.brings(package, name));
+        let asking =
+            modules.iter().filter(|name| self.imports.modules[**name].may_ask && is_missing(name));
+        let mut needs = Needs::default();
+        packages.cover(&mut needs.packages, &self.config_file, asking.copied());
+        needs
+    }
+
+    fn add_jest(&self, needs: &mut Needs) -> Result<(), Error> {
+        let packages = &self.context.packages;
+        let jest = packages.declared(&self.config_file, "jest").ok_or_else(|| {
+            Error::Usage(format!(
+                "{} must run under Jest; add `jest` to devDependencies and install it",
+                self.on_node[0]
+            ))
+        })?;
+        needs.packages.insert(jest);
+        self.add_files(needs, self.config_files().iter());
+        // Jest finds these by name, and may not have loaded them to read its config.
+        let environments = ["jest-environment-jsdom", &self.project.environment.name];
+        needs.packages.extend(
+            environments.iter().filter_map(|name| packages.declared(&self.config_file, name)),
+        );
+        Ok(())
+    }
+}
