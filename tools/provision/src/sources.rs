@@ -1,6 +1,7 @@
 //! The adapters behind the `HermesProvisioner` port.
 
 mod cache;
+mod host_source;
 mod local_path;
 mod prebuilt;
 mod source_build;

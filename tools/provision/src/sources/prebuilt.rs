@@ -41,7 +41,9 @@ impl PrebuiltAdapter<'_> {
             let team =
                 self.team_manifest.map(|location| Manifest::load(location, host, self.refresh));
             let team = team.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
-            let entries = team.prebuilts.into_iter().chain(Manifest::built_in().prebuilts);
+            let released = Manifest::released().map_err(|error| error.to_string())?;
+            let manifests = [team, released.unwrap_or_default(), Manifest::built_in()];
+            let entries = manifests.into_iter().flat_map(|manifest| manifest.prebuilts);
             Ok(entries.filter(|entry| entry.platforms.contains(&host.platform)).collect())
         });
         entries.as_deref().map_err(Clone::clone)

@@ -7,18 +7,23 @@ use argus_core::{
     ports::{HermesProvisioner, Offer},
 };
 
-use super::{Cache, SourceTree};
+use super::{Cache, SourceTree, host_source};
 use crate::{
     error::{self, ProvisionError, cannot_read, cannot_write},
     progress,
     tool::{BuildLog, is_installed},
 };
 
-const OPTIONS: [&str; 5] = [
+const OPTIONS: [&str; 8] = [
     "-DCMAKE_BUILD_TYPE=Release",
     "-DHERMES_ENABLE_TEST_SUITE=OFF",
     "-DHERMES_ENABLE_INTL=ON",
     "-DHERMES_BUILD_APPLE_FRAMEWORK=OFF",
+    "-DHERMES_ENABLE_DEBUGGER=ON",
+    // The debugger would turn this on, and it slows every allocation.
+    "-DHERMES_MEMORY_INSTRUMENTATION=OFF",
+    // The collector's thread would not survive the host's fork.
+    "-DHERMESVM_ALLOW_CONCURRENT_GC=OFF",
     // Only the REPL uses readline, and a static link cannot.
     "-DLIBREADLINE_FOUND=",
 ];
@@ -42,25 +47,39 @@ impl SourceBuildAdapter<'_> {
             tree.place(&folder.join("src"), &log)?;
         }
         drop_refused_policy(&folder.join("src"))?;
-        self.configure(tree, &folder, &log)?;
-        // CMake's own driver honours CMAKE_BUILD_PARALLEL_LEVEL.
-        log.run(
-            Command::new("cmake")
-                .args(["--build", "build", "--target", "hermes"])
-                .current_dir(&folder),
-        )?;
+        let compile = |host: Option<&Path>| {
+            self.configure(tree, &folder, host, &log)?;
+            // CMake's own driver honours CMAKE_BUILD_PARALLEL_LEVEL.
+            let mut cmake = Command::new("cmake");
+            log.run(cmake.args(["--build", "build", "--target", "hermes"]).current_dir(&folder))
+        };
+        // If the fault is not the host's, the second attempt meets it at once.
+        if compile(Some(&host_source::write_into(&folder.join("host"))?)).is_err() {
+            compile(None)?;
+            progress::note(
+                "Argus's host does not compile with this release, so this is a stock VM. It gives \
+                 the same verdicts, more slowly and with no debugger. The log has the cause.",
+            );
+        }
         let built = folder.join("build/bin/hermes");
         fs::copy(&built, binary).map_err(cannot_read(&built))?;
         fs::remove_dir_all(&folder).map_err(cannot_write(&folder))
     }
 
-    fn configure(&self, tree: &SourceTree, folder: &Path, log: &BuildLog) -> error::Result<()> {
+    fn configure(
+        &self,
+        tree: &SourceTree,
+        folder: &Path,
+        host: Option<&Path>,
+        log: &BuildLog,
+    ) -> error::Result<()> {
         let configure = |static_link: &str| {
             // A cache that a killed or failed run left may name the wrong libraries.
             fs::remove_file(folder.join("build/CMakeCache.txt")).ok();
             let mut cmake = Command::new("cmake");
             cmake.args(["-S", "src", "-B", "build", "-G", "Ninja"]).args(OPTIONS);
             cmake.arg(format!("-DHERMES_STATIC_LINK={static_link}"));
+            cmake.args(host.map(|it| format!("-DCMAKE_PROJECT_Hermes_INCLUDE={}", it.display())));
             // A tree does not know its own release.
             cmake.args(
                 tree.identity.iter().map(|(_, name)| format!("-DHERMES_RELEASE_VERSION={name}")),

@@ -10,6 +10,7 @@ use std::{
 use argus_core::{digest::Digest, engine::EngineKind, pins::Pin, release::Release};
 use argus_files::read_bytes;
 
+use super::host_source;
 use crate::{
     archive,
     args::ChainArgs,
@@ -30,7 +31,7 @@ pub(crate) struct SourceTree {
     origin: Origin,
     /// What the tree holds, when a tag or the user says so.
     pub(crate) identity: Option<(EngineKind, Release)>,
-    /// Names its build in the cache. It changes when the source does.
+    /// Names its build in the cache. It changes when the source does, or the host's.
     pub(crate) key: String,
 }
 
@@ -72,7 +73,7 @@ impl SourceTree {
     fn new(origin: Origin, holds: Option<Pin>) -> Result<Self> {
         let identity = holds.map(|pin| (pin.engine, pin.release));
         let mut digest = Digest::builder();
-        digest.part(Digest::of_json(&identity));
+        digest.part(Digest::of_json(&identity)).part(host_source::digest());
         match &origin {
             Origin::Git { url, reference } => drop(digest.part(url).part(reference)),
             Origin::Archive(path) => drop(digest.part(read_bytes(path)?)),
