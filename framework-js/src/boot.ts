@@ -1,15 +1,58 @@
 // The first code to run. The linker places it at the head of the prelude, outside the module
-// table, so it can import nothing and must need no lowering helper.
+// table, so it can import nothing and must need no lowering helper. Some of it runs after the
+// setup files, and so uses only what is captured here.
 
-import type { Answers, Chunk, Definition, Epilogue, Factory, Links, Program, Settings, Slot } from './program';
+import type { Chunk, ClaimFile, Code, Definition, Epilogue, Factory, Host, Links, Piece, PieceReference, Program, Settings, Slot, TestFile } from './program';
 
 declare const HermesInternal: { getEpilogues(): (Uint8Array | undefined)[] };
 
+/** The `require` of a prelude that was compiled with `-commonjs`, for a stock legacy VM. */
+interface SegmentRequire {
+  (name: string): Piece;
+  readonly context: unknown;
+}
+
+/** What the linker writes after this module. */
+interface Prelude {
+  readonly chunks: readonly Chunk[];
+  readonly chunkSize: number;
+  readonly firstLines: () => string;
+  readonly main: Slot;
+  readonly segments: SegmentRequire | undefined;
+}
+
+interface Asked {
+  readonly question: (file: TestFile) => unknown;
+  readonly answer: unknown;
+}
+
 // Well below the number of arguments that one call can take.
 const DECODE_BATCH = 16384;
+/** The text of `START_SCRIPT` in `tools/run-one`. */
+const BREAK_ON_START = 'debugger;\n//# sourceURL=argus-start.js';
 
-/** The bytes after the bytecode are UTF-16: a line of settings, then the bundle's code. */
-function readEpilogue(): string {
+const realm = globalThis as { argusHost?: Host; loadSegment?: (context: unknown, segment: number) => void };
+const host = realm.argusHost;
+const loadSegment = realm.loadSegment;
+const apply = Reflect.apply;
+const parseJson = JSON.parse;
+const objectKeys = Object.keys;
+const setPrototypeOf = Object.setPrototypeOf;
+// oxlint-disable-next-line no-eval -- the epilogue is source text
+const evaluate: (code: string) => unknown = eval;
+
+let file: TestFile;
+/** Only a parent keeps this list. */
+let asked: Asked[] | undefined;
+
+/** Cuts an object off from its prototype, which could later supply what the object lacks. */
+function bare<T extends object>(value: T): T {
+  return setPrototypeOf(value, null) as T;
+}
+
+/** On a stock VM the three parts are UTF-16 after the bytecode. The first two are one line each. */
+function readEpilogue(): [settings: string, data: string, code: string] {
+  if (host !== undefined) return [host.receive(), host.receive(), host.receive()];
   const epilogues = HermesInternal.getEpilogues();
   // The VM's own built-in bytecode comes first.
   const bytes = epilogues[epilogues.length - 1];
@@ -17,43 +60,101 @@ function readEpilogue(): string {
   const units = new Uint16Array(bytes.buffer);
   let text = '';
   for (let start = 0; start < units.length; start += DECODE_BATCH) {
-    const batch = units.subarray(start, start + DECODE_BATCH);
-    text += Reflect.apply(String.fromCharCode, undefined, batch) as string;
+    text += apply(String.fromCharCode, undefined, units.subarray(start, start + DECODE_BATCH)) as string;
   }
-  return text;
+  const firstEnd = text.indexOf('\n');
+  const secondEnd = text.indexOf('\n', firstEnd + 1);
+  return [text.slice(0, firstEnd), text.slice(firstEnd + 1, secondEnd), text.slice(secondEnd + 1)];
 }
 
-function createProgram(chunks: readonly Chunk[], chunkSize: number, firstLines: () => string): Program {
-  const text = readEpilogue();
-  const lineEnd = text.indexOf('\n');
-  const settings = JSON.parse(text.slice(0, lineEnd)) as Settings;
-  // oxlint-disable-next-line no-eval -- the epilogue is source text
-  const evaluate: (code: string) => unknown = eval;
-  const code = text.slice(lineEnd + 1);
-  // A bundle without modules is one line of JSON.
-  const entries = (code[0] === '{' ? JSON.parse(code.slice(0, code.indexOf('\n'))) : evaluate(code)) as Epilogue;
-  // These are read and cut off now, because `Object.prototype` could later supply them.
-  const overrides = entries.modules;
-  const answered = Object.setPrototypeOf(settings.answers.modules, null) as Answers['modules'];
-  const loaded = Object.create(null) as Record<Slot, { exports: unknown } | undefined>;
-  const compiled = Object.create(null) as Record<Slot, Factory | undefined>;
-  const apply = Reflect.apply;
+function parseFile(dataText: string, code: string): TestFile {
+  const data = parseJson(dataText) as TestFile;
+  bare(data.answers.byRequest);
+  bare(data.answers.modules);
+  // A bundle without modules of its own is JSON.
+  const entries = bare((code[0] === '{' ? parseJson(code) : evaluate(code)) as Epilogue);
+  return { path: data.path, snapshots: data.snapshots, answers: data.answers, entries };
+}
+
+function fromFile<T>(question: (file: TestFile) => T): T {
+  const answer = question(file);
+  if (asked !== undefined) asked[asked.length] = { question, answer };
+  return answer;
+}
+
+/** Compares two values that came from JSON. */
+function isSameData(left: unknown, right: unknown): boolean {
+  if (left === right) return true;
+  if (typeof left !== 'object' || typeof right !== 'object' || left === null || right === null) return false;
+  const keys = objectKeys(left);
+  const otherKeys = objectKeys(right);
+  if (keys.length !== otherKeys.length) return false;
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i] as keyof object;
+    if (key !== otherKeys[i] || !isSameData(left[key], right[key])) return false;
+  }
+  return true;
+}
+
+/** The `ClaimFile` of a parent. */
+function forkForFile(): string | undefined {
+  const questions = asked!;
+  asked = undefined;
+  host!.fork();
+  const nonce = host!.receive();
+  file = parseFile(host!.receive(), host!.receive());
+  for (let i = 0; i < questions.length; i++) {
+    const earlier = questions[i]!;
+    const answer = earlier.question(file);
+    if (answer !== earlier.answer && !isSameData(answer, earlier.answer)) return undefined;
+  }
+  return nonce;
+}
+
+function createProgram(prelude: Prelude, settings: Settings): Program {
+  const definitions = bare<(Definition | undefined)[]>([]);
+  const loaded = bare<Record<Slot, { exports: unknown } | undefined>>({});
+  const compiled = bare<Record<Slot, Factory | undefined>>({});
+  const pieces = bare<(Piece | undefined)[]>([]);
+  const slotsByPiece = bare<Record<string, Slot[] | undefined>>({});
+  const chunkOf = (slot: Slot): Chunk | undefined => prelude.chunks[(slot / prelude.chunkSize) | 0];
 
   function definition(slot: Slot): Definition {
-    const found = answered[slot] ?? overrides?.(slot) ?? chunks[(slot / chunkSize) | 0]?.(slot);
+    const known = definitions[slot];
+    if (known !== undefined) return known;
+    const found = fromFile((it) => it.answers.modules[slot] ?? it.entries.modules?.(slot)) ?? chunkOf(slot)?.(slot);
     if (found === undefined) throw new Error(`Argus linked no module at slot ${slot}.`);
+    definitions[slot] = found;
     return found;
   }
 
-  function factory(slot: Slot, source: Factory | string): Factory {
-    if (typeof source === 'function') return source;
-    const made = compiled[slot] ?? (evaluate(source) as Factory);
-    compiled[slot] = made;
-    return made;
+  function loadPiece(pieceNumber: number, name: string): Piece {
+    const segments = prelude.segments;
+    if (segments === undefined) return host!.loadPiece(pieceNumber);
+    loadSegment!(segments.context, pieceNumber);
+    return segments('./' + name);
+  }
+
+  function pieceOf(reference: PieceReference): Piece {
+    return (pieces[reference[0]] ??= loadPiece(reference[0], reference[1]));
+  }
+
+  function factory(slot: Slot, code: Code): Factory {
+    if (typeof code === 'function') return code;
+    const known = compiled[slot];
+    if (known !== undefined) return known;
+    if (typeof code === 'string') return (compiled[slot] = evaluate(code) as Factory);
+    const slots = (slotsByPiece[code[1]] ??= bare<Slot[]>([]));
+    slots[slots.length] = slot;
+    return (compiled[slot] = pieceOf(code)(code[2])[0]);
   }
 
   function mappings(slot: Slot): string | undefined {
-    const found = answered[slot]?.[4] ?? overrides?.(slot, true) ?? chunks[(slot / chunkSize) | 0]?.(slot, true);
+    const code = definition(slot)[3];
+    const found =
+      typeof code === 'object' && code !== null
+        ? pieceOf(code)(code[2], true)
+        : (definition(slot)[4] ?? fromFile((it) => it.entries.modules?.(slot, true)) ?? chunkOf(slot)?.(slot, true));
     return typeof found === 'string' ? found : undefined;
   }
 
@@ -93,11 +194,13 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number, firstLines: 
 
   const program: Program = {
     settings,
-    entries,
+    fromFile,
     definition,
     factory,
     mappings,
-    firstLines,
+    firstLines: prelude.firstLines,
+    slotsByPiece,
+    logToDebugger: settings.isDebugged ? host!.logToDebugger : undefined,
     requireInternal,
     askForLinks: undefined,
     internalScope: undefined,
@@ -105,15 +208,24 @@ function createProgram(chunks: readonly Chunk[], chunkSize: number, firstLines: 
   return program;
 }
 
-/** Only this function and `run` ever hold the nonce. */
-export function boot(
-  chunks: readonly Chunk[],
-  chunkSize: number,
-  firstLines: () => string,
-  main: Slot,
-  nonce: string,
-): void {
-  const program = createProgram(chunks, chunkSize, firstLines);
-  const framework = program.requireInternal(main) as { run(nonce: string, program: Program): void };
-  framework.run(nonce, program);
+/** Only this function, `forkForFile` and `run` ever hold the nonce. The host is sent its own. */
+export function boot(prelude: Prelude, sealedNonce: string): void {
+  delete realm.argusHost;
+  const epilogue = readEpilogue();
+  const settings = parseJson(epilogue[0]) as Settings;
+  file = parseFile(epilogue[1], epilogue[2]);
+  let claimFile: ClaimFile = forkForFile;
+  if (settings.isParent) {
+    asked = bare<Asked[]>([]);
+  } else {
+    const nonce = host === undefined ? sealedNonce : host.receive();
+    claimFile = () => nonce;
+  }
+  if (settings.isDebugged) {
+    host!.attachDebugger();
+    evaluate(BREAK_ON_START);
+  }
+  const program = createProgram(prelude, settings);
+  const framework = program.requireInternal(prelude.main) as { run(claimFile: ClaimFile, program: Program): void };
+  framework.run(claimFile, program);
 }

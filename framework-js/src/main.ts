@@ -6,13 +6,14 @@ import { installCoverage } from './channel/findings';
 import { printFrame } from './channel/frame';
 import type { FileRecord } from './channel/frame';
 import { lockDown } from './channel/lockdown';
-import { noteDoing, printAnsweredNotes } from './channel/notes';
+import { noteDoing, notePieces, noteUnshared, printAnsweredNotes } from './channel/notes';
 import type { Callable, List } from './channel/primordials';
 import { rememberBuiltins } from './channel/pristine';
 import { installConsole } from './console/index';
 import { installEngine } from './engine/index';
 import { beginSetupFiles, endSetupFile } from './engine/start-up/setup-files';
-import { expect, matcherState } from './expect/index';
+import { expect } from './expect/index';
+import { installTestPath } from './expect/state';
 import { installHostGlobals } from './host/index';
 import { hasLackedAnswer, installRequests } from './host/requests';
 import { installSourcePositions } from './host/source-positions';
@@ -21,7 +22,7 @@ import { installClock } from './loop/clock';
 import { defer, startLoop, stopLoop } from './loop/loop';
 import { createRegistry, installVitestGlobals } from './modules/index';
 import type { Registry } from './modules/registry';
-import type { Program, Slot } from './program';
+import type { ClaimFile, Program, Slot } from './program';
 import { collectDeferredBlocks, testApi } from './runner/api';
 import { inSequence } from './runner/attempt';
 import type { Next } from './runner/attempt';
@@ -38,10 +39,10 @@ function prepareRealm(program: Program): Registry {
   const settings = program.settings;
   state.dialect = settings.config.dialect;
   state.timeout = settings.config.testTimeout;
-  matcherState.testPath = '/project/' + settings.path;
+  installTestPath(() => '/project/' + program.fromFile((file) => file.path));
   installRequests(program);
   installSourcePositions(program);
-  installConsole();
+  installConsole(program.logToDebugger);
   installClock();
   installCoverage();
   installEngine(settings.vm);
@@ -53,19 +54,26 @@ function prepareRealm(program: Program): Registry {
 }
 
 function installAppPolyfills(program: Program, registry: Registry): void {
-  if (objectKeys(program.entries.polyfills).length === 0) return;
+  if (program.fromFile((file) => objectKeys(file.entries.polyfills).length) === 0) return;
   (require('./host/polyfills') as typeof import('./host/polyfills')).installPolyfills(program, registry);
 }
 
-function loadingStages(program: Program, registry: Registry): List<Stage> {
+function loadFile(program: Program, registry: Registry, slot: Slot): unknown {
+  const name = program.definition(slot)[0];
+  noteDoing('loading ' + name);
+  const exported = registry.load(slot);
+  // On a device too, the app's polyfills come after React Native's own globals.
+  if (name.startsWith('argus-setup:')) installAppPolyfills(program, registry);
+  return exported;
+}
+
+/** All that comes before the test file. */
+function setupStages(program: Program, registry: Registry): List<Stage> {
   const stages = list<Stage>();
   const addFile = (slot: Slot, mayExportSetup: boolean): void => {
     let exported: unknown;
     append(stages, () => {
-      noteDoing('loading ' + program.definition(slot)[0]);
-      exported = registry.load(slot);
-      // On a device too, the app's polyfills come after React Native's own globals.
-      if (program.definition(slot)[0].startsWith('argus-setup:')) installAppPolyfills(program, registry);
+      exported = loadFile(program, registry, slot);
       return takeTopLevelAwait();
     });
     if (mayExportSetup) append(stages, () => exported);
@@ -75,7 +83,7 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
   if (hasVitestGlobals) append(stages, () => installVitestGlobals(program, registry));
   append(stages, () => installAppPolyfills(program, registry));
   beginSetupFiles(program, registry);
-  each(program.entries.setupFiles, (slot) => {
+  each(program.fromFile((file) => file.entries.setupFiles), (slot) => {
     addFile(slot, true);
     append(stages, endSetupFile);
   });
@@ -87,48 +95,72 @@ function loadingStages(program: Program, registry: Registry): List<Stage> {
     applyMockOptions(program.settings.config, registry);
     installSnapshots(program, (slot) => registry.load(slot));
   });
-  each(program.entries.setupFilesAfterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
-  const test = program.entries.test;
-  if (test === null) append(stages, () => registry.tryPackageMocks());
-  else addFile(test, false);
+  const afterEnv = program.fromFile((file) => file.entries.setupFilesAfterEnv);
+  each(afterEnv, (slot) => addFile(slot, state.dialect === 'jest30'));
+  return stages;
+}
+
+function testStages(program: Program, registry: Registry): List<Stage> {
+  const stages = list<Stage>();
+  const test = program.fromFile((file) => file.entries.test);
+  append(stages, () => {
+    if (test === null) return registry.tryPackageMocks();
+    loadFile(program, registry, test);
+    return takeTopLevelAwait();
+  });
   append(stages, collectDeferredBlocks);
   return stages;
 }
 
-function loadAndRun(program: Program, report: (file: FileRecord) => void): void {
-  const registry = prepareRealm(program);
-  const finish = (file: FileRecord): void => {
-    registry.prepareReplay();
-    report(file);
-  };
+/** Calls `finish` once, with whether every stage ran to its end. */
+function runStages(stages: List<Stage>, finish: (hasLoaded: boolean) => void): void {
   const runStage = (stage: Stage, next: Next): void => {
     let setup: unknown;
     try {
       setup = stage();
     } catch (error) {
       reportUncaught(error);
-      return finish(notLoaded());
+      return finish(false);
     }
     // The host will discard this run, and the files that follow would only fail for want of it.
-    if (hasLackedAnswer()) return finish(notLoaded());
+    if (hasLackedAnswer()) return finish(false);
     if (typeof setup !== 'function') return defer(next);
     const fn = (): unknown => (setup as Callable)();
     invoke({ kind: 'hook', fn, timeout: undefined, site: new RealError() }, realm, (failure) => {
       if (failure === undefined) return next();
       fail(undefined, failure);
-      finish(notLoaded());
+      finish(false);
     });
   };
-  const stages = loadingStages(program, registry);
-  defer(() => inSequence(stages, runStage, () => runFile(program.settings, finish)));
+  inSequence(stages, runStage, () => finish(true));
 }
 
 /** The nonce stays in this function's scope. */
-export function run(nonce: string, program: Program): void {
+export function run(claimFile: ClaimFile, program: Program): void {
   startLoop(reportUncaught);
-  loadAndRun(program, (file) => {
-    stopLoop();
-    printAnsweredNotes();
-    printFrame(nonce, file);
-  });
+  const registry = prepareRealm(program);
+
+  function afterSetup(isSetUp: boolean): void {
+    if (program.settings.isParent && isSetUp) (require('./preload') as typeof import('./preload')).preload(program);
+    const nonce = claimFile();
+    if (nonce === undefined) {
+      stopLoop();
+      return noteUnshared();
+    }
+    const report = (file: FileRecord): void => {
+      registry.prepareReplay();
+      stopLoop();
+      printAnsweredNotes();
+      notePieces(objectKeys(program.slotsByPiece));
+      printFrame(nonce, file);
+    };
+    if (!isSetUp) return report(notLoaded());
+    runStages(testStages(program, registry), (hasLoaded) => {
+      if (hasLoaded) runFile(program.settings, report);
+      else report(notLoaded());
+    });
+  }
+
+  const stages = setupStages(program, registry);
+  defer(() => runStages(stages, afterSetup));
 }

@@ -24,13 +24,26 @@ export type Factory = (
  */
 export type Links = readonly (string | Slot)[];
 
+/** Where a module is among the pieces, which are compiled apart from the prelude. */
+export type PieceReference = readonly [pieceNumber: number, pieceName: string, position: number, firstLine: number];
+
+/** Text is compiled when the module is loaded. */
+export type Code = Factory | string | PieceReference;
+
+/** What a piece evaluates to. */
+export interface Piece {
+  (position: number): readonly [Factory];
+  /** Gives a first-party module's source mappings in place of its code. */
+  (position: number, wantsMappings: true): readonly [Factory] | string;
+}
+
 /** The name is a path from the run's root, or starts with `argus:`. */
 export type Definition = readonly [
   name: string,
   links: Links,
   role: number,
-  /** Text is compiled when the module is loaded. A module that is known by name alone has none. */
-  code: Factory | string | null,
+  /** A module that is known by name alone has none. */
+  code: Code | null,
   mappings?: string | null,
 ];
 
@@ -103,6 +116,7 @@ export interface RunOptions {
   readonly shard: { readonly index: number; readonly total: number } | null;
   readonly failFast: boolean;
   readonly testLocations: boolean;
+  readonly timeImports: boolean;
 }
 
 /** `VmInfo` in `tools/core`. */
@@ -113,28 +127,62 @@ export interface VmInfo {
   readonly pinnedRelease: string | null;
 }
 
-/** The first line of the epilogue, which `argus-run-one` writes for each run. */
+/** The first line of the epilogue: what all the files of a run have in common. */
 export interface Settings {
-  readonly path: string;
   readonly rootDir: string;
   readonly config: RuntimeConfig;
   readonly options: RunOptions;
   readonly vm: VmInfo;
   readonly env: Readonly<Record<string, string>>;
+  /** Whether this process runs the setup files for several test files, and then forks for each. */
+  readonly isParent: boolean;
+  readonly isDebugged: boolean;
+}
+
+/** The rest of the epilogue: a line of JSON, and the bundle's code, which gives `entries`. */
+export interface TestFile {
+  readonly path: string;
   readonly snapshots: Readonly<Record<string, string>>;
   readonly answers: Answers;
+  readonly entries: Epilogue;
 }
+
+/** What `host/main.cpp` offers. A stock VM has none of it. */
+export interface Host {
+  /** Waits for the next message from Argus. */
+  receive(): string;
+  loadPiece(pieceNumber: number): Piece;
+  /** Returns once for each test file, each time in a new process. */
+  fork(): void;
+  /** Returns once a debugger is ready for the file to start. */
+  attachDebugger(): void;
+  logToDebugger(kind: string, values: unknown[]): void;
+}
+
+/**
+ * Makes this process a test file's own, and gives the nonce of its run. The result is `undefined`
+ * when the setup files would have run differently for that file.
+ */
+export type ClaimFile = () => string | undefined;
 
 export interface Program {
   readonly settings: Settings;
-  readonly entries: Epilogue;
+  /**
+   * The only way to learn anything about the test file. A parent notes each question, and a child
+   * goes on only if its own file gives the same answers. So a question must change nothing.
+   */
+  fromFile<T>(question: (file: TestFile) => T): T;
   definition(slot: Slot): Definition;
   /** The code of a definition that has some. */
-  factory(slot: Slot, code: Factory | string): Factory;
+  factory(slot: Slot, code: Code): Factory;
   /** The source mappings of a first-party module. */
   mappings(slot: Slot): string | undefined;
   /** The line of the prelude on which each slot's code starts, as JSON. */
   firstLines(): string;
+  /** The slots whose code was taken from each piece, by the piece's name. */
+  readonly slotsByPiece: Readonly<Record<string, ArrayLike<Slot> | undefined>>;
+  /** Set while a debugger is attached. */
+  readonly logToDebugger: Host['logToDebugger'] | undefined;
   /** Gets the links for a specifier that a module of the framework has computed. */
   askForLinks: ((importer: string, specifier: string) => Links) | undefined;
   /** Where Argus's own modules and packages find Node's globals. */

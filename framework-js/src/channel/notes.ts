@@ -1,7 +1,7 @@
 // Lines that explain a run while it goes on. They carry no nonce and cannot pass anything.
 
 import { dictionary, printLine } from './primordials';
-import { jsonString } from './serialize';
+import { jsonCount, jsonList, jsonString } from './serialize';
 
 /** `RequestKind` in `tools/core`. */
 export type RequestKind = 'module' | 'name' | 'code' | 'context' | 'file' | 'folder';
@@ -42,4 +42,20 @@ export function noteRequest(kind: RequestKind, importer: string, subject: string
 export function printAnsweredNotes(): void {
   if (answeredNotes !== '') printLine(answeredNotes);
   answeredNotes = '';
+}
+
+/** Says that this file cannot go on from what its parent has run. The host starts another parent. */
+export function noteUnshared(): void {
+  printLine(PREFIX + '"unshared"');
+}
+
+/** The host optimises the pieces that many files use. Their names hold nothing to escape. */
+export function notePieces(names: ArrayLike<string>): void {
+  if (names.length > 0) printLine(PREFIX + '{"pieces":' + jsonList(names, (name) => '"' + name + '"') + '}');
+}
+
+/** `ImportTime` in `tools/core`. A setup file and the test file have no importer. */
+export function noteImportTime(name: string, importer: string, ownMs: number, totalMs: number): void {
+  const names = '"name":' + jsonString(name) + ',"importer":' + jsonString(importer);
+  printLine(PREFIX + '{"importTime":{' + names + ',"ownMs":' + jsonCount(ownMs) + ',"totalMs":' + jsonCount(totalMs) + '}}');
 }

@@ -14,6 +14,7 @@ import {
 import { topOfStack } from '../host/call-site';
 import { withRawFrames } from '../host/stack';
 import { now } from '../loop/clock';
+import type { Program } from '../program';
 import { formatLazily, inspectLazily } from './lazy-format';
 import { noteLog } from '../channel/notes';
 
@@ -26,6 +27,7 @@ const counts = dictionary<number>();
 const startTimes = dictionary<number>();
 let indentation = '';
 let logCount = 0;
+let logToDebugger: Program['logToDebugger'];
 
 function write(kind: string, text: string): void {
   const site = logCount++ < LOGS_KEPT ? topOfStack(new RealError()) : '';
@@ -34,6 +36,7 @@ function write(kind: string, text: string): void {
 
 function logger(kind: string): Method {
   return function (): void {
+    logToDebugger?.(kind, appendAll(list(), arguments) as unknown[]);
     write(kind, formatLazily(arguments));
   };
 }
@@ -54,7 +57,8 @@ function timeLog(label?: unknown): void {
   write('time', labelOf(label) + ': ' + (now() - started) + ' ms' + rest);
 }
 
-export function installConsole(): void {
+export function installConsole(debuggerLog: Program['logToDebugger']): void {
+  logToDebugger = debuggerLog;
   const methods: Record<string, Method> = {
     log: logger('log'),
     info: logger('info'),

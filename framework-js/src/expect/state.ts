@@ -1,7 +1,7 @@
 // The state that every copy of Jest's `expect` shares through a global symbol. It is made here,
 // so that the runner can count assertions without loading the package.
 
-import { append, appendAll, define, dictionary, list, realm } from '../channel/primordials';
+import { append, appendAll, define, dictionary, list, put, realm } from '../channel/primordials';
 import type { Callable, List } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 
@@ -43,6 +43,12 @@ const FIELDS = Object.keys(freshAssertions());
 export const matcherState: MatcherState = Object.assign(freshAssertions(), {
   testPath: undefined,
 }) as MatcherState;
+
+/** The path is found only when something reads it, since a parent does not know it yet. */
+export function installTestPath(get: () => string): void {
+  const set = (value: unknown): void => void put(matcherState, 'testPath', value);
+  define(matcherState, 'testPath', { get, set, enumerable: true, configurable: true });
+}
 
 export const shared = {
   customEqualityTesters: [] as unknown[],

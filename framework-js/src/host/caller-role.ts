@@ -5,9 +5,9 @@ import type { Slot } from '../program';
 import { sourcePosition } from './source-positions';
 
 const FRAME_PLACE = /\(([^()]*):(\d+):(\d+)\)$/gm;
-const isToolingBySlot = list<boolean | undefined>();
+const isToolingBySlot = list<(() => boolean) | undefined>();
 
-export function noteRole(slot: Slot, isTooling: boolean): void {
+export function noteRole(slot: Slot, isTooling: () => boolean): void {
   isToolingBySlot[slot] = isTooling;
 }
 
@@ -16,7 +16,7 @@ export function isCalledByApp(stack: string): boolean {
   for (const [, file, line, column] of stack.matchAll(FRAME_PLACE)) {
     const slot = sourcePosition(file!, Number(line), Number(column))?.slot;
     const isTooling = slot === undefined ? undefined : isToolingBySlot[slot];
-    if (isTooling !== undefined) return !isTooling;
+    if (isTooling !== undefined) return !isTooling();
   }
   return false;
 }

@@ -2,7 +2,7 @@
 
 import { filenameOf } from '../modules/paths';
 import type { Registry } from '../modules/registry';
-import { callerAt } from '../modules/resolver';
+import { asApp, callerAt } from '../modules/resolver';
 import type { Polyfill, Program } from '../program';
 import { defineLazyGlobal } from './lazy-global';
 
@@ -66,11 +66,12 @@ function defineIntlClass(name: string, make: () => unknown): void {
   Object.defineProperty(Intl, name, { get, set, configurable: true });
 }
 
-export function installPolyfills({ entries, settings }: Program, registry: Registry): void {
+export function installPolyfills({ fromFile, settings }: Program, registry: Registry): void {
+  const polyfills = fromFile((file) => file.entries.polyfills);
   const project = callerAt(filenameOf(settings.rootDir === '' ? 'package.json' : `${settings.rootDir}/package.json`));
-  const load: Load = (specifier) => void registry.requireActual({ ...project, isTooling: false }, specifier);
-  const paths = Object.keys(entries.polyfills);
-  for (const [path, polyfill] of Object.entries(entries.polyfills)) {
+  const load: Load = (specifier) => void registry.requireActual({ ...project, isTooling: asApp }, specifier);
+  const paths = Object.keys(polyfills);
+  for (const [path, polyfill] of Object.entries(polyfills)) {
     const [name, member] = path.split('.') as [string, string?];
     const { specifier } = polyfill;
     if (member === undefined) {

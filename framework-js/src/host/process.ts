@@ -73,11 +73,11 @@ function createEmitter(): object {
   };
 }
 
-export function createProcess({ config, env, path }: Settings): object {
+export function createProcess({ config, env }: Settings): object {
   const runner: Record<string, string> = config.dialect === 'vitest' ? { VITEST: 'true' } : { JEST_WORKER_ID: '1' };
   return Object.assign(createEmitter(), {
     env: createEnv({ NODE_ENV: 'test', ...runner, ...env }),
-    argv: ['hermes', filenameOf(path)],
+    argv: ['hermes', 'argus'],
     platform: 'hermes',
     version: '',
     versions: {},

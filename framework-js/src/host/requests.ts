@@ -2,15 +2,15 @@
 // request that has none is noted, and the host runs the file again with it.
 
 import { noteRequest, type RequestKind } from '../channel/notes';
-import { RealError, bare, dictionary, hasOwn } from '../channel/primordials';
-import type { Answer, Answers, Links, Program } from '../program';
+import { RealError, dictionary, hasOwn } from '../channel/primordials';
+import type { Answer, Links, Program } from '../program';
 
 const noted = dictionary<true>();
-let answers: Answers['byRequest'] = dictionary();
+let fromFile: Program['fromFile'];
 let hasLacked = false;
 
 export function installRequests(program: Program): void {
-  answers = bare(program.settings.answers.byRequest);
+  fromFile = program.fromFile;
   program.askForLinks = (importer, specifier) => ask('module', importer, specifier) as Links;
 }
 
@@ -22,7 +22,7 @@ export function hasLackedAnswer(): boolean {
 /** Gives `undefined` when this run has no answer. */
 export function tryAsk(kind: RequestKind, importer: string, subject: string): Answer | undefined {
   const key = kind + '\0' + importer + '\0' + subject;
-  const answer = answers[key];
+  const answer = fromFile((file) => file.answers.byRequest[key]);
   if (noted[key] !== true) {
     noted[key] = true;
     noteRequest(kind, importer, subject, answer !== undefined);

@@ -1,6 +1,6 @@
 // Turns a position in the VM's stack traces into one in a module.
 
-import type { Program, Slot } from '../program';
+import type { PieceReference, Program, Slot } from '../program';
 
 type Mappings = typeof import('./mappings');
 
@@ -41,11 +41,22 @@ function preludeSlotAt(line: number): readonly [Slot, number] | undefined {
   return low === 0 ? undefined : [low - 1, preludeLines[low - 1]!];
 }
 
+/** Only a module whose code was taken from its piece can be on a stack. */
+function compiledSlotAt(piece: string, line: number): readonly [Slot, number] | undefined {
+  const slots = program.slotsByPiece[piece] ?? [];
+  let nearest: readonly [Slot, number] | undefined;
+  for (let i = 0; i < slots.length; i++) {
+    const firstLine = (program.definition(slots[i]!)[3] as PieceReference)[3];
+    if (firstLine <= line && firstLine > (nearest?.[1] ?? 0)) nearest = [slots[i]!, firstLine];
+  }
+  return nearest;
+}
+
 /** The slot whose code holds the line, and the line on which that code starts. */
 function slotAt(piece: string, line: number): readonly [Slot, number] | undefined {
   if (piece === PRELUDE_PIECE) return preludeSlotAt(line);
-  if (piece === EPILOGUE_PIECE) return program.entries.firstLines.findLast((start) => start[1] <= line);
-  if (!piece.startsWith(TEXT_PIECE_PREFIX)) return undefined;
+  if (piece === EPILOGUE_PIECE) return program.fromFile((file) => file.entries.firstLines).findLast((start) => start[1] <= line);
+  if (!piece.startsWith(TEXT_PIECE_PREFIX)) return compiledSlotAt(piece, line);
   return [Number(piece.slice(TEXT_PIECE_PREFIX.length)), TEXT_FIRST_LINE];
 }
 

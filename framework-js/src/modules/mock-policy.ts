@@ -31,7 +31,7 @@ export function createMockPolicy(program: Program): MockPolicy {
         isPackage(name) &&
         (isListed(caller.name) ||
           explicit.get(caller.slot) === false ||
-          program.entries.setupFiles.includes(caller.slot)));
+          program.fromFile((file) => file.entries.setupFiles).includes(caller.slot)));
     if (isInherited) deeplyUnmocked.add(slot);
     return !isInherited;
   }

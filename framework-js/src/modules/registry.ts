@@ -6,11 +6,12 @@ import type { Factory, Links, Program, Slot } from '../program';
 import { awaitTopLevel } from '../runner/state';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { absolutePath, filenameOf, folderOf, isFirstParty } from './paths';
-import { callerAt, createResolver, JESTS_FILE, NO_MOCK, notFound } from './resolver';
+import { asTooling, callerAt, createResolver, JESTS_FILE, NO_MOCK, notFound } from './resolver';
 import type { Caller, ModuleId, Target } from './resolver';
 import { createRoles, toolingScope } from './roles';
 
 type Contexts = typeof import('./context');
+type ImportTimers = typeof import('./import-timer');
 type MockListener = (path: string, mock: unknown) => unknown;
 
 interface Module {
@@ -68,6 +69,11 @@ export interface Facades {
   provided(caller: Caller, specifier: string): unknown;
 }
 
+/** The linker gives a factory its last parameter only if the module's code depends on its role. */
+const PARAMETERS_WITH_SCOPE = 7;
+/** Stands for the importer of a manual mock. */
+const MOCK = 'a mock';
+
 const { create, setPrototypeOf, prototype: objectPrototype } = Object;
 const loadContexts = (): Contexts => require('./context') as Contexts;
 const createInstances = (): Instances => ({ modules: new Map(), mocks: new Map() });
@@ -94,6 +100,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   const roles = createRoles(program);
   const resolver = createResolver(program);
   const policy = createMockPolicy(program);
+  const importTimer = program.settings.options.timeImports ? (require('./import-timer') as ImportTimers).createImportTimer() : undefined;
   const { explicit } = policy;
   const factories = new Map<ModuleId, () => unknown>();
   // Only the link of the module that calls `jest.mock` knows the mock beside the target.
@@ -112,7 +119,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
 
   function callerOf(slot: Slot): Caller {
     const [name, links] = program.definition(slot);
-    return { slot, name, folder: folderOf(filenameOf(name)), links, isTooling: true };
+    return { slot, name, folder: folderOf(filenameOf(name)), links, isTooling: asTooling };
   }
 
   function execute(slot: Slot, importer: Caller | undefined, into: Instances['modules'] | undefined): unknown {
@@ -142,7 +149,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       require,
       awaitTopLevel: slot === entry ? awaitTopLevel : refuseTopLevelAwait,
     };
-    if (slot === program.entries.test) main = module;
+    if (slot === entry && program.fromFile((file) => file.entries.test === slot)) main = module;
     require.resolve = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
     require.context = (directory: string, isRecursive?: boolean, filter?: RegExp, mode?: string): unknown =>
       loadContexts().createContext({ importer: name, require, directory, isRecursive, filter, mode });
@@ -150,10 +157,14 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     require.main = main;
     into?.set(slot, module);
     let hasLoaded = false;
+    importTimer?.start();
     try {
-      runFactory(program.factory(slot, code), module, facades.jest(caller), isTooling ? toolingScope(name) : undefined);
+      const factory = program.factory(slot, code);
+      const scope = factory.length === PARAMETERS_WITH_SCOPE && isTooling() ? toolingScope(name) : undefined;
+      runFactory(factory, module, facades.jest(caller), scope);
       hasLoaded = true;
     } finally {
+      importTimer?.stop(name, importer?.name ?? (slot === entry ? '' : MOCK));
       if (!hasLoaded) into?.delete(slot);
     }
     module.loaded = true;
@@ -305,7 +316,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       entry = slot;
       return load(slot, undefined);
     },
-    entry: () => callerOf(entry ?? program.entries.test ?? 0),
+    entry: () => callerOf(entry ?? program.fromFile((file) => file.entries.test) ?? 0),
     identify: (caller, specifier) => identify(resolver.resolve(caller, specifier, 'name')),
     require: requireFrom,
     requireActual: (caller, specifier) => actualOf(caller, specifier, resolver.resolve(caller, specifier, 'module')),

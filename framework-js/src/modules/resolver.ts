@@ -22,8 +22,12 @@ export interface Caller {
   readonly name: string;
   readonly folder: string;
   readonly links: Links;
-  readonly isTooling: boolean;
+  /** The answer can differ between test files, so it is asked only where it makes a difference. */
+  readonly isTooling: () => boolean;
 }
+
+export const asTooling = (): boolean => true;
+export const asApp = (): boolean => false;
 
 /** What mocks are keyed by: a slot, or the path or name of a module that is Node's or is missing. */
 export type ModuleId = Slot | string;
@@ -49,7 +53,7 @@ export function notFound(target: Target): Error {
 
 /** Tooling that resolves from an absolute path, where there need be no module. */
 export function callerAt(filename: string): Caller {
-  return { slot: -1, name: filename, folder: folderOf(filename), links: [], isTooling: true };
+  return { slot: -1, name: filename, folder: folderOf(filename), links: [], isTooling: asTooling };
 }
 
 export interface Resolver {
@@ -67,9 +71,10 @@ function missingId(caller: Caller, specifier: string): string {
 }
 
 function findLink(caller: Caller, links: Links, specifier: string, need: Need): Target | undefined {
-  const builtIn = (caller.isTooling ? FOR_TOOLING : FOR_APP) + specifier;
+  const forTooling = FOR_TOOLING + specifier;
+  const forApp = FOR_APP + specifier;
   for (let i = 0; i < links.length; i += 3) {
-    const isBuiltIn = links[i] === builtIn;
+    const isBuiltIn = links[i] === forTooling ? caller.isTooling() : links[i] === forApp && !caller.isTooling();
     if (!isBuiltIn && links[i] !== specifier) continue;
     const target = links[i + 1] as Slot | string;
     const mock = links[i + 2] as Slot;
@@ -78,7 +83,7 @@ function findLink(caller: Caller, links: Links, specifier: string, need: Need): 
     return {
       // The two roles may get different modules for one of Node's names, and a mock replaces both.
       id: slot === undefined || isBuiltIn ? missingId(caller, specifier) : slot,
-      slot: caller.isTooling && links[i + 3] === JESTS_FILE ? (links[i + 4] as Slot) : slot,
+      slot: links[i + 3] === JESTS_FILE && caller.isTooling() ? (links[i + 4] as Slot) : slot,
       problem: typeof target === 'string' ? target : '',
       manualMock: mock === NAME_ONLY ? NO_MOCK : mock,
       isBuiltIn,

@@ -5,7 +5,7 @@ import { noteRole } from '../host/caller-role';
 import { needsNode } from '../host/needs-node';
 import type { Definition, Program, Slot } from '../program';
 import { isFirstParty } from './paths';
-import type { Caller, Target } from './resolver';
+import { asApp, asTooling, type Caller, type Target } from './resolver';
 
 type EngineGlobals = typeof import('../engine/globals');
 type NodeGlobals = typeof import('../node/globals');
@@ -15,8 +15,8 @@ const APP = 1;
 const TOOLING = 2;
 
 export interface Roles {
-  /** Gives whether a module that is being loaded is tooling. An entry or a mock has no importer. */
-  assign(slot: Slot, definition: Definition, importer: Caller | undefined): boolean;
+  /** Gives the `isTooling` of a module that is being loaded. An entry or a mock has no importer. */
+  assign(slot: Slot, definition: Definition, importer: Caller | undefined): () => boolean;
   /** Deals with an import of something that only Node has. */
   checkImport(caller: Caller, specifier: string, target: Target): void;
 }
@@ -44,21 +44,26 @@ export function toolingScope(name: string): object {
 }
 
 export function createRoles(program: Program): Roles {
-  const { appSlots } = program.entries;
   const warned = new Set<string>();
   program.internalScope = internalScope;
 
-  function assign(slot: Slot, definition: Definition, importer: Caller | undefined): boolean {
+  function inherited(slot: Slot, importer: Caller | undefined): () => boolean {
+    let isTooling: boolean | undefined;
+    const isImportedByApp = (): boolean => program.fromFile((file) => file.entries.appSlots[slot] === '1');
+    return () => (isTooling ??= !isImportedByApp() && (importer === undefined || importer.isTooling()));
+  }
+
+  function assign(slot: Slot, definition: Definition, importer: Caller | undefined): () => boolean {
     const role = definition[2];
-    const isInherited = role !== APP && appSlots[slot] !== '1';
-    const isTooling = role === TOOLING || (isInherited && (importer === undefined || importer.isTooling));
+    const isTooling = role === APP ? asApp : role === TOOLING ? asTooling : inherited(slot, importer);
     noteRole(slot, isTooling);
     return isTooling;
   }
 
   function checkImport(caller: Caller, specifier: string, target: Target): void {
     const name = target.slot === undefined ? '' : program.definition(target.slot)[0];
-    if (caller.isTooling) {
+    if (!target.isBuiltIn && !name.endsWith('.node')) return;
+    if (caller.isTooling()) {
       if (target.isBuiltIn && target.slot === undefined) needsNode(`Node's module '${specifier}'`);
       if (name.endsWith('.node')) needsNode(`the native addon ${name}`);
       return;

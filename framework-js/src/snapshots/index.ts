@@ -3,11 +3,13 @@
 import { append, apply, each, list, objectKeys, put, putAll } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { onExpectLoaded } from '../expect/index';
-import type { Program, Slot } from '../program';
+import type { Program, Slot, TestFile } from '../program';
 import { onFileEnd, onTestEnd, onTestRetry } from '../runner/state';
 import type { TestInfo } from '../runner/state';
 import type * as LedgerModule from './ledger';
 import type * as MatchersModule from './matchers';
+
+type Stored = TestFile['snapshots'];
 
 export const MATCHERS = [
   'toMatchSnapshot',
@@ -23,7 +25,8 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
   const settings = program.settings;
   // The last one is asked first.
   const serializers = list<unknown>();
-  const configured = program.entries.snapshotSerializers;
+  const configured = program.fromFile((file) => file.entries.snapshotSerializers);
+  const stored = (): Stored => program.fromFile((file) => file.snapshots);
   for (let i = configured.length - 1; i >= 0; i--) {
     const exported = load(configured[i] as Slot) as { test?: unknown; default?: unknown };
     append(serializers, exported.test === undefined ? (exported.default ?? exported) : exported);
@@ -34,7 +37,7 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
   let ledger: LedgerModule.Ledger | undefined;
   let matchers: MatchersModule.SnapshotMatchers | undefined;
   const theLedger = (): LedgerModule.Ledger =>
-    (ledger ??= (require('./ledger') as typeof LedgerModule).createLedger(settings));
+    (ledger ??= (require('./ledger') as typeof LedgerModule).createLedger(settings, stored()));
   const theMatchers = (): MatchersModule.SnapshotMatchers =>
     (matchers ??= withPristineBuiltins(() =>
       (require('./matchers') as typeof MatchersModule).createMatchers(
@@ -62,7 +65,7 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
     if (status === 'failed' || status === 'skipped' || test.failing) append(unfinished, test);
   });
   onFileEnd(() => {
-    if (ledger !== undefined || objectKeys(settings.snapshots).length > 0)
+    if (ledger !== undefined || objectKeys(stored()).length > 0)
       theLedger().close(unfinished);
   });
 }

@@ -4,7 +4,7 @@ import { reportSnapshots } from '../channel/findings';
 import type { InlineWrite } from '../channel/findings';
 import { append, bare, dictionary, each, hasOwn, list, objectKeys } from '../channel/primordials';
 import type { List } from '../channel/primordials';
-import type { Settings } from '../program';
+import type { Settings, TestFile } from '../program';
 import type { TestInfo } from '../runner/state';
 import { belongsToAny, keyStem, testName } from './keys';
 
@@ -25,6 +25,8 @@ export interface Entry {
   stack: string;
 }
 
+type Stored = TestFile['snapshots'];
+
 export interface Ledger {
   /** Takes the next key of `stem`. Inline snapshots take one too, as in Jest. */
   open(test: TestInfo | undefined, stem: string, isInline: boolean): Entry;
@@ -36,6 +38,7 @@ export interface Ledger {
 
 function obsoleteKeys(
   settings: Settings,
+  stored: Stored,
   entries: List<Entry>,
   unfinished: List<TestInfo>,
 ): List<string> {
@@ -54,19 +57,19 @@ function obsoleteKeys(
   });
   // A `beforeAll` hook, which may not have run either, stores under no name.
   if (unfinished.length > 0) spared[''] = true;
-  each(objectKeys(settings.snapshots), (key) => {
+  each(objectKeys(stored), (key) => {
     if (asked[key] !== true && !belongsToAny(key, spared)) append(obsolete, key);
   });
   return obsolete;
 }
 
-function report(settings: Settings, entries: List<Entry>, unfinished: List<TestInfo>): void {
+function report(settings: Settings, stored: Stored, entries: List<Entry>, unfinished: List<TestInfo>): void {
   const findings = bare({
     matched: 0,
     unmatched: 0,
     added: 0,
     updated: 0,
-    obsolete: obsoleteKeys(settings, entries, unfinished),
+    obsolete: obsoleteKeys(settings, stored, entries, unfinished),
     writes: list<{ key: string; value: string }>(),
     inlineWrites: list<InlineWrite>(),
     matchedKeys: list<string>(),
@@ -86,7 +89,7 @@ function report(settings: Settings, entries: List<Entry>, unfinished: List<TestI
   reportSnapshots(findings);
 }
 
-export function createLedger(settings: Settings): Ledger {
+export function createLedger(settings: Settings, stored: Stored): Ledger {
   const taken = dictionary<boolean>();
   const firstFree = dictionary<number>();
   const entries = list<Entry>();
@@ -113,7 +116,7 @@ export function createLedger(settings: Settings): Ledger {
       if (test !== undefined) append((entriesByTestName[test.fullName] ??= list()), entry);
       return entry;
     },
-    stored: (key) => (hasOwn(settings.snapshots, key) ? settings.snapshots[key] : undefined),
+    stored: (key) => (hasOwn(stored, key) ? stored[key] : undefined),
     forget(test) {
       each(entriesByTestName[test.fullName] ?? list<Entry>(), (entry) => {
         if (entry.test !== test || entry.isForgotten) return;
@@ -128,7 +131,7 @@ export function createLedger(settings: Settings): Ledger {
       each(entries, (entry) => {
         if (!entry.isForgotten) append(kept, entry);
       });
-      report(settings, kept, unfinished);
+      report(settings, stored, kept, unfinished);
     },
   };
 }

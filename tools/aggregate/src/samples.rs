@@ -69,6 +69,7 @@ pub(crate) fn file(path: &str, outcome: Outcome, tests: Vec<TestResult>) -> File
             bytecode_version: 89,
             source: "the cache".into(),
             pinned_release: None,
+            host: None,
         },
         duration_ms: 12,
         cached: false,

@@ -18,13 +18,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_core::engine::Vm;
+use argus_core::{
+    engine::Vm,
+    program::{Layout, PRELUDE_PIECE},
+};
 use argus_files::{Store, read_bytes, read_format, read_text, write_atomic};
 use argus_transform::write_inline_snapshots;
 use clap::{Args, Parser};
 
 use self::{answer::AnswerArgs, check::CheckArgs, jest::JestArgs, link::LinkArgs};
-use crate::{compile::compile, declared_tree::ActionInputs, error::BundleError};
+use crate::{
+    compile::{Compiler, Optimisation},
+    declared_tree::ActionInputs,
+    error::BundleError,
+};
 
 /// Resolves, transforms and links test files into programs for Hermes.
 #[derive(Parser)]
@@ -92,8 +99,9 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Bun
                 Some(file) => read_format::<Vm>(&at(&file))?.path,
                 None => arguments.hermes.unwrap_or_default(),
             };
-            let bytecode =
-                compile(&at(&vm), read_text(&at(&arguments.source))?, arguments.release)?;
+            let optimisation = Optimisation::of_release(arguments.release);
+            let compiler = Compiler { vm: &at(&vm), layout: Layout::Whole, optimisation };
+            let bytecode = compiler.compile(PRELUDE_PIECE, read_text(&at(&arguments.source))?)?;
             write_atomic(&at(&arguments.output), bytecode)?;
         }
         Cli::InlineSnapshots(InlineSnapshotsArgs { name, source, writes, output }) => {

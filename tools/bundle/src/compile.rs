@@ -1,4 +1,4 @@
-//! Compiles a prelude to bytecode with the VM that will run it.
+//! Compiles a prelude or a piece to bytecode with the VM that will run it.
 
 use std::{
     fs, io,
@@ -6,7 +6,8 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
-use argus_core::{engine::VM_FLAGS, program::PRELUDE_PIECE};
+use argus_core::{engine::VM_FLAGS, program::Layout};
+use serde::Serialize;
 
 use crate::{
     BundleError,
@@ -14,47 +15,75 @@ use crate::{
     link::emit::{CODE_END, CODE_START},
 };
 
-const BYTECODE_FILE: &str = "prelude.hbc";
+const BYTECODE_FILE: &str = "output.hbc";
 
-pub(crate) fn compile(
-    vm: &Path,
-    mut source: String,
-    release: bool,
-) -> Result<Vec<u8>, BundleError> {
-    let failed = |source| BundleError::CompilerIo { vm: vm.into(), source };
-    let folder = tempfile::Builder::new().prefix("argus-").tempdir().map_err(failed)?;
-    loop {
-        let output = run_compiler(vm, folder.path(), &source, release).map_err(failed)?;
-        if output.status.success() {
-            return fs::read(folder.path().join(BYTECODE_FILE)).map_err(failed);
-        }
-        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        source = without_refused_modules(&source, &stderr).ok_or(BundleError::Compiler {
-            vm: vm.into(),
-            status: output.status,
-            stderr,
-        })?;
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+pub(crate) enum Optimisation {
+    None,
+    /// Without inlining, so that stacks keep all their frames.
+    KeepingFrames,
+    /// As for a shipped app.
+    Full,
+}
+
+impl Optimisation {
+    pub(crate) fn of_release(is_release: bool) -> Self {
+        if is_release { Self::Full } else { Self::None }
     }
 }
 
-fn run_compiler(vm: &Path, folder: &Path, source: &str, release: bool) -> io::Result<Output> {
-    // The bytecode holds the source's path, so the path must be the same everywhere.
-    fs::write(folder.join(PRELUDE_PIECE), source)?;
-    Command::new(std::path::absolute(vm)?)
-        .current_dir(folder)
-        .args(VM_FLAGS)
-        .arg(if release { "-O" } else { "-O0" })
-        .args(["-eager", "-g1", "-emit-binary", "-out", BYTECODE_FILE, PRELUDE_PIECE])
-        .stdin(Stdio::null())
-        .output()
+#[derive(Clone, Copy)]
+pub(crate) struct Compiler<'a> {
+    pub(crate) vm: &'a Path,
+    pub(crate) layout: Layout,
+    pub(crate) optimisation: Optimisation,
+}
+
+impl Compiler<'_> {
+    /// `name` is what stack traces will call the code.
+    pub(crate) fn compile(self, name: &str, mut source: String) -> Result<Vec<u8>, BundleError> {
+        let failed = |source| BundleError::CompilerIo { vm: self.vm.into(), source };
+        let folder = tempfile::Builder::new().prefix("argus-").tempdir().map_err(failed)?;
+        loop {
+            let output = self.run(folder.path(), name, &source).map_err(failed)?;
+            if output.status.success() {
+                return fs::read(folder.path().join(BYTECODE_FILE)).map_err(failed);
+            }
+            let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+            source =
+                without_refused_modules(name, &source, &stderr).ok_or(BundleError::Compiler {
+                    vm: self.vm.into(),
+                    status: output.status,
+                    stderr,
+                })?;
+        }
+    }
+
+    fn run(self, folder: &Path, name: &str, source: &str) -> io::Result<Output> {
+        let optimiser: &[&str] = match self.optimisation {
+            Optimisation::None => &["-O0"],
+            Optimisation::KeepingFrames => &["-O", "-fno-inline"],
+            Optimisation::Full => &["-O"],
+        };
+        // The bytecode holds the source's path, so the path must be the same everywhere.
+        fs::write(folder.join(name), source)?;
+        Command::new(std::path::absolute(self.vm)?)
+            .current_dir(folder)
+            .args(VM_FLAGS)
+            .args(optimiser)
+            .args((self.layout == Layout::Segments).then_some("-commonjs"))
+            .args(["-eager", "-g1", "-emit-binary", "-out", BYTECODE_FILE, name])
+            .stdin(Stdio::null())
+            .output()
+    }
 }
 
 /// One module that Hermes refuses must not stop the tests that never load it, so it becomes a
 /// module that throws. Lines keep their numbers. `None` if no module is to blame.
-fn without_refused_modules(source: &str, stderr: &str) -> Option<String> {
+fn without_refused_modules(name: &str, source: &str, stderr: &str) -> Option<String> {
     let errors: Vec<(usize, String)> = (stderr.lines())
         .filter_map(|line| {
-            let (place, reason) = line.strip_prefix(PRELUDE_PIECE)?.split_once(": error: ")?;
+            let (place, reason) = line.strip_prefix(name)?.split_once(": error: ")?;
             let line = place.split(':').nth(1)?.parse().ok()?;
             Some((
                 line,
@@ -83,13 +112,13 @@ mod tests {
     fn only_the_refused_module_is_replaced() {
         let module = |code| format!("f(){{{CODE_START}\na\n{code}\n{CODE_END}\n");
         let source = format!("boot\n{}{}", module("good"), module("bad"));
-        let error = |line| format!("{PRELUDE_PIECE}:{line}:1: error: no\n");
+        let error = |line| format!("a.js:{line}:1: error: no\n");
 
-        let mended = without_refused_modules(&source, &error(8)).unwrap();
+        let mended = without_refused_modules("a.js", &source, &error(8)).unwrap();
 
         assert!(mended.contains("good") && !mended.contains("bad"));
         assert!(mended.lines().nth(7).unwrap().starts_with("throw new SyntaxError"));
-        assert_eq!(without_refused_modules(&mended, &error(8)), None);
-        assert_eq!(without_refused_modules(&source, &error(1)), None);
+        assert_eq!(without_refused_modules("a.js", &mended, &error(8)), None);
+        assert_eq!(without_refused_modules("a.js", &source, &error(1)), None);
     }
 }

@@ -26,5 +26,7 @@ mod workspace;
 pub use declared_tree::ActionInputs;
 pub use error::BundleError;
 pub use inputs::{Inputs, tool_identity};
-pub use standalone::{DiskGraph, Import, Linked, ModuleOutline, Outline, Places, coverage_maps_of};
+pub use standalone::{
+    Build, DiskGraph, Import, Linked, ModuleOutline, Outline, Places, coverage_maps_of,
+};
 pub use tree::{Entry, Listing, SourceTree};

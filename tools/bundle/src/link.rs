@@ -5,9 +5,12 @@ mod app_slots;
 mod bundle;
 pub(crate) mod emit;
 mod linker;
+mod piece;
+mod pieces;
 mod prelude;
 
 pub(crate) use answers::{add_answers, answer_bytes, answer_misses};
-pub(crate) use bundle::{bundle_of, missing_bytes};
+pub(crate) use bundle::{bundle_of, missing_size};
 pub(crate) use linker::Linker;
-pub(crate) use prelude::{Contents, PreludeIndex, write_prelude};
+pub(crate) use pieces::Pieces;
+pub(crate) use prelude::{Contents, PreludeIndex, write_prelude, write_table};

@@ -12,6 +12,9 @@ const DEFAULT_RELEASE: &str = "0.12.0";
 /// Legacy Hermes stopped at this bytecode version. Anything newer is V1.
 const LAST_LEGACY_BYTECODE: u32 = 96;
 
+/// `protocol` in `host/main.cpp`. A host with another is used as a stock VM.
+const HOST_PROTOCOL: &str = "1";
+
 /// The flags for compiling and for running, on both engines. They silence warnings, turn on
 /// the microtask queue, and keep one `"use static builtin"` from freezing every built-in.
 pub const VM_FLAGS: [&str; 3] = ["-w", "-Xmicrotask-queue", "-fno-static-builtins"];
@@ -55,6 +58,16 @@ pub struct VmInfo {
     pub source: String,
     /// The release that the project's React Native ships, when it names one.
     pub pinned_release: Option<String>,
+    /// A stock `hermes` has none.
+    #[serde(default)]
+    pub host: Option<HostInfo>,
+}
+
+/// Argus's own host, which the source-build adapter compiles into the `hermes` program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HostInfo {
+    pub has_debugger: bool,
 }
 
 impl VmInfo {
@@ -65,6 +78,8 @@ impl VmInfo {
             value.map(str::trim)
         };
         let bytecode_version = field("HBC bytecode version:")?.parse().ok()?;
+        let has_host = field("Argus host protocol:") == Some(HOST_PROTOCOL);
+        let has_debugger = field("Argus host debugger:") == Some("yes");
         Some(Self {
             engine: if bytecode_version > LAST_LEGACY_BYTECODE {
                 EngineKind::V1
@@ -75,6 +90,7 @@ impl VmInfo {
             bytecode_version,
             source: source.to_owned(),
             pinned_release: None,
+            host: has_host.then_some(HostInfo { has_debugger }),
         })
     }
 
@@ -128,6 +144,18 @@ mod tests {
         assert_eq!(identify(96).engine, EngineKind::Legacy);
         assert_eq!(identify(98).engine, EngineKind::V1);
         assert_eq!(identify(250).engine, EngineKind::V1);
+    }
+
+    #[test]
+    fn only_a_host_of_this_protocol_is_used() {
+        let host_of = |lines: &str| {
+            let output = format!("{lines}Hermes release version: 1\nHBC bytecode version: 98\n");
+            VmInfo::from_version_output(&output, "a test").unwrap().host
+        };
+        assert_eq!(host_of(""), None);
+        assert_eq!(host_of("Argus host protocol: 2\nArgus host debugger: yes\n"), None);
+        let host = host_of("Argus host protocol: 1\nArgus host debugger: no\n");
+        assert_eq!(host, Some(HostInfo { has_debugger: false }));
     }
 
     #[test]

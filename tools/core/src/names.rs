@@ -15,6 +15,13 @@ pub fn is_first_party(name: &str) -> bool {
     !is_internal(name) && !name.split('/').any(|segment| segment == "node_modules")
 }
 
+/// The name of the installed package that holds the module.
+pub fn package_of(name: &str) -> Option<&str> {
+    let (_, inside) = name.rsplit_once("node_modules/")?;
+    let segments = if inside.starts_with('@') { 2 } else { 1 };
+    Some(inside.match_indices('/').nth(segments - 1).map_or(inside, |(end, _)| &inside[..end]))
+}
+
 /// Whether the file is JavaScript or TypeScript, by its extension.
 pub fn is_code(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -64,6 +71,13 @@ mod tests {
         assert_eq!(join("", "../../x"), "../../x");
         assert_eq!(relative("node_modules/rn/jest", "src/a.png"), "../../../src/a.png");
         assert_eq!(relative("", "src/a.png"), "src/a.png");
+    }
+
+    #[test]
+    fn the_innermost_package_holds_a_module() {
+        assert_eq!(package_of("node_modules/a/node_modules/@b/c/d.js"), Some("@b/c"));
+        assert_eq!(package_of("../node_modules/a/lib/d.js"), Some("a"));
+        assert_eq!(package_of("src/a.ts"), None);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use crate::snapshot::UpdateMode;
 /// What the framework is told.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct RunOptions {
     /// A JavaScript regular expression for full test names, matched without case as in Jest.
     pub test_name_pattern: Option<String>,
@@ -23,6 +24,8 @@ pub struct RunOptions {
     pub fail_fast: bool,
     /// Find out where each test is defined, at the cost of a stack trace for each.
     pub test_locations: bool,
+    /// Note how long each module takes to load.
+    pub time_imports: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,18 +1,64 @@
 //! What the bundler hands to the engine: a prelude that a suite shares, and a bundle per test file.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    config::RuntimeConfig, coverage::CoverageMap, format::Format, nonce::Nonce, request::Answers,
+    config::RuntimeConfig,
+    coverage::CoverageMap,
+    engine::{EngineKind, VmInfo},
+    format::Format,
+    nonce::Nonce,
+    request::Answers,
 };
 
-/// The file names that the two pieces have in the VM's stack traces. A module that the prelude
+/// The file names that the prelude and the epilogue have in the VM's stack traces. A module that the prelude
 /// keeps as text is a piece of its own, named [`TEXT_PIECE_PREFIX`] and its slot.
 pub const PRELUDE_PIECE: &str = "argus-prelude.js";
 pub const EPILOGUE_PIECE: &str = "argus-epilogue.js";
 pub const TEXT_PIECE_PREFIX: &str = "argus-module-";
+/// Starts the name of a piece that is compiled apart from the prelude. A digest follows.
+pub const COMPILED_PIECE_PREFIX: &str = "argus-piece-";
+
+/// Whether the VM's name for some code is that of a piece of the program.
+pub fn is_piece(name: &str) -> bool {
+    [PRELUDE_PIECE, EPILOGUE_PIECE].contains(&name)
+        || name.starts_with(TEXT_PIECE_PREFIX)
+        || name.starts_with(COMPILED_PIECE_PREFIX)
+}
+
+/// Where the bytecode of the modules is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Layout {
+    /// In the prelude.
+    Whole,
+    /// In pieces, which Argus's host loads.
+    HostPieces,
+    /// In pieces, which the shell of a legacy Hermes loads as segments of a CommonJS bundle.
+    Segments,
+}
+
+impl Layout {
+    /// The compiler of V1 crashes on a CommonJS bundle.
+    pub fn for_shell(vm: &VmInfo) -> Self {
+        match vm.engine {
+            EngineKind::Legacy => Self::Segments,
+            EngineKind::V1 => Self::Whole,
+        }
+    }
+}
+
+/// A compiled prelude.
+#[derive(Clone, Copy)]
+pub struct Prelude<'a> {
+    pub bytecode: &'a [u8],
+    /// Stands in the bytecode where the nonce goes.
+    pub placeholder: Nonce,
+    /// The path that the VM must know the prelude by, if it has pieces. Piece 7 is at that path
+    /// with `.7` added.
+    pub path: Option<&'a Path>,
+}
 
 /// One test file, linked against one prelude.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

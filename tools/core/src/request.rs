@@ -69,7 +69,7 @@ impl fmt::Display for Request {
 pub struct Answers {
     /// By [`Request::key`].
     pub by_request: BTreeMap<String, Value>,
-    /// The modules that only these answers lead to, by slot. Each is a definition with its code
-    /// as text, so the VM compiles only those that it loads.
+    /// The definitions that the prelude lacks and that are plain data, by slot: the code of each is
+    /// in a piece, or is text that the VM compiles only if it loads the module.
     pub modules: BTreeMap<usize, Value>,
 }

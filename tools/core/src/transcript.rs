@@ -24,6 +24,30 @@ enum Note {
     },
     Doing(String),
     NeedsNode(String),
+    Pieces(Vec<String>),
+    ImportTime(ImportTime),
+    Unshared,
+}
+
+/// The loading of one module.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ImportTime {
+    pub name: String,
+    /// It is empty for a setup file or a test file.
+    pub importer: String,
+    /// Without the modules that it loaded.
+    pub own_ms: u64,
+    pub total_ms: u64,
+}
+
+/// Whether the last line of a child's output says that it cannot go on from its parent.
+pub fn is_unshared(stdout: &str) -> bool {
+    stdout.lines().next_back().and_then(note_in).is_some_and(|note| matches!(note, Note::Unshared))
+}
+
+fn note_in(line: &str) -> Option<Note> {
+    serde_json::from_str(line.strip_prefix(NOTE_PREFIX)?).ok()
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -38,16 +62,17 @@ pub struct Transcript {
     pub doing: Option<String>,
     /// The first thing that the file asked for and only Node has, such as `net.connect()`.
     pub needs_node: Option<String>,
+    /// The names of the pieces whose code it ran.
+    pub pieces: Vec<String>,
+    pub import_times: Vec<ImportTime>,
 }
 
 impl Transcript {
     pub fn read(stdout: &str, nonce: Nonce) -> Self {
         let opening = frame::opening(nonce);
         let is_ours = |line: &str| line.starts_with(NOTE_PREFIX) || line.starts_with(&opening);
-        let (mut answered, mut unanswered) = (Vec::new(), Vec::new());
+        let mut transcript = Self::default();
         let mut logs = BoundedLogs::default();
-        let mut doing = None;
-        let mut needs_node = None;
         let mut lines = stdout.split_terminator('\n').peekable();
         while let Some(line) = lines.next() {
             // The framework ends any unfinished line before it prints its own.
@@ -55,17 +80,19 @@ impl Transcript {
             if is_separator || line.starts_with(&opening) {
                 continue;
             }
-            match line.strip_prefix(NOTE_PREFIX).and_then(|json| serde_json::from_str(json).ok()) {
-                Some(Note::Doing(phrase)) => doing = Some(phrase),
-                Some(Note::NeedsNode(what)) => needs_node = needs_node.or(Some(what)),
-                Some(Note::Answered(request)) => answered.push(request),
-                Some(Note::Unanswered(request)) => unanswered.push(request),
+            match note_in(line) {
+                Some(Note::Doing(phrase)) => transcript.doing = Some(phrase),
+                Some(Note::NeedsNode(what)) => _ = transcript.needs_node.get_or_insert(what),
+                Some(Note::Answered(request)) => transcript.answered.push(request),
+                Some(Note::Unanswered(request)) => transcript.unanswered.push(request),
+                Some(Note::Pieces(names)) => transcript.pieces = names,
+                Some(Note::ImportTime(time)) => transcript.import_times.push(time),
                 Some(Note::Log { kind, text, site }) => logs.push(&kind, &text, site),
-                None => logs.push("stdout", line, String::new()),
+                Some(Note::Unshared) | None => logs.push("stdout", line, String::new()),
             }
         }
-        let (logs, log_sites) = logs.finish().into_iter().unzip();
-        Self { answered, unanswered, logs, log_sites, doing, needs_node }
+        (transcript.logs, transcript.log_sites) = logs.finish().into_iter().unzip();
+        transcript
     }
 }
 

@@ -86,6 +86,17 @@ impl Store {
         }
     }
 
+    /// Whether the disk has an entry, which may yet turn out to be damaged.
+    pub fn has(&self, key: Digest) -> bool {
+        self.path(key).is_some_and(|path| path.exists())
+    }
+
+    /// Gives an entry that has just been read or put a second name, so that it need not be copied.
+    /// The file holds a checksum after the entry's bytes. Gives whether that worked.
+    pub fn link(&self, key: Digest, name: &Path) -> bool {
+        self.path(key).is_some_and(|path| fs::hard_link(path, name).is_ok())
+    }
+
     pub fn remove(&self, key: Digest) {
         if let Some(path) = self.path(key) {
             fs::remove_file(path).ok();

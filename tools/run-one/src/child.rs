@@ -7,9 +7,11 @@
 use std::{
     convert::Infallible,
     ffi::{CString, OsString, c_char},
-    fs::File,
     io::{self, PipeReader, Read},
-    os::unix::{ffi::OsStringExt, process::ExitStatusExt},
+    os::{
+        fd::BorrowedFd,
+        unix::{ffi::OsStringExt, process::ExitStatusExt},
+    },
     process::ExitStatus,
 };
 
@@ -33,11 +35,11 @@ impl Child {
     pub(crate) unsafe fn spawn(
         arguments: Vec<OsString>,
         variables: Vec<OsString>,
+        stdin: BorrowedFd<'_>,
         confine: impl Fn() -> nix::Result<()>,
     ) -> io::Result<(Self, [PipeReader; 2])> {
         let (arguments, variables) = (c_strings(arguments)?, c_strings(variables)?);
         let (argv, envp) = (pointers(&arguments), pointers(&variables));
-        let stdin = File::open("/dev/null")?;
         let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
         // `exec` closes this pipe, so it stays empty unless the child fails before that.
         let (mut failure, failure_end) = io::pipe()?;
@@ -46,7 +48,7 @@ impl Child {
         // host's memory. So signals wait until the child has dropped those handlers.
         let host_mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
         let exec = || -> nix::Result<Infallible> {
-            unistd::dup2_stdin(&stdin)?;
+            unistd::dup2_stdin(stdin)?;
             unistd::dup2_stdout(&stdout_end)?;
             unistd::dup2_stderr(&stderr_end)?;
             drop_handlers()?;
@@ -78,6 +80,13 @@ impl Child {
     /// Once this gives a status, the process id may be another's: drop the child.
     pub(crate) fn try_wait(&self) -> io::Result<Option<ExitStatus>> {
         self.wait(libc::WNOHANG)
+    }
+
+    /// For a child that has made itself the leader of a process group.
+    pub(crate) fn kill_group(self) -> io::Result<()> {
+        // macOS refuses a group that has only dead processes.
+        signal::killpg(self.0, Signal::SIGKILL).ok();
+        self.kill()
     }
 
     /// Returns only once the process is gone.
@@ -143,9 +152,12 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
+    use std::{
+        os::fd::AsFd,
+        sync::{
+            Arc,
+            atomic::{AtomicBool, Ordering},
+        },
     };
 
     use super::*;
@@ -153,7 +165,11 @@ mod tests {
     fn spawn(words: &[&str], refusal: Option<Errno>) -> io::Result<(Child, [PipeReader; 2])> {
         let arguments = words.iter().map(Into::into).collect();
         // SAFETY: the closure makes no call.
-        unsafe { Child::spawn(arguments, vec!["WORD=out".into()], || refusal.map_or(Ok(()), Err)) }
+        unsafe {
+            Child::spawn(arguments, vec!["WORD=out".into()], io::stdin().as_fd(), || {
+                refusal.map_or(Ok(()), Err)
+            })
+        }
     }
 
     #[test]
@@ -173,7 +189,9 @@ mod tests {
         let signal_itself = || signal::kill(unistd::getpid(), Signal::SIGUSR1);
 
         // SAFETY: `getpid` and `kill` are async-signal-safe.
-        let spawned = unsafe { Child::spawn(vec!["/bin/sh".into()], Vec::new(), signal_itself) };
+        let spawned = unsafe {
+            Child::spawn(vec!["/bin/sh".into()], Vec::new(), io::stdin().as_fd(), signal_itself)
+        };
 
         assert_eq!(spawned.unwrap().0.wait(0).unwrap().unwrap().signal(), Some(libc::SIGUSR1));
         assert!(!was_handled.load(Ordering::SeqCst));

@@ -10,7 +10,7 @@ use argus_core::{
     engine::{Vm, VmInfo},
     options::{Limits, RunOptions},
     ports::{Cancel, Job},
-    program::TestBundle,
+    program::{Prelude, TestBundle},
     result::FileResult,
 };
 use argus_files::{FileError, read_bytes, read_format};
@@ -18,9 +18,10 @@ use argus_files::{FileError, read_bytes, read_format};
 use crate::{
     args::RunArgs,
     bundler_command::{AnswerArgs, BundlerCommand},
+    inspector::{DEFAULT_PORT, Inspector, InspectorError},
     map_file::MapFile,
     replay::{Replayed, run_with_answers},
-    runner::Runner,
+    runner::{Mode, Runner},
     seal::SealError,
 };
 
@@ -76,6 +77,14 @@ pub struct InputArgs {
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
     pub env: Vec<(String, String)>,
 
+    /// Wait for a debugger on this port of the loopback interface, as Node does
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_PORT)]
+    pub inspect_brk: Option<u16>,
+
+    /// Where the debugger finds the sources
+    #[arg(long, value_name = "DIR", env = "BUILD_WORKSPACE_DIRECTORY", default_value = ".")]
+    pub source_root: PathBuf,
+
     #[command(flatten)]
     pub answers: AnswerArgs,
 }
@@ -86,6 +95,8 @@ pub enum RunError {
     File(#[from] FileError),
     #[error(transparent)]
     Snapshots(#[from] argus_snapshot::SnapshotError),
+    #[error(transparent)]
+    Inspector(#[from] InspectorError),
     #[error("{}: {source}", path.display())]
     Prelude { path: PathBuf, source: SealError },
     #[error("cannot run {}: {source}", path.display())]
@@ -107,8 +118,13 @@ impl InputArgs {
         if self.vm.is_none() {
             vm.info.pinned_release = self.pinned_release.clone().or(bundle.pinned_release.clone());
         }
-        let runner = Runner::new(&vm, &read_bytes(&self.prelude)?, bundle.placeholder)
-            .map_err(|source| RunError::Prelude { path: self.prelude.clone(), source })?;
+        let listen = |port| Inspector::listen(&vm, port, &self.source_root, &bundle.path);
+        let inspector = self.inspect_brk.map(listen).transpose()?;
+        let bytecode = read_bytes(&self.prelude)?;
+        let prelude = Prelude { bytecode: &bytecode, placeholder: bundle.placeholder, path: None };
+        let runner =
+            Runner::new(&vm, prelude, inspector.as_ref().map_or(Mode::Shell, Mode::Debugged))
+                .map_err(|source| RunError::Prelude { path: self.prelude.clone(), source })?;
         let snapshots = self.snapshots.as_deref().map(argus_snapshot::read).transpose()?;
         let job = Job {
             bundle: &bundle,

@@ -2,20 +2,19 @@
 
 use std::{
     ffi::OsString,
-    fs::File,
     io::{self, PipeReader, Read},
-    os::fd::{AsFd, AsRawFd},
+    os::fd::{AsFd, BorrowedFd},
     path::Path,
     process::ExitStatus,
     time::{Duration, Instant},
 };
 
-use argus_core::{engine::VM_FLAGS, options::Limits, ports::Cancel};
+use argus_core::{options::Limits, ports::Cancel};
 use nix::{
     errno::Errno,
-    fcntl::{FcntlArg, FdFlag, fcntl},
     poll::{PollFd, PollFlags, PollTimeout, poll},
     sys::resource::{Resource, getrlimit, setrlimit},
+    unistd::{Pid, setpgid},
 };
 
 use crate::child::Child;
@@ -25,7 +24,7 @@ pub(crate) const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 /// Hermes keeps its heap size in 32 bits.
 const MAX_HEAP_MIB: u64 = 4000;
-const CANCEL_CHECK: Duration = Duration::from_millis(50);
+pub(crate) const CANCEL_CHECK: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -41,58 +40,164 @@ pub(crate) struct Output {
     pub(crate) stderr: String,
 }
 
-/// Returns only once the VM is gone.
-pub(crate) fn run_vm(
-    hermes: &Path,
-    program: &File,
-    time_zone: &str,
-    limits: Limits,
-    cancel: &Cancel,
-) -> io::Result<Output> {
-    let (child, pipes) = spawn(hermes, program, time_zone, limits)?;
-    let mut streams = pipes.map(|pipe| Stream { pipe: Some(pipe), bytes: Vec::new() });
-    let ending = supervise(&child, &mut streams, limits, cancel);
-    if !matches!(ending, Ok(Ending::Exited(_))) {
-        child.kill()?;
-    }
-    let [stdout, stderr] = streams.map(Stream::into_text);
-    Ok(Output { ending: ending?, stdout, stderr })
+/// What a VM runs under, besides its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Conditions<'a> {
+    pub(crate) hermes: &'a Path,
+    pub(crate) time_zone: &'a str,
+    pub(crate) limits: Limits,
+    pub(crate) cancel: &'a Cancel,
 }
 
-fn spawn(
-    hermes: &Path,
-    program: &File,
-    time_zone: &str,
-    limits: Limits,
-) -> io::Result<(Child, [PipeReader; 2])> {
-    let heap = format!("-gc-max-heap={}M", (limits.memory_bytes >> 20).min(MAX_HEAP_MIB));
-    let file = format!("/dev/fd/{}", program.as_raw_fd());
-    let mut arguments = vec![OsString::from(hermes)];
-    arguments.extend(VM_FLAGS.into_iter().chain([&heap, "-b", &file]).map(OsString::from));
-    let mut variables =
-        vec![OsString::from(format!("TZ={time_zone}")), "LC_ALL=en_US.UTF-8".into()];
-    if let Some(folders) = std::env::var_os("LD_LIBRARY_PATH") {
-        variables.push(["LD_LIBRARY_PATH".into(), folders].join("=".as_ref()));
+impl Conditions<'_> {
+    pub(crate) fn heap_mib(&self) -> u64 {
+        (self.limits.memory_bytes >> 20).min(MAX_HEAP_MIB)
     }
-    let host = nix::unistd::getpid();
-    let confine = move || {
-        fcntl(program, FcntlArg::F_SETFD(FdFlag::empty()))?;
-        lower_limit(Resource::RLIMIT_CORE, 0)?;
-        // Where nothing ties the VM to the host, this still ends an orphan. The VM's collector
-        // has a thread of its own, hence twice the wall clock.
-        lower_limit(Resource::RLIMIT_CPU, 2 * limits.wall_clock.as_secs() + 5)?;
-        #[cfg(target_os = "linux")]
-        {
-            // Strings and typed arrays live outside the heap that `-gc-max-heap` bounds.
-            lower_limit(Resource::RLIMIT_DATA, limits.memory_bytes)?;
-            nix::sys::prctl::set_pdeathsig(nix::sys::signal::Signal::SIGKILL)?;
+}
+
+/// Once this is dropped, the VM is gone, with any process that it forked.
+pub(crate) struct Process {
+    child: Option<Child>,
+    may_fork: bool,
+    streams: [Stream; 2],
+}
+
+impl Process {
+    /// On Linux the VM also dies with the thread that calls this.
+    pub(crate) fn start(
+        Conditions { hermes, time_zone, limits, .. }: Conditions<'_>,
+        flags: Vec<OsString>,
+        stdin: BorrowedFd<'_>,
+        may_fork: bool,
+    ) -> io::Result<Self> {
+        let arguments = [vec![OsString::from(hermes)], flags].concat();
+        let mut variables =
+            vec![OsString::from(format!("TZ={time_zone}")), "LC_ALL=en_US.UTF-8".into()];
+        if let Some(folders) = std::env::var_os("LD_LIBRARY_PATH") {
+            variables.push(["LD_LIBRARY_PATH".into(), folders].join("=".as_ref()));
         }
-        if nix::unistd::getppid() == host { Ok(()) } else { Err(Errno::ESRCH) }
-    };
-    #[expect(unsafe_code, reason = "limits must be set before exec")]
-    // SAFETY: `confine` makes only async-signal-safe system calls, and does not allocate.
-    unsafe {
-        Child::spawn(arguments, variables, confine)
+        let argus = nix::unistd::getpid();
+        let confine = move || {
+            if may_fork {
+                setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
+            }
+            lower_limit(Resource::RLIMIT_CORE, 0)?;
+            // Where nothing ties the VM to Argus, this still ends an orphan. The VM's collector
+            // has a thread of its own, hence twice the wall clock.
+            lower_limit(Resource::RLIMIT_CPU, 2 * limits.wall_clock.as_secs() + 5)?;
+            #[cfg(target_os = "linux")]
+            {
+                // Strings and typed arrays live outside the heap that `-gc-max-heap` bounds.
+                lower_limit(Resource::RLIMIT_DATA, limits.memory_bytes)?;
+                nix::sys::prctl::set_pdeathsig(nix::sys::signal::Signal::SIGKILL)?;
+            }
+            if nix::unistd::getppid() == argus { Ok(()) } else { Err(Errno::ESRCH) }
+        };
+        #[expect(unsafe_code, reason = "limits must be set before exec")]
+        // SAFETY: `confine` makes only async-signal-safe system calls, and does not allocate.
+        let (child, pipes) = unsafe { Child::spawn(arguments, variables, stdin, confine) }?;
+        let streams = pipes.map(|pipe| Stream { pipe: Some(pipe), bytes: Vec::new() });
+        Ok(Self { child: Some(child), may_fork, streams })
+    }
+
+    /// Collects output until the VM ends or must be ended. With `socket`, it gives `None` as soon
+    /// as that can be read and all earlier output is in.
+    pub(crate) fn wait(
+        &mut self,
+        socket: Option<BorrowedFd<'_>>,
+        patience: Duration,
+        cancel: &Cancel,
+    ) -> io::Result<Option<Ending>> {
+        let started = Instant::now();
+        let mut buffer = vec![0; 1 << 16];
+        loop {
+            let is_silent = self.streams.iter().all(|stream| stream.pipe.is_none());
+            if cancel.is_cancelled() {
+                return Ok(Some(Ending::Cancelled));
+            }
+            if is_silent
+                && let Some(child) = &self.child
+                && let Some(status) = child.try_wait()?
+            {
+                self.child = None;
+                return Ok(Some(Ending::Exited(status)));
+            }
+            if self.streams.iter().map(|it| it.bytes.len()).sum::<usize>() > MAX_OUTPUT_BYTES {
+                return Ok(Some(Ending::Flooded));
+            }
+            let Some(left) = patience.checked_sub(started.elapsed()) else {
+                return Ok(Some(Ending::TimedOut));
+            };
+            if is_silent {
+                // Pipes close a moment before a process can be reaped.
+                std::thread::sleep(Duration::from_micros(100));
+            } else if self.read_ready(socket, &mut buffer, left.min(CANCEL_CHECK))? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Gives whether the socket is ready while the pipes are empty.
+    fn read_ready(
+        &mut self,
+        socket: Option<BorrowedFd<'_>>,
+        buffer: &mut [u8],
+        patience: Duration,
+    ) -> io::Result<bool> {
+        let pipes = self.streams.iter().filter_map(|stream| Some(stream.pipe.as_ref()?.as_fd()));
+        // The socket is looked at first, so the pipes then hold all that came before its message.
+        let mut ready = readable(socket.into_iter().chain(pipes), patience)?.into_iter();
+        let has_message = socket.is_some() && ready.next() == Some(true);
+        let mut has_read = false;
+        let open = self.streams.iter_mut().filter(|stream| stream.pipe.is_some());
+        for (stream, _) in open.zip(ready).filter(|(_, is_ready)| *is_ready) {
+            stream.read_once(buffer)?;
+            has_read = true;
+        }
+        Ok(has_message && !has_read)
+    }
+
+    /// The text of stdout and of stderr since the last call.
+    pub(crate) fn take_output(&mut self) -> [String; 2] {
+        self.streams.each_mut().map(|stream| {
+            String::from_utf8(std::mem::take(&mut stream.bytes))
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        })
+    }
+
+    /// Waits for a VM that runs one file.
+    pub(crate) fn finish(mut self, conditions: Conditions<'_>) -> io::Result<Output> {
+        let ending = self.wait(None, conditions.limits.wall_clock, conditions.cancel)?;
+        let [stdout, stderr] = self.take_output();
+        Ok(Output { ending: ending.expect("there is no socket"), stdout, stderr })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        match self.child.take() {
+            Some(child) if self.may_fork => {
+                child.kill_group().ok();
+                // The pipes close when the last process of the group has gone.
+                for pipe in self.streams.iter_mut().filter_map(|stream| stream.pipe.as_mut()) {
+                    io::copy(pipe, &mut io::sink()).ok();
+                }
+            }
+            Some(child) => _ = child.kill(),
+            None => {}
+        }
+    }
+}
+
+/// Whether each of the files has something to read, or has ended.
+pub(crate) fn readable<'a>(
+    files: impl Iterator<Item = BorrowedFd<'a>>,
+    patience: Duration,
+) -> io::Result<Vec<bool>> {
+    let mut polled: Vec<_> = files.map(|file| PollFd::new(file, PollFlags::POLLIN)).collect();
+    match poll(&mut polled, PollTimeout::try_from(patience).map_err(io::Error::other)?) {
+        Ok(_) | Err(Errno::EINTR) => Ok(polled.iter().map(|it| it.any().unwrap_or(true)).collect()),
+        Err(error) => Err(error.into()),
     }
 }
 
@@ -115,53 +220,4 @@ impl Stream {
         }
         Ok(())
     }
-
-    fn into_text(self) -> String {
-        String::from_utf8(self.bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-    }
-}
-
-fn supervise(
-    child: &Child,
-    streams: &mut [Stream; 2],
-    limits: Limits,
-    cancel: &Cancel,
-) -> io::Result<Ending> {
-    let started = Instant::now();
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        let is_silent = streams.iter().all(|stream| stream.pipe.is_none());
-        if cancel.is_cancelled() {
-            return Ok(Ending::Cancelled);
-        }
-        if is_silent && let Some(status) = child.try_wait()? {
-            return Ok(Ending::Exited(status));
-        }
-        if streams.iter().map(|stream| stream.bytes.len()).sum::<usize>() > MAX_OUTPUT_BYTES {
-            return Ok(Ending::Flooded);
-        }
-        let Some(left) = limits.wall_clock.checked_sub(started.elapsed()) else {
-            return Ok(Ending::TimedOut);
-        };
-        if is_silent {
-            // Pipes close a moment before a process can be reaped.
-            std::thread::sleep(Duration::from_micros(100));
-        } else {
-            read_ready(streams, &mut buffer, left.min(CANCEL_CHECK))?;
-        }
-    }
-}
-
-fn read_ready(streams: &mut [Stream; 2], buffer: &mut [u8], patience: Duration) -> io::Result<()> {
-    let pipes = streams.iter().filter_map(|stream| stream.pipe.as_ref());
-    let mut polled: Vec<_> =
-        pipes.map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)).collect();
-    match poll(&mut polled, PollTimeout::try_from(patience).map_err(io::Error::other)?) {
-        Ok(_) | Err(Errno::EINTR) => {}
-        Err(error) => return Err(error.into()),
-    }
-    let ready: Vec<_> = polled.iter().map(|pipe| pipe.any().unwrap_or(true)).collect();
-    let open = streams.iter_mut().filter(|stream| stream.pipe.is_some());
-    open.zip(ready).filter(|(_, ready)| *ready).try_for_each(|(stream, _)| stream.read_once(buffer))
 }

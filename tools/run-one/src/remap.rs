@@ -7,7 +7,7 @@ use argus_core::{
     frame::Thrown,
     names,
     ports::SourceMaps,
-    program::{EPILOGUE_PIECE, MappedModule, PRELUDE_PIECE, ProgramMap, TEXT_PIECE_PREFIX},
+    program::{EPILOGUE_PIECE, MappedModule, ProgramMap, is_piece},
     result::{Excerpt, Failure, Location, StackFrame},
     stack::{Place, VmFrame, trailing_frames},
 };
@@ -95,6 +95,14 @@ impl<'a> Remapper<'a> {
         lines.collect::<Vec<_>>().join("\n")
     }
 
+    /// Where a position of the VM's is in the sources. In Argus's own code, it is the module's start.
+    pub(crate) fn locate(&self, file: &str, line: u32, column: u32) -> Option<Location> {
+        let index = self.module_at(piece(file)?, line)?;
+        let decoded = &self.modules.borrow()[index];
+        let start = || Location { path: decoded.module.name.clone(), line: 1, column: 1 };
+        Some(decoded.locate(line, column).unwrap_or_else(start))
+    }
+
     fn stack(&self, stack: &str) -> Vec<StackFrame> {
         trailing_frames(stack).into_iter().filter_map(|frame| self.frame(frame)).collect()
     }
@@ -129,11 +137,10 @@ impl<'a> Remapper<'a> {
         if let Some(index) = modules.iter().position(|known| known.holds(piece, line)) {
             return Some(index);
         }
-        let module = if piece == EPILOGUE_PIECE {
-            self.epilogue.module_at(piece, line).cloned()
-        } else {
-            self.prelude.module_at(piece, line)
-        };
+        let mut module = self.epilogue.module_at(piece, line).cloned();
+        if module.is_none() && piece != EPILOGUE_PIECE {
+            module = self.prelude.module_at(piece, line);
+        }
         modules.push(Decoded::new(module?));
         Some(modules.len() - 1)
     }
@@ -147,13 +154,7 @@ impl<'a> Remapper<'a> {
 
 impl Decoded {
     fn new(module: MappedModule) -> Self {
-        let decode = || {
-            let json = serde_json::json!({
-                "version": 3, "sources": [""], "names": [], "mappings": module.mappings,
-            });
-            SourceMap::from_slice(json.to_string().as_bytes()).ok()
-        };
-        let map = if is_ours(&module.name) { None } else { decode() };
+        let map = if is_ours(&module.name) { None } else { decode(&module) };
         Self { module, map }
     }
 
@@ -173,6 +174,13 @@ impl Decoded {
     }
 }
 
+pub(crate) fn decode(module: &MappedModule) -> Option<SourceMap> {
+    let json = serde_json::json!({
+        "version": 3, "sources": [""], "names": [], "mappings": module.mappings,
+    });
+    SourceMap::from_slice(json.to_string().as_bytes()).ok()
+}
+
 fn locations(stack: &[StackFrame]) -> impl Iterator<Item = &Location> {
     stack.iter().filter_map(|frame| match frame {
         StackFrame::Source { location, .. } => Some(location),
@@ -182,11 +190,9 @@ fn locations(stack: &[StackFrame]) -> impl Iterator<Item = &Location> {
 
 /// The piece of the program that the VM calls `file`, if it is one.
 fn piece(file: &str) -> Option<&str> {
-    let name = file.rsplit('/').next()?;
-    (name == PRELUDE_PIECE || name == EPILOGUE_PIECE || name.starts_with(TEXT_PIECE_PREFIX))
-        .then_some(name)
+    file.rsplit('/').next().filter(|name| is_piece(name))
 }
 
-fn is_ours(module: &str) -> bool {
+pub(crate) fn is_ours(module: &str) -> bool {
     names::is_internal(module) || module.starts_with(SETUP_PREFIX)
 }

@@ -29,7 +29,7 @@ pub struct Replayed {
 
 /// A run that lacked an answer is discarded whatever its verdict, since a test may have caught the
 /// error that stood in for the answer.
-pub fn run_with_answers(runner: &Runner, answerer: &dyn Answerer, job: &Job<'_>) -> Replayed {
+pub fn run_with_answers(runner: &Runner<'_>, answerer: &dyn Answerer, job: &Job<'_>) -> Replayed {
     let mut bundle = Cow::Borrowed(job.bundle);
     let mut requests = BTreeSet::new();
     let mut misses: Vec<Vec<Request>> = Vec::new();

@@ -1,79 +1,99 @@
-//! Spawns a stock `hermes` for each file.
+//! Runs the files of one prelude, each in a process of its own.
 
-use std::{collections::BTreeMap, time::Instant};
+use std::{
+    collections::BTreeMap,
+    error::Error,
+    sync::Mutex,
+    thread,
+    time::{Duration, Instant},
+};
 
 use argus_core::{
-    config::RuntimeConfig,
-    engine::{Vm, VmInfo},
+    engine::Vm,
     nonce::Nonce,
-    options::RunOptions,
+    options::Limits,
     ports::Job,
-    program::EPILOGUE_PIECE,
-    request::Answers,
+    program::Prelude,
     result::FileResult,
-    snapshot::Entries,
+    transcript::{ImportTime, Transcript},
 };
-use serde::Serialize;
 
 use crate::{
-    process::run_vm,
-    seal::{SealError, Sealer},
+    epilogue::{Epilogue, Purpose},
+    host::Host,
+    inspector::Inspector,
+    parents::Parents,
+    process::{Conditions, Output},
+    profile::Profiler,
+    remap::Remapper,
+    seal::{SealError, fresh_nonce},
+    shell::Shell,
     time_zone,
     verdict::Judge,
 };
 
+/// How long the run that comes before a debugged one may take. The file may well be stuck.
+const TRIAL_TIME: Duration = Duration::from_secs(10);
+/// The limit of a debugged run, which can be paused for any time.
+const NO_TIME_LIMIT: Duration = Duration::from_hours(24 * 365);
+
+/// How the files run. All but the first two need a VM with Argus's host.
+#[derive(Clone, Copy)]
+pub enum Mode<'a> {
+    Shell,
+    /// On the shell, with its sampling profiler. `root` is the folder from which modules are named.
+    Profiled {
+        root: &'a std::path::Path,
+    },
+    /// Each file starts from scratch.
+    Unshared,
+    /// Each file is forked from a parent that has run the setup files.
+    Shared,
+    Debugged(&'a Inspector),
+}
+
+enum Launcher<'a> {
+    Shell(Shell),
+    Profiled(Shell, Profiler),
+    Unshared(Host),
+    // The parents are dropped first, while their prelude is still there.
+    Shared(Parents, Host),
+    Debugged(Host, &'a Inspector),
+}
+
+/// What the runs found out besides their results.
+#[derive(Default)]
+pub struct Measurements {
+    /// How many runs used each piece, by its name.
+    pub piece_uses: BTreeMap<String, u32>,
+    /// These two are by the name of the test file, and are of its last run.
+    pub import_times: BTreeMap<String, Vec<ImportTime>>,
+    /// Each is the text of a `.cpuprofile` file, or why there is none.
+    pub profiles: BTreeMap<String, Result<String, String>>,
+}
+
 /// Share one between threads for all the files of a prelude.
-pub struct Runner {
+pub struct Runner<'a> {
     vm: Vm,
     placeholder: Nonce,
-    sealer: Sealer,
+    launcher: Launcher<'a>,
+    measurements: Mutex<Measurements>,
 }
 
-/// `Settings` in `framework-js/src/program.ts`.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Settings<'a> {
-    path: &'a str,
-    root_dir: &'a str,
-    config: &'a RuntimeConfig,
-    options: &'a RunOptions,
-    vm: &'a VmInfo,
-    env: &'a BTreeMap<String, String>,
-    snapshots: &'a Entries,
-    answers: &'a Answers,
-}
-
-impl Runner {
-    pub fn new(vm: &Vm, bytecode: &[u8], placeholder: Nonce) -> Result<Self, SealError> {
-        Ok(Self { vm: vm.clone(), placeholder, sealer: Sealer::new(bytecode, placeholder)? })
-    }
-
-    fn epilogue(&self, job: &Job<'_>) -> String {
-        let settings = Settings {
-            path: &job.bundle.path,
-            root_dir: &job.bundle.root_dir,
-            config: &job.bundle.config,
-            options: job.options,
-            vm: &self.vm.info,
-            env: job.env,
-            snapshots: job.snapshots,
-            answers: &job.bundle.answers,
+impl<'a> Runner<'a> {
+    pub fn new(vm: &Vm, prelude: Prelude<'_>, mode: Mode<'a>) -> Result<Self, SealError> {
+        let host = || Host::new(vm.info.engine, prelude);
+        let launcher = match mode {
+            Mode::Shell => Launcher::Shell(Shell::new(prelude)?),
+            Mode::Profiled { root } => {
+                Launcher::Profiled(Shell::new(prelude)?, Profiler::new(&vm.path, root)?)
+            }
+            Mode::Unshared => Launcher::Unshared(host()?),
+            Mode::Shared => Launcher::Shared(Parents::default(), host()?),
+            Mode::Debugged(inspector) => Launcher::Debugged(host()?, inspector),
         };
-        let settings = serde_json::to_string(&settings).expect("settings have string keys only");
-        format!("{settings}\n{}\n//# sourceURL={EPILOGUE_PIECE}", job.bundle.code)
-    }
-
-    fn try_run(&self, job: &Job<'_>, judge: &Judge<'_>) -> Result<FileResult, String> {
-        if job.bundle.placeholder != self.placeholder {
-            return Err(SealError::Placeholder.to_string());
-        }
-        let time_zone = time_zone::named_in(job.env)?;
-        let sealed = self.sealer.seal(&self.epilogue(job)).map_err(|error| error.to_string())?;
-        let output = run_vm(&self.vm.path, &sealed.file, time_zone, job.limits, job.cancel)
-            .map_err(|error| format!("cannot run {}: {error}", self.vm.path.display()))?;
-        let nonce = sealed.nonce;
-        self.sealer.recycle(sealed);
-        Ok(judge.judge(&output, nonce))
+        let measurements = Mutex::default();
+        Ok(Self { vm: vm.clone(), placeholder: prelude.placeholder, launcher, measurements })
     }
 
     /// Never fails: whatever goes wrong is the file's outcome.
@@ -84,4 +104,103 @@ impl Runner {
         let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         FileResult { duration_ms, ..result }
     }
+
+    pub fn take_measurements(&self) -> Measurements {
+        std::mem::take(&mut self.measurements.lock().unwrap())
+    }
+
+    fn try_run(&self, job: &Job<'_>, judge: &Judge<'_>) -> Result<FileResult, String> {
+        if job.bundle.placeholder != self.placeholder {
+            return Err(SealError::Placeholder.to_string());
+        }
+        let conditions = Conditions {
+            hermes: &self.vm.path,
+            time_zone: time_zone::named_in(job.env)?,
+            limits: job.limits,
+            cancel: job.cancel,
+        };
+        let (output, nonce) = (self.launch(job, conditions))
+            .map_err(|error| format!("cannot run {}: {error}", self.vm.path.display()))?;
+        let mut transcript = Transcript::read(&output.stdout, nonce);
+        self.keep_measurements(job, &mut transcript);
+        Ok(judge.judge(&output, transcript, nonce))
+    }
+
+    fn keep_measurements(&self, job: &Job<'_>, transcript: &mut Transcript) {
+        let mut measurements = self.measurements.lock().unwrap();
+        for piece in transcript.pieces.drain(..) {
+            *measurements.piece_uses.entry(piece).or_default() += 1;
+        }
+        if job.options.time_imports {
+            let times = std::mem::take(&mut transcript.import_times);
+            measurements.import_times.insert(job.bundle.path.clone(), times);
+        }
+    }
+
+    fn launch(
+        &self,
+        job: &Job<'_>,
+        conditions: Conditions<'_>,
+    ) -> Result<(Output, Nonce), Box<dyn Error>> {
+        let epilogue = |purpose| Epilogue::new(job, &self.vm.info, purpose);
+        match &self.launcher {
+            Launcher::Shell(shell) => shell.run(conditions, &[], &epilogue(Purpose::OneFile)),
+            Launcher::Profiled(shell, profiler) => {
+                let trace = profiler.begin()?;
+                let (mut output, nonce) =
+                    shell.run(conditions, &trace.flags, &epilogue(Purpose::OneFile))?;
+                let remapper = Remapper::new(&job.bundle.map, job.prelude_maps);
+                let profile = profiler.end(&trace, &mut output.stderr, &remapper);
+                self.measurements.lock().unwrap().profiles.insert(job.bundle.path.clone(), profile);
+                Ok((output, nonce))
+            }
+            Launcher::Unshared(host) => run_alone(host, conditions, &epilogue(Purpose::OneFile)),
+            Launcher::Shared(parents, host) => {
+                let nonce = fresh_nonce()?;
+                Ok((parents.run(host, conditions, &epilogue(Purpose::Parent), nonce)?, nonce))
+            }
+            Launcher::Debugged(host, inspector) => {
+                // A run that lacks an answer is discarded, and nobody should step through one.
+                let trial = with_time_limit(conditions, TRIAL_TIME);
+                let (output, nonce) = run_alone(host, trial, &epilogue(Purpose::OneFile))?;
+                if !Transcript::read(&output.stdout, nonce).unanswered.is_empty() {
+                    return Ok((output, nonce));
+                }
+                let conditions = with_time_limit(conditions, NO_TIME_LIMIT);
+                run_debugged(host, inspector, job, conditions, &epilogue(Purpose::Debugging))
+            }
+        }
+    }
+}
+
+fn with_time_limit(conditions: Conditions<'_>, wall_clock: Duration) -> Conditions<'_> {
+    Conditions { limits: Limits { wall_clock, ..conditions.limits }, ..conditions }
+}
+
+fn run_alone(
+    host: &Host,
+    conditions: Conditions<'_>,
+    epilogue: &Epilogue<'_>,
+) -> Result<(Output, Nonce), Box<dyn Error>> {
+    let nonce = fresh_nonce()?;
+    let (process, channel) = host.start(conditions, false)?;
+    channel.send(&[&epilogue.parts()[..], &[&nonce.to_string()]].concat());
+    Ok((process.finish(conditions)?, nonce))
+}
+
+fn run_debugged(
+    host: &Host,
+    inspector: &Inspector,
+    job: &Job<'_>,
+    conditions: Conditions<'_>,
+    epilogue: &Epilogue<'_>,
+) -> Result<(Output, Nonce), Box<dyn Error>> {
+    let nonce = fresh_nonce()?;
+    let (process, channel) = host.start(conditions, false)?;
+    channel.send(&[&epilogue.parts()[..], &[&nonce.to_string()]].concat());
+    let output = thread::scope(|scope| {
+        scope.spawn(|| inspector.serve(&channel, job.bundle));
+        process.finish(conditions)
+    });
+    Ok((output?, nonce))
 }

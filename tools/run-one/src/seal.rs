@@ -17,6 +17,12 @@ pub enum SealError {
     Entropy(#[from] getrandom::Error),
 }
 
+pub(crate) fn fresh_nonce() -> Result<Nonce, SealError> {
+    let mut entropy = [0; 24];
+    getrandom::fill(&mut entropy)?;
+    Ok(Nonce::from_entropy(entropy))
+}
+
 pub(crate) struct Sealer {
     bytecode: Vec<u8>,
     nonce_offsets: [u64; 3],
@@ -46,9 +52,7 @@ impl Sealer {
     pub(crate) fn seal(&self, epilogue: &str) -> Result<Sealed, SealError> {
         let spare = self.spares.lock().expect("no holder panics").pop();
         let file = spare.map_or_else(|| self.copy_bytecode(), Ok)?;
-        let mut entropy = [0; 24];
-        getrandom::fill(&mut entropy)?;
-        let nonce = Nonce::from_entropy(entropy);
+        let nonce = fresh_nonce()?;
         for (offset, part) in self.nonce_offsets.into_iter().zip(nonce.bytecode_parts()) {
             file.write_all_at(&part, offset)?;
         }

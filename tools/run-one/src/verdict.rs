@@ -41,8 +41,12 @@ impl<'a> Judge<'a> {
         self.result(Outcome::InfrastructureFailure, vec![Failure::from_message(why)])
     }
 
-    pub(crate) fn judge(&self, output: &Output, nonce: Nonce) -> FileResult {
-        let transcript = Transcript::read(&output.stdout, nonce);
+    pub(crate) fn judge(
+        &self,
+        output: &Output,
+        transcript: Transcript,
+        nonce: Nonce,
+    ) -> FileResult {
         let during = transcript.doing.map(|doing| format!(" while {doing}")).unwrap_or_default();
         let stderr = self.remapper.text(excerpt(output.stderr.trim_end()));
         let mut result = match self.frame(output, nonce, &during, &stderr) {

@@ -103,6 +103,7 @@ fn never_ran(args: &Args, cause: String) -> FileResult {
         bytecode_version: 0,
         source: "--hermes".to_owned(),
         pinned_release: None,
+        host: None,
     };
     FileResult {
         path,

@@ -55,9 +55,9 @@ const IGNORED_DATE_OPTIONS: Readonly<Record<Platform, readonly string[]>> = {
 
 /** The platform whose limits apply. None does where the app brings its own polyfill. */
 export function limitingPlatform(service: Service): Platform | undefined {
-  const { entries, settings } = currentLoading().program;
+  const { fromFile, settings } = currentLoading().program;
   const { platform } = settings.config;
-  if (`Intl.${service}` in entries.polyfills) return undefined;
+  if (fromFile((file) => `Intl.${service}` in file.entries.polyfills)) return undefined;
   return platform === 'android' || platform === 'ios' ? platform : undefined;
 }
 

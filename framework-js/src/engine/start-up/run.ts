@@ -7,7 +7,7 @@
 
 import { noteLog } from '../../channel/notes';
 import { filenameOf, folderOf } from '../../modules/paths';
-import { createResolver, type Caller } from '../../modules/resolver';
+import { asApp, createResolver, type Caller } from '../../modules/resolver';
 import type { Slot } from '../../program';
 import { currentLoading } from './setup-files';
 
@@ -51,7 +51,7 @@ export function runStartUp(polyfillFunctions: object): void {
     const known = steps.get(slot);
     if (known !== undefined) return known.exports;
     const [name, links, , code] = program.definition(slot);
-    const caller: Caller = { slot, name, folder: folderOf(filenameOf(name)), links, isTooling: false };
+    const caller: Caller = { slot, name, folder: folderOf(filenameOf(name)), links, isTooling: asApp };
     const require = (specifier: string): unknown => requireFrom(caller, specifier);
     const module = { exports: {} };
     steps.set(slot, module);

@@ -202,7 +202,7 @@ fn write_own_prelude(
     let (source, index) = write_prelude(graph, arguments.prelude);
     write_atomic(&at(&arguments.prelude_output), source)?;
     let map = PreludeMap {
-        modules: Linker::new(graph, index.clone()).prelude_modules(|_, _, _| true),
+        modules: Linker::new(graph, index.clone()).prelude_modules(|_, _| true),
         index,
         config: settings.config.clone(),
         plan: settings.plan.clone(),

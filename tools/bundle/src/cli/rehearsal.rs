@@ -10,14 +10,14 @@ use argus_core::{
     names,
     options::{Limits, RunOptions},
     ports::{Answerer, Cancel, Job, SourceMaps},
-    program::{MappedModule, TestBundle},
+    program::{Layout, MappedModule, PRELUDE_PIECE, Prelude, TestBundle},
     request::Request,
     snapshot::Entries,
 };
-use argus_run_one::{Runner, identify_vm, run_with_answers};
+use argus_run_one::{Mode, Runner, identify_vm, run_with_answers};
 
 use crate::{
-    compile::compile,
+    compile::{Compiler, Optimisation},
     error::BundleError,
     framework,
     graph::{Graph, Records},
@@ -73,8 +73,10 @@ fn requests_of(graph: &Graph<'_>, hermes: &Path) -> Result<Vec<Request>, BundleE
     let failed = |error: &dyn std::fmt::Display| BundleError::Usage(error.to_string());
     let vm = identify_vm(hermes).map_err(|error| failed(&error))?;
     let (source, index) = write_prelude(graph, Contents::AllAsText);
-    let bytecode = compile(hermes, source, false)?;
-    let runner = Runner::new(&vm, &bytecode, index.placeholder).map_err(|error| failed(&error))?;
+    let compiler = Compiler { vm: hermes, layout: Layout::Whole, optimisation: Optimisation::None };
+    let bytecode = compiler.compile(PRELUDE_PIECE, source)?;
+    let prelude = Prelude { bytecode: &bytecode, placeholder: index.placeholder, path: None };
+    let runner = Runner::new(&vm, prelude, Mode::Shell).map_err(|error| failed(&error))?;
     let stage = Stage(Linker::new(graph, index));
     let job = Job {
         bundle: &bundle_of(&stage.0, None),

@@ -4,16 +4,17 @@ use std::{collections::HashSet, mem};
 
 use argus_core::{
     program::{EPILOGUE_PIECE, TestBundle},
-    request::Request,
+    request::{Answers, Request},
 };
 use serde_json::{Value, json};
 
 use super::{
-    emit::{as_text, embedded_mappings, link_table},
+    emit::{as_text, embedded_mappings, link_table, referring_definition},
     linker::{Linker, Slots, mapped},
 };
 use crate::{
     answer::{Answer, Content},
+    graph::Node,
     javascript::bytes_as_text,
     neighbours::neighbours,
 };
@@ -24,7 +25,7 @@ pub(crate) fn answer_bytes(linker: &Linker<'_>, request: &Request) -> usize {
     let modules = linker.graph.modules();
     let starts = answer.modules().into_iter().map(|name| modules.index_of(name));
     let missing = linker.missing(&modules, starts);
-    let code_bytes: usize = missing.iter().map(|node| node.record.code_bytes).sum();
+    let code_bytes: usize = missing.iter().map(|node| linker.carried_bytes(node)).sum();
     let value_bytes = match &answer.content {
         Content::File(bytes) => bytes.len(),
         _ => value_of(answer, |_| 0).to_string().len(),
@@ -54,10 +55,9 @@ pub(crate) fn add_answers(linker: &Linker<'_>, bundle: &mut TestBundle, requests
     let reached = answers.iter().flat_map(|answer| answer.modules());
     let starts: Vec<_> = reached.map(|name| modules.index_of(name)).collect();
     let carried: HashSet<_> = bundle.map.modules.iter().map(|it| it.name.clone()).collect();
-    for node in linker.missing(&modules, starts.iter().copied()) {
-        if carried.contains(&node.name) {
-            continue;
-        }
+    let mut missing = linker.missing(&modules, starts.iter().copied());
+    missing.retain(|node| !carried.contains(&node.name));
+    for node in carry_in_pieces(linker, missing, &mut slots, &mut bundle.answers) {
         let (slot, code) = (slots.of(&node.name), graph.code(node));
         let links = link_table(&node.record.links, |name| slots.of(name));
         let (text, place) = as_text(slot, &code.module.code);
@@ -67,7 +67,7 @@ pub(crate) fn add_answers(linker: &Linker<'_>, bundle: &mut TestBundle, requests
         bundle.map.modules.push(mapped(&node.name, code, &place, EPILOGUE_PIECE));
     }
     for (slot, name) in slots.added_after(slots_before) {
-        bundle.answers.modules.entry(slot).or_insert_with(|| json!([name, [], 0, null]));
+        bundle.answers.modules.entry(slot).or_insert_with(|| name_only(name));
     }
     bundle.added_slots = slots.added;
 
@@ -75,6 +75,28 @@ pub(crate) fn add_answers(linker: &Linker<'_>, bundle: &mut TestBundle, requests
         let closure = modules.closure(starts, |_| true);
         bundle.coverage.extend(graph.coverage_maps(closure.iter().map(|&index| &modules[index])));
     }
+}
+
+/// Defines the modules by references to pieces, and gives back those that must be carried as source.
+pub(super) fn carry_in_pieces<'m>(
+    linker: &Linker<'_>,
+    nodes: Vec<&'m Node>,
+    slots: &mut Slots<'_>,
+    answers: &mut Answers,
+) -> Vec<&'m Node> {
+    let references = linker.pieces.as_ref().map(|pieces| pieces.refer_to(linker.graph, &nodes));
+    // If the compiler fails, the VM compiles the source, and reports whatever is wrong with it.
+    let Some(Ok(references)) = references else { return nodes };
+    for (node, reference) in nodes.iter().zip(&references) {
+        let slot = slots.of(&node.name);
+        answers.modules.insert(slot, referring_definition(node, reference, |name| slots.of(name)));
+    }
+    Vec::new()
+}
+
+/// The `Definition` of a module that is known by its name alone.
+pub(super) fn name_only(name: &str) -> Value {
+    json!([name, [], 0, null])
 }
 
 /// `Answer` in `framework-js/src/host/requests.ts`.

@@ -9,6 +9,7 @@ use argus_core::{
 use serde_json::json;
 
 use super::{
+    answers::{carry_in_pieces, name_only},
     app_slots::AppModules,
     emit::{Emitter, TABLE_END, TABLE_START},
     linker::{Linker, Slots, mapped},
@@ -19,8 +20,8 @@ fn entries(linker: &Linker<'_>, modules: &Modules, test: Option<&str>) -> Vec<us
     linker.graph.shared_entries().chain(test).map(|name| modules.index_of(name)).collect()
 }
 
-/// How much source the VM must parse for `test`, if it makes these requests.
-pub(crate) fn missing_bytes<'a>(
+/// How much text the VM must parse for `test`, if it makes these requests.
+pub(crate) fn missing_size<'a>(
     linker: &Linker<'_>,
     test: &str,
     requests: impl Iterator<Item = &'a Request>,
@@ -30,7 +31,7 @@ pub(crate) fn missing_bytes<'a>(
     let asked = answers.iter().flat_map(|answer| answer.modules());
     let mut starts = entries(linker, &modules, Some(test));
     starts.extend(asked.map(|name| modules.index_of(name)));
-    linker.missing(&modules, starts).iter().map(|node| node.record.code_bytes).sum()
+    linker.missing(&modules, starts).iter().map(|node| linker.carried_bytes(node)).sum()
 }
 
 /// The bundle of a test file, without answers. With no file, it only runs the harness.
@@ -38,9 +39,11 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
     let graph = linker.graph;
     let modules = graph.modules();
     let entries = entries(linker, &modules, test);
-    let missing = linker.missing(&modules, entries.iter().copied());
+    let mut missing = linker.missing(&modules, entries.iter().copied());
 
     let mut slots = Slots::new(&linker.prelude, Vec::new());
+    let mut answers = Answers::default();
+    missing = carry_in_pieces(linker, missing, &mut slots, &mut answers);
     let mut emitter = Emitter::default();
     emitter.push(&format!("({{modules:{TABLE_START}"));
     let mut map = ProgramMap::default();
@@ -53,7 +56,7 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
     }
     for (slot, name) in slots.added_after(0) {
         if missing.binary_search_by_key(&name, |node| &node.name).is_err() {
-            emitter.define_name(slot, name);
+            answers.modules.entry(slot).or_insert_with(|| name_only(name));
         }
     }
 
@@ -91,7 +94,7 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
         map,
         coverage: graph.coverage_maps(closure.iter().map(|&index| &modules[index])),
         added_slots: slots.added,
-        answers: Answers::default(),
+        answers,
         app_importers: app.importers(),
         reserve: BTreeMap::new(),
     }

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use argus_core::{names, program::TEXT_PIECE_PREFIX, roles::SCOPE_PARAMETER};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::piece::Reference;
 use crate::{
     graph::Node,
     javascript::quote,
@@ -28,11 +29,17 @@ const NAME_ONLY: i32 = -2;
 
 /// Where a module's code stands in the VM's stack traces.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// `None` in the piece being written.
     pub(super) own_piece: Option<String>,
     pub(super) first_line: u32,
     pub(super) line_count: u32,
+}
+
+impl Place {
+    pub(crate) fn holds(&self, line: u32) -> bool {
+        (self.first_line..self.first_line + self.line_count).contains(&line)
+    }
 }
 
 #[derive(Default)]
@@ -63,11 +70,30 @@ pub(super) fn link_table(links: &[Link], mut slot_of: impl FnMut(&str) -> usize)
     Value::Array(table)
 }
 
+/// The registry asks for a module's role only if its factory takes the last parameter.
+fn parameters_of(code: &str) -> String {
+    if code.contains(SCOPE_PARAMETER) {
+        format!("{PARAMETERS},{SCOPE_PARAMETER}")
+    } else {
+        PARAMETERS.to_owned()
+    }
+}
+
+/// The `Definition` of a module whose code is in a piece.
+pub(super) fn referring_definition(
+    node: &Node,
+    reference: &Reference,
+    slot_of: impl FnMut(&str) -> usize,
+) -> Value {
+    let links = link_table(&node.record.links, slot_of);
+    json!([node.name, links, node.record.role as u8, reference.to_json()])
+}
+
 /// A module as source that the VM compiles only if it loads it, and where its code stands there.
 pub(super) fn as_text(slot: usize, code: &str) -> (String, Place) {
     let piece = format!("{TEXT_PIECE_PREFIX}{slot}");
-    let text =
-        format!("(function({PARAMETERS},{SCOPE_PARAMETER}){{\n{code}\n}})\n//# sourceURL={piece}");
+    let parameters = parameters_of(code);
+    let text = format!("(function({parameters}){{\n{code}\n}})\n//# sourceURL={piece}");
     (text, Place { own_piece: Some(piece), first_line: 2, line_count: count_line_ends(code) + 1 })
 }
 
@@ -96,11 +122,30 @@ impl Emitter {
         Place { own_piece: None, first_line: before + 1, line_count: self.lines - before }
     }
 
-    fn open(&mut self, slot: usize, node: &Node, code: &Code, slot_of: impl FnMut(&str) -> usize) {
-        _ = write!(self.text, "case {slot}:");
+    fn open_case(&mut self, label: usize, node: &Node, code: &Code) {
+        _ = write!(self.text, "case {label}:");
         if let Some(mappings) = embedded_mappings(node, code) {
             _ = write!(self.text, "if(arguments[1])return{};", quote(mappings));
         }
+    }
+
+    /// Writes the last item of a case's list, and ends the case.
+    fn push_factory(&mut self, code: &str) -> Place {
+        self.push(&format!("function({}){{{CODE_START}\n", parameters_of(code)));
+        let place = self.push_code(code);
+        self.push(&format!("{CODE_END}\n"));
+        place
+    }
+
+    /// Defines a module's code alone, in a piece.
+    pub(super) fn define_factory(&mut self, position: usize, node: &Node, code: &Code) -> Place {
+        self.open_case(position, node, code);
+        self.push("return[");
+        self.push_factory(&code.module.code)
+    }
+
+    fn open(&mut self, slot: usize, node: &Node, code: &Code, slot_of: impl FnMut(&str) -> usize) {
+        self.open_case(slot, node, code);
         let links = link_table(&node.record.links, slot_of);
         _ = write!(self.text, "return[{},{links},{},", quote(&node.name), node.record.role as u8);
     }
@@ -113,10 +158,7 @@ impl Emitter {
         slot_of: impl FnMut(&str) -> usize,
     ) -> Place {
         self.open(slot, node, code, slot_of);
-        self.push(&format!("function({PARAMETERS},{SCOPE_PARAMETER}){{{CODE_START}\n"));
-        let place = self.push_code(&code.module.code);
-        self.push(&format!("{CODE_END}\n"));
-        place
+        self.push_factory(&code.module.code)
     }
 
     /// The VM compiles the module only if it is required.

@@ -4,22 +4,28 @@ use std::collections::HashMap;
 
 use argus_core::program::{MappedModule, PRELUDE_PIECE};
 
-use super::{emit::Place, prelude::PreludeIndex};
+use super::{emit::Place, pieces::Pieces, prelude::PreludeIndex};
 use crate::{
+    error::BundleError,
     graph::{Graph, Modules, Node},
     load::Code,
 };
 
+const LINK_BYTES: usize = 12;
+const REFERENCE_BYTES: usize = 50;
+
 pub(crate) struct Linker<'a> {
     pub(crate) graph: &'a Graph<'a>,
     pub(crate) prelude: PreludeIndex,
+    /// With these, a module that the prelude lacks is compiled once, and not by each VM.
+    pub(crate) pieces: Option<Pieces<'a>>,
     /// By index, for the modules that were known when this was made.
     reaches_missing: Vec<bool>,
 }
 
 impl<'a> Linker<'a> {
     pub(crate) fn new(graph: &'a Graph<'a>, prelude: PreludeIndex) -> Self {
-        let mut linker = Self { graph, prelude, reaches_missing: Vec::new() };
+        let mut linker = Self { graph, prelude, pieces: None, reaches_missing: Vec::new() };
         let modules = graph.modules();
         let missing = (0..modules.len()).filter(|&index| linker.is_missing(&modules[index]));
         linker.reaches_missing = modules.reaching(missing);
@@ -31,6 +37,33 @@ impl<'a> Linker<'a> {
         let slot = self.prelude.slot(&node.name);
         let held = slot.and_then(|slot| self.prelude.slots[slot].1.as_ref());
         !node.record.is_linked_already && held.is_none_or(|held| held.own_digest != node.own_digest)
+    }
+
+    /// How many bytes a bundle needs to carry the module, roughly.
+    pub(super) fn carried_bytes(&self, node: &Node) -> usize {
+        if self.pieces.is_none() {
+            return node.record.code_bytes;
+        }
+        let links = node.record.links.iter().map(|link| link.specifier.len() + LINK_BYTES);
+        node.name.len() + REFERENCE_BYTES + links.sum::<usize>()
+    }
+
+    /// Compiles all that the prelude lacks into pieces at once, which makes fewer and larger ones
+    /// than each bundle would for itself.
+    pub(crate) fn compile_missing(&self) -> Result<(), BundleError> {
+        let modules = self.graph.modules();
+        let missing = self.missing(&modules, 0..modules.len());
+        self.pieces.iter().try_for_each(|pieces| pieces.refer_to(self.graph, &missing).map(drop))
+    }
+
+    /// The module that has this line of a piece, unless only a bundle knows it.
+    pub(crate) fn module_at(&self, piece: &str, line: u32) -> Option<MappedModule> {
+        let holds_line = |own_piece: &str, place: &Place| own_piece == piece && place.holds(line);
+        self.prelude_modules(holds_line).pop().or_else(|| {
+            let (name, place) = self.pieces.as_ref()?.module_at(self.graph, piece, line)?;
+            let modules = self.graph.modules();
+            Some(mapped(&name, self.graph.code(&modules[modules.index_of(&name)]), &place, piece))
+        })
     }
 
     /// The modules that `starts` reach and a bundle must therefore carry, sorted by name.
@@ -47,16 +80,16 @@ impl<'a> Linker<'a> {
         missing
     }
 
-    /// The prelude's modules that `is_wanted` picks by their piece, first line and line count.
+    /// The prelude's modules that `is_wanted` picks by their piece and their place in it.
     pub(crate) fn prelude_modules(
         &self,
-        is_wanted: impl Fn(&str, u32, u32) -> bool,
+        is_wanted: impl Fn(&str, &Place) -> bool,
     ) -> Vec<MappedModule> {
         let modules = self.graph.modules();
         let wanted = self.prelude.slots.iter().filter_map(|(name, held)| {
             let place = &held.as_ref()?.place;
             let piece = place.own_piece.as_deref().unwrap_or(PRELUDE_PIECE);
-            if !is_wanted(piece, place.first_line, place.line_count) {
+            if !is_wanted(piece, place) {
                 return None;
             }
             // The older form of a changed module never runs: the bundle overrides it.

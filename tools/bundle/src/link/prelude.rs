@@ -2,12 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use argus_core::{digest::Digest, names, nonce::Nonce, program::PRELUDE_PIECE};
+use argus_core::{
+    digest::Digest,
+    names,
+    nonce::Nonce,
+    program::{Layout, PRELUDE_PIECE},
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::emit::{Emitter, Place, TABLE_END, TABLE_START};
+use super::{
+    emit::{Emitter, Place, TABLE_END, TABLE_START, referring_definition},
+    piece::Reference,
+    pieces::Pieces,
+};
 use crate::{
+    error::BundleError,
     framework::{BOOT, MAIN},
     graph::{Graph, Node},
 };
@@ -33,6 +43,8 @@ pub(crate) struct PreludeIndex {
     /// Sorted by name. A module's slot is its position.
     pub(super) slots: Vec<(String, Option<Held>)>,
     pub(crate) source_bytes: usize,
+    /// The pieces that it refers to, in the order of their numbers.
+    pub(crate) pieces: Vec<Digest>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,17 +64,44 @@ impl PreludeIndex {
     }
 }
 
-/// The prelude's source and its index.
+/// How a prelude gives the code of the modules that it holds.
+enum Form<'a> {
+    Functions,
+    Text,
+    References(Layout, &'a BTreeMap<&'a str, Reference>),
+}
+
+/// The source and the index of a prelude that holds the code of its modules.
 pub(crate) fn write_prelude(graph: &Graph<'_>, contents: Contents) -> (String, PreludeIndex) {
     let modules = graph.modules();
     let is_held =
         |node: &&Node| contents != Contents::ThirdParty || !names::is_first_party(&node.name);
     let held: Vec<&Node> = modules.iter().filter(is_held).collect();
     graph.threads.install(|| held.par_iter().for_each(|node| _ = graph.code(node)));
+    write(graph, &held, &if contents == Contents::AllAsText { Form::Text } else { Form::Functions })
+}
+
+/// The same for a prelude that holds only the links of every module, and refers to `pieces`.
+pub(crate) fn write_table(
+    graph: &Graph<'_>,
+    pieces: &Pieces<'_>,
+) -> Result<(String, PreludeIndex), BundleError> {
+    let modules = graph.modules();
+    let held: Vec<&Node> = modules.iter().collect();
+    let mut in_pieces: Vec<&Node> = modules.iter().filter(|node| node.name != BOOT).collect();
+    in_pieces.sort_by_key(|node| &node.name);
+    let names = in_pieces.iter().map(|node| node.name.as_str());
+    let references = names.zip(pieces.refer_to(graph, &in_pieces)?).collect();
+    let (source, index) = write(graph, &held, &Form::References(pieces.layout(), &references));
+    Ok((source, PreludeIndex { pieces: pieces.laid_out(), ..index }))
+}
+
+fn write(graph: &Graph<'_>, held: &[&Node], form: &Form<'_>) -> (String, PreludeIndex) {
+    let modules = graph.modules();
 
     // A module that is linked to and not held gets a slot too, for a bundle to fill.
     let mut table = BTreeMap::<&str, Option<&Node>>::new();
-    for node in held {
+    for &node in held {
         for link in &node.record.links {
             for name in link.target.iter().chain(&link.mock) {
                 table.entry(name).or_default();
@@ -76,7 +115,7 @@ pub(crate) fn write_prelude(graph: &Graph<'_>, contents: Contents) -> (String, P
     let mut emitter = Emitter::default();
     emitter.push("(function(exports){\n");
     let boot_place = emitter.push_code(&graph.code(&modules[modules.index_of(BOOT)]).module.code);
-    emitter.push(&format!("return exports}})({{}}).boot([{TABLE_START}"));
+    emitter.push(&format!("return exports}})({{}}).boot({{chunks:[{TABLE_START}"));
     let mut slots = Vec::new();
     let mut first_lines = Vec::new();
     for (slot, (&name, &node)) in table.iter().enumerate() {
@@ -89,23 +128,33 @@ pub(crate) fn write_prelude(graph: &Graph<'_>, contents: Contents) -> (String, P
             slots.push((name.into(), None));
             continue;
         };
-        let place = if name == BOOT {
-            emitter.define_name(slot, name);
-            boot_place.clone()
-        } else if contents == Contents::AllAsText {
-            emitter.define_text(slot, node, graph.code(node), slot_of)
-        } else {
-            emitter.define_code(slot, node, graph.code(node), slot_of)
+        let place = match form {
+            _ if name == BOOT => {
+                emitter.define_name(slot, name);
+                boot_place.clone()
+            }
+            Form::Functions => emitter.define_code(slot, node, graph.code(node), slot_of),
+            Form::Text => emitter.define_text(slot, node, graph.code(node), slot_of),
+            Form::References(_, references) => {
+                let definition = referring_definition(node, &references[name], slot_of);
+                emitter.push(&format!("case {slot}:return{definition};\n"));
+                references[name].location.place()
+            }
         };
         slots.push((name.into(), Some(Held { own_digest: node.own_digest, place })));
     }
+    if !matches!(form, Form::Functions) {
+        first_lines.clear();
+    }
+    let is_segmented = matches!(form, Form::References(Layout::Segments, _));
+    let segments = if is_segmented { "require" } else { "undefined" };
     let placeholder = Nonce::placeholder(Digest::of(&emitter.text));
     emitter.push(&format!(
-        "{TABLE_END}],{CHUNK_SIZE},function(){{return\"{first_lines:?}\"}},{},{});\n\
-         //# sourceURL={PRELUDE_PIECE}\n",
+        "{TABLE_END}],chunkSize:{CHUNK_SIZE},firstLines:function(){{return\"{first_lines:?}\"}},\
+         main:{},segments:{segments}}},{});\n//# sourceURL={PRELUDE_PIECE}\n",
         slot_of(MAIN),
         placeholder.expression(),
     ));
     let source_bytes = emitter.text.len();
-    (emitter.text, PreludeIndex { placeholder, slots, source_bytes })
+    (emitter.text, PreludeIndex { placeholder, slots, source_bytes, pieces: Vec::new() })
 }

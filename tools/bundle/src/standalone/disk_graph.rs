@@ -35,7 +35,8 @@ pub struct DiskGraph<'a> {
     pub(super) likely_requests: Vec<Request>,
     pub(super) tree: Arc<DiskTree>,
     pub(super) tests: Vec<String>,
-    log_key: Digest,
+    /// It names the project, and stays the same when the config changes.
+    pub(super) log_key: Digest,
     /// What the files of this run asked, where that differs from the log.
     pub(super) new_requests: Mutex<BTreeMap<String, Vec<Request>>>,
 }

@@ -1,24 +1,27 @@
 //! Keeps the compiled prelude between runs, and gives each file its bundle and its answers.
 
-use std::{collections::BTreeSet, sync::Mutex};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Mutex,
+};
 
 use argus_core::{
     digest::Digest,
     engine::Vm,
-    nonce::Nonce,
     ports::{Answerer, Bundler, SourceMaps},
-    program::{MappedModule, TestBundle},
+    program::{Layout, MappedModule, PRELUDE_PIECE, Prelude, TestBundle},
     request::Request,
 };
 use argus_files::Stamp;
+use serde::Serialize;
 
 use super::disk_graph::DiskGraph;
 use crate::{
-    compile::compile,
+    compile::{Compiler, Optimisation},
     error::BundleError,
     link::{
-        Contents, Linker, PreludeIndex, add_answers, answer_bytes, answer_misses, bundle_of,
-        missing_bytes, write_prelude,
+        Contents, Linker, Pieces, PreludeIndex, add_answers, answer_bytes, answer_misses,
+        bundle_of, missing_size, write_prelude, write_table,
     },
 };
 
@@ -32,6 +35,16 @@ pub struct Linked<'a> {
     linker: Linker<'a>,
     bytecode: Vec<u8>,
     shared: Mutex<SharedRequests>,
+}
+
+/// How to compile a suite.
+#[derive(Clone, Copy, Serialize)]
+pub struct Build {
+    pub layout: Layout,
+    /// Optimise everything, as for a shipped app.
+    pub is_release: bool,
+    /// Leave the project's own modules to the VM, which compiles them with what a debugger needs.
+    pub is_debugged: bool,
 }
 
 /// The requests whose answers every bundle gets.
@@ -58,46 +71,70 @@ impl SharedRequests {
 
 impl<'a> Linked<'a> {
     /// Prepares to run `tests`. A prelude from an earlier run is kept, with the changed modules
-    /// sent to each VM as source, until parsing those has cost as much as a new prelude would.
+    /// sent to each VM in its bundle, until parsing those has cost as much as a new prelude would.
     pub fn new(
         source: &'a DiskGraph<'a>,
         tests: &[String],
-        vm: &Vm,
-        release: bool,
+        vm: &'a Vm,
+        build: Build,
     ) -> Result<Self, BundleError> {
         let graph = &source.graph;
         let store = graph.suite().store;
-        let build = (&vm.info.release, vm.info.bytecode_version, Stamp::of(&vm.path));
-        let index_key = Digest::of_json(&("prelude", source.identity, build, release));
+        let optimisation = Optimisation::of_release(build.is_release);
+        let compiler = Compiler { vm: &vm.path, layout: build.layout, optimisation };
+        let build_key = Digest::of_json(&(
+            &vm.info.release,
+            vm.info.bytecode_version,
+            Stamp::of(&vm.path),
+            build,
+        ));
+        let index_key = Digest::of_json(&("prelude", source.identity, build_key));
         let key =
             |what, index: &PreludeIndex| Digest::of_json(&(what, index_key, index.placeholder));
+        let project = Digest::of_json(&(source.log_key, graph.suite().coverage));
+        let mut pieces = (build.layout != Layout::Whole)
+            .then(|| Pieces::new(compiler, store, build_key, project))
+            .transpose()?;
 
-        if let Some(index) = store.get::<PreludeIndex>(index_key) {
+        if let Some(index) = store.get::<PreludeIndex>(index_key).filter(|_| !build.is_debugged) {
             let (parsed_key, bytecode_key) = (key("parsed", &index), key("bytecode", &index));
-            // Source is not optimised, so a release build tolerates none.
-            let budget = if release { 0 } else { index.source_bytes };
-            let linker = Linker::new(graph, index);
+            // What a VM compiles for itself is not optimised, so a release build tolerates none.
+            let budget = if build.is_release && pieces.is_none() { 0 } else { index.source_bytes };
+            let mut linker = Linker::new(graph, index);
+            linker.pieces = pieces;
             let parsed_before = store.get::<usize>(parsed_key).unwrap_or(0);
             let parsed = tests.iter().try_fold(parsed_before, |parsed, test| {
-                let imported = missing_bytes(&linker, test, source.log.of(test));
+                let imported = missing_size(&linker, test, source.log.of(test));
                 Some(parsed + imported).filter(|parsed| *parsed <= budget)
             });
             if let Some(parsed) = parsed
                 && let Some(bytecode) = store.get_bytes(bytecode_key)
+                && linker.pieces.iter().all(|pieces| pieces.restore(&linker.prelude.pieces))
             {
                 if parsed > parsed_before {
                     store.put(parsed_key, &parsed);
+                    linker.compile_missing()?;
                 }
                 return Ok(Self::with(source, linker, bytecode));
             }
+            pieces = linker.pieces;
         }
 
-        let (text, index) = write_prelude(graph, Contents::All);
-        let bytecode = compile(&vm.path, text, release)?;
+        let (text, index) = match &pieces {
+            Some(pieces) => write_table(graph, pieces)?,
+            None if build.is_debugged => write_prelude(graph, Contents::ThirdParty),
+            None => write_prelude(graph, Contents::All),
+        };
+        let bytecode = match store.get_bytes(key("bytecode", &index)) {
+            Some(bytecode) => bytecode,
+            None => compiler.compile(PRELUDE_PIECE, text)?,
+        };
         store.put_bytes(key("bytecode", &index), &bytecode);
         store.put(key("parsed", &index), &0_usize);
         store.put(index_key, &index);
-        Ok(Self::with(source, Linker::new(graph, index), bytecode))
+        let mut linker = Linker::new(graph, index);
+        linker.pieces = pieces;
+        Ok(Self::with(source, linker, bytecode))
     }
 
     fn with(source: &'a DiskGraph<'a>, linker: Linker<'a>, bytecode: Vec<u8>) -> Self {
@@ -106,12 +143,22 @@ impl<'a> Linked<'a> {
         Self { source, linker, bytecode, shared: Mutex::new(shared) }
     }
 
-    pub fn bytecode(&self) -> &[u8] {
-        &self.bytecode
+    pub fn prelude(&self) -> Prelude<'_> {
+        Prelude {
+            bytecode: &self.bytecode,
+            placeholder: self.linker.prelude.placeholder,
+            path: self.linker.pieces.as_ref().map(Pieces::path),
+        }
     }
 
-    pub fn placeholder(&self) -> Nonce {
-        self.linker.prelude.placeholder
+    /// Keeps how many files of this run used each piece, by its name.
+    pub fn count_piece_uses(&self, uses: &BTreeMap<String, u32>) {
+        self.linker.pieces.iter().for_each(|pieces| pieces.count_uses(uses));
+    }
+
+    /// Optimises the packages that earlier runs used most, for later runs, until `is_stopped`.
+    pub fn optimise_pieces(&self, is_stopped: impl Fn() -> bool) {
+        self.linker.pieces.iter().for_each(|pieces| pieces.optimise(&is_stopped));
     }
 
     /// Adds the shared answers and `others`, unless the bundle has them.
@@ -145,9 +192,6 @@ impl Answerer for Linked<'_> {
 
 impl SourceMaps for Linked<'_> {
     fn module_at(&self, piece: &str, line: u32) -> Option<MappedModule> {
-        let holds_line = |own_piece: &str, first_line, line_count| {
-            own_piece == piece && (first_line..first_line + line_count).contains(&line)
-        };
-        self.linker.prelude_modules(holds_line).pop()
+        self.linker.module_at(piece, line)
     }
 }

@@ -172,6 +172,7 @@ mod tests {
             bytecode_version: 89,
             source: String::new(),
             pinned_release: pinned.map(Into::into),
+            host: None,
         };
         explain(&Failure { excerpt, ..Failure::from_message(message) }, &vm)
     }

@@ -1,0 +1,26 @@
+// A parent loads the parts of the framework that most files would each load on first use.
+
+import { each } from './channel/primordials';
+import { withPristineBuiltins } from './channel/pristine';
+import { jestExpect } from './expect/jest-expect';
+import { mocker } from './jest/mocker';
+import type { Program } from './program';
+
+/** None of these reads what a test could change, apart from the built-ins, which are put back for them. */
+const LOADERS: readonly (() => unknown)[] = [
+  jestExpect,
+  mocker,
+  () => require('./host/mappings'),
+  () => require('./host/source-frames'),
+  () => require('./snapshots/ledger'),
+  () => require('./snapshots/matchers'),
+];
+
+export function preload(program: Program): void {
+  if (program.settings.config.dialect === 'vitest') return;
+  try {
+    withPristineBuiltins(() => each(LOADERS, (load) => load()));
+  } catch {
+    // A setup file has broken a built-in for good. A file that needs the module meets that itself.
+  }
+}

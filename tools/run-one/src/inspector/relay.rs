@@ -1,0 +1,211 @@
+//! Passes messages between a debugger and Hermes's agent. It does the part of the protocol that the
+//! agent leaves to its embedder, and keeps Argus's own code out of sight.
+
+use std::{collections::BTreeMap, io, os::fd::AsFd, sync::mpsc};
+
+use argus_core::program::PRELUDE_PIECE;
+use serde_json::{Value, json};
+use tungstenite::Message;
+
+use super::{
+    scripts::{START_SCRIPT, Scripts},
+    server::Client,
+    tell,
+};
+use crate::{
+    host::Channel,
+    process::{CANCEL_CHECK, readable},
+};
+
+/// The id of the relay's own commands, whose replies the debugger must not see.
+const OWN_ID: i32 = i32::MAX;
+/// `contextId` in `host/debugger.cpp`.
+const CONTEXT_ID: u32 = 1;
+/// Tells the host that the file may start.
+const START: &str = "";
+
+pub(super) struct Relay<'a> {
+    host: &'a Channel,
+    scripts: Scripts<'a>,
+    client: Option<Client>,
+    /// The names of the scripts that are shown, by their ids.
+    shown: BTreeMap<String, String>,
+    /// The command with which the debugger last let the program go on.
+    last_step: String,
+}
+
+impl<'a> Relay<'a> {
+    pub(super) fn new(host: &'a Channel, scripts: Scripts<'a>) -> Self {
+        let last_step = "Debugger.resume".to_owned();
+        Self { host, scripts, client: None, shown: BTreeMap::new(), last_step }
+    }
+
+    /// Returns once the host has gone. A second debugger is turned away while one is attached.
+    pub(super) fn run(mut self, clients: &mpsc::Receiver<Client>) {
+        loop {
+            if let Ok(client) = clients.try_recv()
+                && self.client.is_none()
+            {
+                tell("Debugger attached.");
+                self.client = Some(client);
+            }
+            let client = self.client.as_ref().map(|client| client.get_ref().as_fd());
+            let sockets = [self.host.0.as_fd()].into_iter().chain(client);
+            let Ok(ready) = readable(sockets, CANCEL_CHECK) else { break };
+            if ready[0] {
+                let Some(text) = self.host.receive() else { break };
+                self.on_host_message(serde_json::from_str(&text).unwrap_or_default());
+            }
+            if ready.get(1) == Some(&true) {
+                self.read_client();
+            }
+        }
+        if let Some(mut client) = self.client {
+            client.close(None).ok();
+        }
+    }
+
+    fn read_client(&mut self) {
+        while let Some(client) = &mut self.client {
+            client.get_ref().set_nonblocking(true).ok();
+            let message = client.read();
+            client.get_ref().set_nonblocking(false).ok();
+            match message {
+                Ok(Message::Text(text)) => {
+                    self.on_command(serde_json::from_str(&text).unwrap_or_default());
+                }
+                Ok(Message::Close(_)) => self.detach(),
+                Ok(_) => {}
+                Err(tungstenite::Error::Io(error)) if error.kind() == io::ErrorKind::WouldBlock => {
+                    return;
+                }
+                Err(_) => self.detach(),
+            }
+        }
+    }
+
+    /// As in Node, the program goes on by itself.
+    fn detach(&mut self) {
+        if let Some(mut client) = self.client.take() {
+            client.flush().ok();
+        }
+        self.command("Debugger.disable", &json!({}));
+        self.command("Runtime.disable", &json!({}));
+        self.host.send(&[START]);
+    }
+
+    fn command(&self, method: &str, params: &Value) {
+        self.host.send(&[&json!({ "id": OWN_ID, "method": method, "params": params }).to_string()]);
+    }
+
+    fn send_to_client(&mut self, message: &Value) {
+        if let Some(client) = &mut self.client {
+            // The next read finds out that the debugger has gone.
+            client.send(Message::text(message.to_string())).ok();
+        }
+    }
+
+    fn on_command(&mut self, mut command: Value) {
+        let Some(method) = command["method"].as_str().map(str::to_owned) else { return };
+        let id = command["id"].clone();
+        let own_code = format!("^{}$", PRELUDE_PIECE.replace('.', "\\."));
+        match method.as_str() {
+            "Runtime.runIfWaitingForDebugger" => {
+                self.send_to_client(&json!({ "id": id, "result": {} }));
+                return self.host.send(&[START]);
+            }
+            "Debugger.getScriptSource" => {
+                let name = command["params"]["scriptId"].as_str().and_then(|id| self.shown.get(id));
+                let text = name.and_then(|name| self.scripts.text(name)).unwrap_or_default();
+                return self
+                    .send_to_client(&json!({ "id": id, "result": { "scriptSource": text } }));
+            }
+            "Runtime.enable" => {
+                let context = json!({
+                    "id": CONTEXT_ID, "origin": "", "name": "Hermes", "uniqueId": "hermes",
+                    "auxData": { "isDefault": true },
+                });
+                let method = "Runtime.executionContextCreated";
+                self.send_to_client(&json!({ "method": method, "params": { "context": context } }));
+            }
+            "Debugger.setBlackboxPatterns" => {
+                if let Some(patterns) =
+                    command.pointer_mut("/params/patterns").and_then(Value::as_array_mut)
+                {
+                    patterns.push(own_code.clone().into());
+                }
+            }
+            "Debugger.resume" | "Debugger.stepInto" | "Debugger.stepOver" | "Debugger.stepOut"
+            | "Debugger.pause" => self.last_step.clone_from(&method),
+            _ => {}
+        }
+        self.host.send(&[&command.to_string()]);
+        if method == "Debugger.enable" {
+            self.command("Debugger.setBlackboxPatterns", &json!({ "patterns": [own_code] }));
+        }
+    }
+
+    fn on_host_message(&mut self, mut message: Value) {
+        let is_for_client = match message["method"].as_str() {
+            Some("Debugger.scriptParsed") => self.describe_script(&mut message["params"]),
+            Some("Debugger.paused") => self.describe_pause(&mut message["params"]),
+            Some("Runtime.consoleAPICalled") => {
+                if let Some(frames) = message.pointer_mut("/params/stackTrace/callFrames") {
+                    self.hide_frames(frames, "");
+                }
+                true
+            }
+            _ => message["id"] != OWN_ID,
+        };
+        if is_for_client {
+            self.send_to_client(&message);
+        }
+    }
+
+    /// Gives whether the script is shown.
+    fn describe_script(&mut self, script: &mut Value) -> bool {
+        let name = script["url"].as_str().unwrap_or_default().to_owned();
+        let Some(text) = self.scripts.text(&name) else { return false };
+        script["endLine"] = text.lines().count().into();
+        if let Some(url) = self.scripts.source_map_url(&name) {
+            script["sourceMapURL"] = url.into();
+        }
+        self.shown.insert(script["scriptId"].as_str().unwrap_or_default().to_owned(), name);
+        true
+    }
+
+    /// Gives whether the pause is shown. A step that ends in hidden code goes on to the user's next line.
+    fn describe_pause(&mut self, pause: &mut Value) -> bool {
+        let top = &pause["callFrames"][0]["location"];
+        if self.script_of(top) == Some(START_SCRIPT) {
+            pause["reason"] = "Break on start".into();
+        }
+        let is_in_sight = self.is_shown(&pause["callFrames"][0]["location"]);
+        self.hide_frames(&mut pause["callFrames"], "/location");
+        let has_frames = pause["callFrames"][0].is_object();
+        if is_in_sight || (has_frames && pause["reason"] == "exception") {
+            return true;
+        }
+        let is_stepping = self.last_step != "Debugger.resume";
+        self.command(if is_stepping { "Debugger.stepInto" } else { "Debugger.resume" }, &json!({}));
+        false
+    }
+
+    /// `pointer` leads from a frame to its `scriptId` and `lineNumber`.
+    fn hide_frames(&self, frames: &mut Value, pointer: &str) {
+        if let Some(frames) = frames.as_array_mut() {
+            frames.retain(|frame| frame.pointer(pointer).is_some_and(|place| self.is_shown(place)));
+        }
+    }
+
+    fn script_of(&self, place: &Value) -> Option<&str> {
+        self.shown.get(place["scriptId"].as_str()?).map(String::as_str)
+    }
+
+    fn is_shown(&self, place: &Value) -> bool {
+        let line = place["lineNumber"].as_u64().and_then(|line| u32::try_from(line).ok());
+        self.script_of(place)
+            .zip(line)
+            .is_some_and(|(name, line)| self.scripts.is_shown(name, line))
+    }
+}
