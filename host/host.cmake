@@ -3,12 +3,17 @@
 
 function(add_argus_host folder)
   # Hermes's own code is compiled without exceptions, and its public API needs them.
-  add_library(argus_host OBJECT "${folder}/debugger.cpp" "${folder}/main.cpp" "${folder}/messages.cpp")
+  add_library(argus_host OBJECT "${folder}/debugger.cpp" "${folder}/main.cpp" "${folder}/messages.cpp"
+    "${folder}/profiler.cpp")
   target_compile_features(argus_host PRIVATE cxx_std_17)
   target_compile_options(argus_host PRIVATE -fexceptions -frtti)
   target_include_directories(argus_host PRIVATE API API/jsi public)
   if(HERMES_ENABLE_DEBUGGER)
     target_compile_definitions(argus_host PRIVATE HERMES_ENABLE_DEBUGGER)
+  endif()
+  file(STRINGS API/hermes/hermes.h root_api REGEX makeHermesRootAPI)
+  if(root_api)
+    target_compile_definitions(argus_host PRIVATE HAS_ROOT_API)
   endif()
   target_sources(hermes PRIVATE $<TARGET_OBJECTS:argus_host>)
 

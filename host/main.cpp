@@ -1,10 +1,13 @@
 // Argus's host: runs a prelude as Hermes's shell would, and lets it load pieces, fork and be
 // debugged. `Host` in framework-js/src/program.ts describes what the prelude sees.
 //
-//     hermes --argus-host PRELUDE HEAP_MIB REGISTERS
+//     hermes --argus-host PRELUDE HEAP_MIB REGISTERS TRACE
+//
+// TRACE is where to write a CPU profile, or is empty.
 
 #include "debugger.h"
 #include "messages.h"
+#include "profiler.h"
 
 #include <hermes/hermes.h>
 #include <jsi/instrumentation.h>
@@ -183,7 +186,7 @@ private:
   }
 };
 
-[[noreturn]] void runHost(const char *prelude, unsigned heapMib, unsigned registers) {
+[[noreturn]] void runHost(const char *prelude, unsigned heapMib, unsigned registers, const std::string &trace) {
   constexpr unsigned mib = 1 << 20;
   const auto heap = hermes::vm::GCConfig::Builder()
                         .withMaxHeapSize(heapMib * mib)
@@ -193,12 +196,19 @@ private:
                           .withGCConfig(heap)
                           .withMaxNumRegisters(registers)
                           .withMicrotaskQueue(true)
-                          .withEnableSampleProfiling(false)
+                          .withEnableSampleProfiling(!trace.empty())
                           .build();
   const auto runtime = facebook::hermes::makeHermesRuntime(config);
   Host host(*runtime, prelude);
+  if (!trace.empty()) {
+    startProfiler();
+  }
+  const bool isClean = host.run();
+  if (!trace.empty()) {
+    stopProfiler(trace);
+  }
   // Taking the heap apart would only cost time. `print` has flushed each of its lines.
-  _exit(host.run() ? EXIT_SUCCESS : EXIT_FAILURE);
+  _exit(isClean ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 } // namespace
@@ -206,9 +216,9 @@ private:
 
 int main(int argc, char **argv) {
   const std::string first = argc > 1 ? argv[1] : "";
-  constexpr int hostWords = 5;
+  constexpr int hostWords = 6;
   if (first == "--argus-host" && argc == hostWords) {
-    argus::runHost(argv[2], std::stoul(argv[3]), std::stoul(argv[4]));
+    argus::runHost(argv[2], std::stoul(argv[3]), std::stoul(argv[4]), argv[5]);
   }
   if (first == "--version") {
     std::printf("Argus host protocol: %d\nArgus host debugger: %s\n", argus::protocol,

@@ -16,7 +16,7 @@ pub use project::Project;
 pub use react_native::react_native_package;
 pub use run::Run;
 pub use verdicts::check_verdicts;
-pub use vms::{TestVm, vms};
+pub use vms::{TestVm, hosts, vms};
 pub use wait::eventually;
 
 pub fn repository() -> &'static Path {
@@ -29,6 +29,11 @@ pub fn binary(name: &str) -> PathBuf {
     let path = test.ancestors().nth(2).expect("tests are in target/*/deps").join(name);
     assert!(path.exists(), "{} is missing: build the workspace first", path.display());
     path
+}
+
+/// `.ci/run` sets this variable. No test may then do less than it can.
+fn is_complete_run() -> bool {
+    std::env::var_os("TEST_EVERYTHING").is_some()
 }
 
 /// Holds what is slow to download or build, outside the checkout.

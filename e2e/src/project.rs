@@ -117,6 +117,20 @@ impl Project {
         Run::of(self.command(binary("argus")).args(arguments))
     }
 
+    /// A script that runs the VM and hides its host, so that Argus takes it for a stock VM.
+    pub fn stock_form_of(&self, vm: &TestVm) -> TestVm {
+        let (text, path) =
+            (self.scratch.path().join("stock.txt"), self.scratch.path().join("stock"));
+        let hermes = vm.path.display();
+        let version = format!(
+            "if [ \"$1\" = --version ]; then '{hermes}' --version | grep -v Argus; exit; fi"
+        );
+        fs::write(&text, format!("#!/bin/sh\n{version}\nexec '{hermes}' \"$@\"\n")).unwrap();
+        // A file that this process wrote could still be open in a sibling's fork, and not run.
+        Run::of(Command::new("install").arg(text).arg(&path)).exits(0);
+        TestVm { engine: vm.engine, path, has_host: false }
+    }
+
     pub fn argus_on(&self, vm: &TestVm, arguments: &[&str]) -> Run {
         Run::of(self.command(binary("argus")).arg("--hermes").arg(&vm.path).args(arguments))
     }

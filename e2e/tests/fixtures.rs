@@ -1,4 +1,4 @@
-//! Every fixture with an `expected.json` gives those verdicts on every VM.
+//! Every fixture with an `expected.json` gives those verdicts on every VM, with its host and without.
 
 use argus_e2e::{Project, check_verdicts, repository, vms};
 
@@ -7,10 +7,19 @@ fn check_fixture(name: &str) {
     let rounds: u32 = std::env::var("FIXTURE_ROUNDS").map_or(1, |text| text.parse().unwrap());
     let project = Project::fixture(name);
     for vm in vms() {
-        for round in 1..=rounds {
-            let run = project.argus_on(vm, &["--ci", "--json", "--rerun"]);
-            let label = format!("{name} on {}, round {round}", vm.engine);
-            run.exits(check_verdicts(&project, &run.json(), &label));
+        // With one worker, every file after the first is forked from a parent that another started.
+        let stock = project.stock_form_of(vm);
+        let ways = if vm.has_host {
+            vec![(vm, "--runInBand"), (vm, "--no-sharing"), (&stock, "--maxWorkers=2")]
+        } else {
+            vec![(vm, "--maxWorkers=2")]
+        };
+        for (vm, flag) in ways {
+            for round in 1..=rounds {
+                let run = project.argus_on(vm, &["--ci", "--json", "--rerun", flag]);
+                let label = format!("{name} on {} with {flag}, round {round}", vm.engine);
+                run.exits(check_verdicts(&project, &run.json(), &label));
+            }
         }
     }
 }

@@ -9,7 +9,8 @@ fn a_refusal_writes_nothing() {
     for (files, arguments, cause) in [
         (&[TEST, ("BUILD", "")][..], &[][..], "BUILD already exists"),
         (&[TEST, (".bazelrc", "")], &[], ".bazelrc already exists"),
-        (&[TEST, ("yarn.lock", "")], &[], "npm install --package-lock-only"),
+        (&[TEST, ("bun.lock", "")], &[], "npm install --package-lock-only"),
+        (&[TEST, ("yarn.lock", ""), ("pnpm-lock.yaml", "")], &[], "several lock files"),
         (&[TEST], &["--rules", "."], "name a checkout of Argus"),
         (&[], &[], "no tests"),
     ] {
@@ -36,4 +37,16 @@ fn the_config_is_that_of_show_config_and_patches_are_listed() {
         module.contains("patches = [\n        \"//:patches/b+1.0.0.patch\",\n    ]"),
         "{module}"
     );
+}
+
+#[test]
+fn sync_needs_a_module_and_leaves_a_broken_build_file_alone() {
+    let project = Project::with_files(&[TEST]);
+    project.argus(&["sync"]).exits(2).says("argus init --bazel");
+    project.argus(&["init", "--bazel"]).exits(0);
+
+    let broken = project.read("BUILD.bazel") + "filegroup(name = \"open\",\n";
+    project.write("BUILD.bazel", &broken);
+    project.argus(&["sync"]).exits(2).says("BUILD.bazel:").says("never closed");
+    assert_eq!(project.read("BUILD.bazel"), broken);
 }

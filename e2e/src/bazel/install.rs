@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::registry;
-use crate::{Run, tool_cache};
+use crate::{Run, is_complete_run, tool_cache};
 
 const NEWEST: &str = "9.0.0";
 const OLDEST: &str = "7.7.1";
@@ -22,9 +22,9 @@ pub enum Bazel {
 }
 
 impl Bazel {
-    /// The one on `PATH`, if there is one.
+    /// The one on `PATH`, if there is one. A complete run takes only the version that the docs name.
     pub fn newest() -> Self {
-        if is_on_path("bazel") { Self::OnPath } else { Self::install(NEWEST) }
+        if is_on_path("bazel") && !is_complete_run() { Self::OnPath } else { Self::install(NEWEST) }
     }
 
     pub fn oldest() -> Self {
@@ -49,7 +49,7 @@ impl Bazel {
         Self::Installed(home)
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub fn command(&self) -> Command {
         let Self::Installed(home) = self else { return Command::new("bazel") };
         // The package's `bazel` is a wrapper that forces batch mode, which has no workers.
         let mut command = Command::new(home.join("env/bin/bazel-real"));

@@ -67,9 +67,10 @@ pub(crate) fn packages_come_from_the_users_registry_and_are_checked(
     let tarball = fs::read(project.path("private.tgz")).unwrap();
     let address = private_registry("GET /npm/@corp/private/-/private-1.0.0.tgz", tarball);
     project.write(
-        ".npmrc",
+        "mono/.npmrc",
         format!(
-            "@corp:registry=http://{address}/npm/\r\n//{address}/npm/:_authToken=${{TOKEN}}\r\n"
+            "; Ours.\r\n@corp:registry = http://{address}/npm/ # Private.\r\n\
+             //${{HOST}}/npm/:_authToken=\"${{TOKEN}}\"\r\n"
         ),
     );
 
@@ -94,7 +95,8 @@ pub(crate) fn packages_come_from_the_users_registry_and_are_checked(
         "npm.lock(name = 'mono', lockfile = '//mono:package-lock.json')\nuse_repo(npm, 'mono')\n";
     project.write("MODULE.bazel", project.read("MODULE.bazel") + tag);
 
-    let arguments = ["--repo_env=TOKEN=sesame", "//mono:tests"];
+    let host = format!("--repo_env=HOST={address}");
+    let arguments = ["--repo_env=TOKEN=sesame", &host, "//mono:tests"];
     write_lock(&format!("{}==", "A".repeat(86)));
     server.test(&arguments).exits(1).says("Checksum was");
     write_lock(&digest);

@@ -4,6 +4,7 @@ mod contract;
 mod coverage;
 mod fetching;
 mod incremental;
+mod monorepo;
 mod react_native_app;
 mod remote;
 mod snapshots;
@@ -25,6 +26,7 @@ fn daily_work(bazel: Bazel, letter: char) {
     verdicts::all_logs_merge_into_one_report(&server, &project);
     verdicts::an_undeclared_import_fails_without_a_sandbox(&server);
     verdicts::odd_names_stay_text(&server, &project, letter);
+    verdicts::a_target_of_rules_js_brings_what_it_depends_on(&server, &project);
     contract::filters_and_shards_select_tests(&server);
     snapshots::only_the_update_target_writes(&server, &project);
     coverage::lcov_is_the_standalone_one(&server, &project);

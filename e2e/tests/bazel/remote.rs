@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use argus_e2e::{
     Project, Run,
-    bazel::{Bazel, RemoteServer, Server, consumer},
+    bazel::{Bazel, RemoteServer, Server, consumer, use_built_tools},
     binary, check_verdicts, repository, vms,
 };
 
@@ -69,4 +69,40 @@ fn everything_runs_remotely_and_a_second_checkout_runs_nothing() {
     assert_eq!(run.executed("TestRunner").len(), tests);
     assert!(!run.executed("ArgusLink").is_empty());
     assert!(run.spawns.iter().all(|it| it.runner == "remote cache hit"), "{:?}", run.spawns);
+}
+
+const PLUGIN: &str = "module.exports = () => ({ visitor: { StringLiteral({ node }) {
+  if (node.value === 'before') node.value = 'after';
+} } });";
+
+#[test]
+fn a_babel_plugin_and_a_jest_test_run_remotely() {
+    let manifest = r#"{"devDependencies": {"@babel/core": "7.28.4", "jest": "29.7.0"}}"#;
+    let project = Project::with_files(&[
+        ("package.json", manifest),
+        ("argus.config.json", r#"{"nodeTests": ["**/node.test.js"]}"#),
+        ("babel.config.js", "module.exports = { plugins: ['./plugin.js'] };"),
+        ("plugin.js", PLUGIN),
+        ("word.js", "module.exports = 'before';"),
+        ("hermes.test.js", "test('t', () => expect(require('./word')).toBe('after'));"),
+        (
+            "node.test.js",
+            "test('t', () => expect(require('./word') + process.release.name).toBe('afternode'));",
+        ),
+    ]);
+    Run::of(project.command("npm").args(["install", "--prefer-offline", "--no-audit"])).exits(0);
+    project.argus(&["init", "--bazel"]).exits(0);
+    use_built_tools(&project);
+
+    let remote = RemoteServer::start();
+    let executor = format!("--remote_executor={}", remote.url);
+    let flags = [executor.as_str(), "--jobs=2", "//..."];
+    let server = Server::start(Bazel::newest(), project.root());
+    let run = server.test(&flags);
+    run.exits(0).says("3 tests pass");
+    assert!(run.spawns.iter().all(|it| it.runner.starts_with("remote")), "{:?}", run.spawns);
+
+    project.edit("plugin.js", "'after'", "'other'");
+    project.argus(&["sync"]).exits(0);
+    server.test(&flags).exits(3).says("2 fail");
 }

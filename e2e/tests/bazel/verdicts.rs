@@ -85,3 +85,38 @@ pub(crate) fn odd_names_stay_text(server: &Server, project: &Project, letter: ch
     }
     server.test(&["//odd:tests"]).exits(0).says("2 tests pass");
 }
+
+/// The part of rules_js's contract that the rules read.
+const JS_RULES: &str = r#"
+JsInfo = provider(fields = ["transitive_sources", "npm_sources"])
+
+def _impl(ctx):
+    below = [dep[JsInfo].transitive_sources for dep in ctx.attr.deps]
+    return [
+        DefaultInfo(files = depset(ctx.files.srcs)),
+        JsInfo(transitive_sources = depset(ctx.files.srcs, transitive = below), npm_sources = depset()),
+    ]
+
+js_library = rule(_impl, attrs = {"srcs": attr.label_list(allow_files = True), "deps": attr.label_list()})
+"#;
+
+pub(crate) fn a_target_of_rules_js_brings_what_it_depends_on(server: &Server, project: &Project) {
+    project.write("js/rules.bzl", JS_RULES);
+    project.write("js/a.js", "module.exports = require('./b');");
+    project.write("js/b.js", "module.exports = 'b';");
+    project.write("js/a.test.js", "test('t', () => expect(require('./a')).toBe('b'));");
+    project.write(
+        "js/BUILD.bazel",
+        "load('@rules_argus//rules:defs.bzl', 'argus_test')\n\
+         load(':rules.bzl', 'js_library')\n\
+         js_library(name = 'b', srcs = ['b.js'])\n\
+         js_library(name = 'a', srcs = ['a.js'], deps = [':b'])\n\
+         argus_test(name = 'tests', srcs = ['a.test.js'], deps = [':a'], tags = ['manual'])",
+    );
+    server.test(&["//js:tests/a.test.js"]).exits(3).says("'./b'");
+
+    let tag = "js = use_extension('@rules_argus//rules:extensions.bzl', 'js')\n\
+               js.rules_js(providers = '//js:rules.bzl')\n";
+    project.write("MODULE.bazel", project.read("MODULE.bazel") + tag);
+    server.test(&["//js:tests/a.test.js"]).exits(0);
+}

@@ -74,6 +74,8 @@ impl Program {
             bundle: self.project.path(&format!("{test}.bundle")),
             snapshots: None,
             env: Vec::new(),
+            inspect_brk: None,
+            source_root: PathBuf::new(),
             answers,
         };
         inputs.run(options, limits, &Cancel::default()).unwrap()

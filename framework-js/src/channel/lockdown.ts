@@ -11,8 +11,8 @@ export interface PromiseHooks {
   rejected(promise: object, reason: unknown): void;
 }
 
-/** They end the VM, write files or run bytecode, and no device has them. */
-const SHELL_GLOBALS = ['quit', 'loadSegment', 'createHeapSnapshot', '$262', 'DebuggerInternal'];
+/** Hermes's shell adds these. They end the VM, write files, run bytecode or print, and no device has them. */
+const SHELL_GLOBALS = ['quit', 'loadSegment', 'createHeapSnapshot', '$262', 'alert'];
 
 /** `Promise.resolve` returns one shared promise for each of these. */
 const SHARED_VALUES = [undefined, null, true, false, 0, ''];

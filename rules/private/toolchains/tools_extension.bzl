@@ -1,9 +1,14 @@
 """Chooses the build of the Argus tools."""
 
+load("//rules/private:read_json.bzl", "read_json")
+load("//rules/private/npm:registry.bzl", "npm_registry")
 load(":hub.bzl", "PLATFORMS_ATTR", "toolchains_hub")
 load(":tools_repositories.bzl", "tools_archive", "tools_from_source")
 
 visibility("//rules/...")
+
+# A release lists its own builds here. In a checkout the list is empty.
+_RELEASED = Label("//rules:released_tools.json")
 
 def _toolchain(repository, platforms):
     return struct(platforms = platforms, repository = repository, type = Label("//rules:tools_toolchain_type"))
@@ -16,6 +21,11 @@ def _tools_impl(mctx):
         name = "archive_{}".format(len(toolchains))
         tools_archive(name = name, sha256 = tag.sha256, urls = tag.urls)
         toolchains.append(_toolchain(name, tag.platforms))
+    npm_registry(name = "registry")
+    for build in read_json(mctx, _RELEASED)["builds"]:
+        name = "released_{}".format(len(toolchains))
+        tools_archive(name = name, registry = "@registry//:registry.json", sha256 = build["sha256"], **build["npm"])
+        toolchains.append(_toolchain(name, build["platforms"]))
     tools_from_source(name = "from_source")
     toolchains_hub("argus_tools_toolchains", toolchains + [_toolchain("from_source", [])])
     return mctx.extension_metadata(reproducible = True)

@@ -1,5 +1,6 @@
 """Repositories that hold one build of the Argus tools."""
 
+load("//rules/private/npm:registry.bzl", "REGISTRY_ATTRS", "download_package")
 load(":tools_toolchain.bzl", "TOOLS")
 
 visibility("private")
@@ -21,21 +22,26 @@ _BINARIES = ["argus-" + tool for tool in TOOLS]
 
 # What the binaries are made of. An edit anywhere else, such as to a test, rebuilds nothing.
 _SOURCE_FILES = ["Cargo.toml", "Cargo.lock", "framework-js/linking.json", "framework-js/package-lock.json"]
-_SOURCE_FOLDERS = ["tools", "framework-js/src"]
+_SOURCE_FOLDERS = ["framework-js/src", "host", "tools"]
 
 _BUILD_TIMEOUT_SECONDS = 2 * 60 * 60
 
 def _tools_archive_impl(rctx):
-    rctx.download_and_extract(rctx.attr.urls, sha256 = rctx.attr.sha256)
+    if rctx.attr.package:
+        download_package(rctx, "tools.tgz", sha256 = rctx.attr.sha256)
+        rctx.extract("tools.tgz", stripPrefix = "package/bin")
+        rctx.delete("tools.tgz")
+    else:
+        rctx.download_and_extract(rctx.attr.urls, sha256 = rctx.attr.sha256)
     for binary in _BINARIES:
         if not rctx.path(binary).exists:
-            fail("{} has no {}; make the archive with scripts/package-tools".format(rctx.attr.urls[0], binary))
+            fail("the archive of the tools has no {}; make it with scripts/package-tools".format(binary))
     rctx.file("BUILD.bazel", _BUILD, executable = False)
 
 tools_archive = repository_rule(
     implementation = _tools_archive_impl,
-    doc = "Downloads a release archive.",
-    attrs = {"sha256": attr.string(mandatory = True), "urls": attr.string_list(mandatory = True)},
+    doc = "Downloads the tools from `urls`, or from the npm registry as `package` and `version`.",
+    attrs = REGISTRY_ATTRS | {"sha256": attr.string(mandatory = True), "urls": attr.string_list()},
 )
 
 def _run(rctx, arguments, **kwargs):

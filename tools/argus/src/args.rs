@@ -74,9 +74,12 @@ pub(crate) struct InitArgs {
     /// Write the files that run the tests under Bazel
     #[arg(long)]
     pub(crate) bazel: bool,
-    /// The checkout of Argus that holds the rules [default: the one this binary was built from]
+    /// The checkout of Argus that holds the rules [default: the released rules, or the checkout this binary was built from]
     #[arg(long, value_name = "DIR", requires = "bazel")]
     pub(crate) rules: Option<PathBuf>,
+    /// Add a launch configuration that debugs the open test file in VS Code
+    #[arg(long, conflicts_with = "bazel")]
+    pub(crate) vscode: bool,
 }
 
 #[derive(Args)]
@@ -201,6 +204,18 @@ pub(crate) struct RunArgs {
     /// Fail a file that needs Node, instead of running it under Jest
     #[arg(long)]
     pub(crate) hermes_only: bool,
+    /// Run the setup files again for each file, instead of forking from a process that has run them
+    #[arg(long)]
+    pub(crate) no_sharing: bool,
+    /// Wait for a debugger on this port of the loopback interface, as Node does [default: 9229]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = argus_run_one::DEFAULT_PORT)]
+    pub(crate) inspect_brk: Option<u16>,
+    /// Write a CPU profile of each file into this folder [default: the current one]
+    #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = ".", conflicts_with = "inspect_brk")]
+    pub(crate) cpu_prof: Option<PathBuf>,
+    /// Show which setup files and imports take the longest to load
+    #[arg(long)]
+    pub(crate) import_times: bool,
 }
 
 #[derive(Args, Clone, Default)]

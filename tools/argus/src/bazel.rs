@@ -12,10 +12,14 @@ mod targets;
 use std::{collections::BTreeMap, fs, path::Path};
 
 use argus_config::install_folder;
-use argus_core::exit::Exit;
+use argus_core::{exit::Exit, pins::Pin};
 use argus_files::{read_text, write_atomic};
+use argus_provision::{ChainArgs, released_vms, shipped_pin};
 
-use self::{layout::Layout, module_file::module_file};
+use self::{
+    layout::Layout,
+    module_file::{RulesSource, module_file},
+};
 use crate::{
     args::SyncArgs,
     error::Error,
@@ -33,7 +37,7 @@ test --test_output=errors
 /// The text of each file, by its path from the module's root.
 type Files = BTreeMap<String, String>;
 
-/// `rules` is a checkout of Argus. By default, the one that this binary was built from.
+/// `rules` is a checkout of Argus.
 pub(crate) fn init(setup: &Setup, rules: Option<&Path>) -> Result<(), Error> {
     let root = install_folder(setup.root()).unwrap_or(setup.root());
     // On macOS a `build` folder answers to `BUILD`.
@@ -43,13 +47,26 @@ pub(crate) fn init(setup: &Setup, rules: Option<&Path>) -> Result<(), Error> {
             "{name} already exists; nothing changed. In a module that depends on rules_argus, run `argus sync`"
         )));
     }
-    let module = module_file(root, rules)?;
+    let rules = rules_source(setup, rules)?;
+    let module = module_file(root, &rules)?;
+    let mut bazelrc = BAZELRC.to_owned();
+    if let RulesSource::Release { vm: Some(Pin { engine, .. }) } = rules {
+        bazelrc = format!("build --@rules_argus//rules:engine={engine}\n{BAZELRC}");
+    }
     let mut files = targets::files(setup, &Layout::new(root, setup.root()), None)?;
-    files.extend([(MODULE_FILE.into(), module), (".bazelrc".into(), BAZELRC.into())]);
+    files.extend([(MODULE_FILE.into(), module), (".bazelrc".into(), bazelrc)]);
     setup.workspace.resolver_warnings().iter().for_each(warn);
     write(root, &files)?;
     say("\nRun the tests with `bazel test //...`, and add `/bazel-*` to .gitignore.");
     Ok(())
+}
+
+fn rules_source<'a>(setup: &Setup, checkout: Option<&'a Path>) -> Result<RulesSource<'a>, Error> {
+    let Some(released) = released_vms()?.filter(|_| checkout.is_none()) else {
+        return Ok(RulesSource::Checkout(checkout));
+    };
+    let pin = shipped_pin(setup.root(), &setup.chain(&ChainArgs::default())?.project_folders)?;
+    Ok(RulesSource::Release { vm: pin.filter(|pin| released.contains(&pin.release)) })
 }
 
 pub(crate) fn sync(args: &SyncArgs) -> Result<Exit, Error> {

@@ -5,6 +5,7 @@ use std::{
     env,
     hash::{BuildHasher, RandomState},
     num::NonZeroUsize,
+    path::PathBuf,
     thread,
     time::Duration,
 };
@@ -20,6 +21,7 @@ use crate::{
     setup::{MIB, Setup},
 };
 
+#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub(crate) struct Choices {
     pub(crate) options: RunOptions,
     pub(crate) limits: Limits,
@@ -30,6 +32,9 @@ pub(crate) struct Choices {
     pub(crate) rerun: bool,
     pub(crate) release: bool,
     pub(crate) hermes_only: bool,
+    pub(crate) may_share: bool,
+    pub(crate) inspector_port: Option<u16>,
+    pub(crate) profile_folder: Option<PathBuf>,
 }
 
 impl Choices {
@@ -51,6 +56,7 @@ impl Choices {
                 randomize: run.randomize || settings.randomize,
                 seed: run.seed.unwrap_or_else(random_seed),
                 test_locations: settings.test_location_in_results,
+                time_imports: run.import_times,
                 ..RunOptions::default()
             },
             limits: Limits {
@@ -60,9 +66,16 @@ impl Choices {
             env: variables(setup),
             workers: if run.in_band { 1 } else { workers(setup, run.concurrency)? },
             bail: run.bail.unwrap_or(settings.bail) as usize,
-            rerun: run.rerun,
+            rerun: run.rerun
+                || run.inspect_brk.is_some()
+                || run.cpu_prof.is_some()
+                || run.import_times,
             release: run.release,
             hermes_only: run.hermes_only,
+            // Each file must load its setup files to be timed.
+            may_share: !run.no_sharing && !run.import_times,
+            inspector_port: run.inspect_brk,
+            profile_folder: run.cpu_prof.as_ref().map(|folder| setup.cwd.join(folder)),
         })
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     choices::Choices,
     compare,
     error::Error,
-    init, output,
+    init, launch_config, output,
     reports::Reports,
     selection,
     setup::Setup,
@@ -34,6 +34,9 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         None if cli.mode.show_config => show_config(&cli.suite)?,
         None if cli.mode.clear_cache => clear_cache(&cli.suite.project)?,
         None if cli.mode.list_tests => list_tests(&cli.suite, cli.report.json)?,
+        None if cli.suite.run.inspect_brk.is_some() && (cli.mode.watch || cli.mode.watch_all) => {
+            return Err(Error::Usage("--inspect-brk debugs one run; leave out --watch".into()));
+        }
         None if cli.mode.watch || cli.mode.watch_all => return watch::watch(cli),
         None => return run_tests(&cli),
         Some(Command::Compare(args)) => return compare::compare(&args),
@@ -42,6 +45,8 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
             let setup = Setup::load(&ProjectArgs::default(), &[])?;
             if args.bazel {
                 bazel::init(&setup, args.rules.as_deref())?;
+            } else if args.vscode {
+                launch_config::write(setup.root())?;
             } else {
                 init::init(&setup.workspace)?;
             }
@@ -72,6 +77,9 @@ fn run_tests(cli: &Cli) -> Result<Exit, Error> {
     if files.is_empty() {
         return no_tests(cli, &setup, discovered.len());
     }
+    if args.run.inspect_brk.is_some() {
+        check_debuggable(&suite, &files)?;
+    }
     drop(heartbeat);
     let cancel = signals::cancel_on_termination()?;
     let run = TestRun { suite: &suite, args, report: &cli.report, started, is_watching: false };
@@ -79,6 +87,22 @@ fn run_tests(cli: &Cli) -> Result<Exit, Error> {
     // The process is about to end, and freeing a large graph piece by piece is slow.
     std::mem::forget(suite);
     Ok(exit)
+}
+
+fn check_debuggable(suite: &Suite, files: &[TestFile]) -> Result<(), Error> {
+    let [file] = files else {
+        return Err(Error::Usage(format!(
+            "--inspect-brk debugs one file, and {} match. Name one, with --selectProjects if several projects run it",
+            files.len()
+        )));
+    };
+    match suite.node_tests.get(file) {
+        None => Ok(()),
+        Some(reason) => Err(Error::Usage(format!(
+            "{} runs under Jest, because {reason}. Debug it with `node --inspect-brk node_modules/jest/bin/jest.js --runInBand`",
+            file.name
+        ))),
+    }
 }
 
 fn no_tests(cli: &Cli, setup: &Setup, discovered: usize) -> Result<Exit, Error> {

@@ -29,6 +29,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Seal(#[from] argus_run_one::SealError),
     #[error(transparent)]
+    Inspector(#[from] argus_run_one::InspectorError),
+    #[error(transparent)]
     Snapshot(#[from] argus_snapshot::SnapshotError),
     #[error(transparent)]
     Report(#[from] argus_aggregate::ReportError),

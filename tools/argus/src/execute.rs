@@ -1,22 +1,28 @@
 //! The Hermes engine. It gets a result for each file: from the cache where it can, and from a VM
 //! where it must.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+};
 
-use argus_bundle::Linked;
+use argus_bundle::{Build, Linked};
 use argus_core::{
     digest::Digest,
     ports::{Bundler, Cancel, Engine, Job, Reporter, Stop, TestFile},
+    program::Layout,
     result::{Failure, FileResult},
     snapshot::Entries,
 };
-use argus_run_one::{Replayed, Runner, run_with_answers};
+use argus_run_one::{Inspector, Mode, Replayed, Runner, run_with_answers};
 use rayon::prelude::*;
 
 use crate::{
     choices::Choices,
     error::Error,
     inputs::Inputs,
+    measurements,
     pool::{self, Progress},
     result_cache::ResultCache,
     suite::Suite,
@@ -25,6 +31,15 @@ use crate::{
 pub(crate) struct Hermes<'a> {
     pub(crate) suite: &'a Suite<'a>,
     pub(crate) choices: &'a Choices,
+}
+
+/// A run of fewer files is one that somebody waits for, and does nothing for later runs.
+const MIN_FILES_TO_OPTIMISE: usize = 10;
+
+/// What runs the files of one project. The VMs are dropped before the pieces that they read.
+struct Program<'a> {
+    runner: Runner<'a>,
+    linked: Linked<'a>,
 }
 
 /// A file that has to run.
@@ -59,18 +74,54 @@ impl Engine for Hermes<'_> {
             }
         }
 
-        let programs = match self.link(&pending, &stop.cancel) {
+        if self.choices.profile_folder.is_some() && self.suite.vm.info.host.is_none() {
+            return Err(Error::Usage(format!(
+                "Hermes {} cannot profile a test: that needs Argus's host. `argus provision --provision` \
+                 builds the app's own Hermes with it. --import-times works on any VM",
+                self.suite.vm.info.release
+            )));
+        }
+        let inspector = self.inspector(&pending)?;
+        let programs = match self.link(&pending, inspector.as_ref(), &stop.cancel) {
             // Ctrl-C reaches the compiler too.
             Err(_) if stop.cancel.is_cancelled() => return Ok(()),
             programs => programs?,
         };
+        let has_ended = AtomicBool::new(false);
+        thread::scope(|scope| {
+            if pending.len() >= MIN_FILES_TO_OPTIMISE {
+                let is_stopped = || has_ended.load(Ordering::Relaxed) || stop.is_due();
+                let programs = programs.values();
+                scope.spawn(move || programs.for_each(|it| it.linked.optimise_pieces(is_stopped)));
+            }
+            self.run_pending(&pending, &programs, stop, reporter);
+            has_ended.store(true, Ordering::Relaxed);
+        });
+        self.suite.projects.values().for_each(|project| project.graph.save_requests());
+        for (&project, Program { runner, linked }) in &programs {
+            let measured = runner.take_measurements();
+            linked.count_piece_uses(&measured.piece_uses);
+            let name = self.suite.setup.workspace.projects[project].config.display_name.as_deref();
+            measurements::deliver(&measured, name, self.choices, reporter)?;
+        }
+        Ok(())
+    }
+}
+
+impl Hermes<'_> {
+    fn run_pending(
+        &self,
+        pending: &[Pending],
+        programs: &BTreeMap<usize, Program>,
+        stop: &Stop,
+        reporter: &mut dyn Reporter,
+    ) {
         pool::run(
-            &pending,
+            pending,
             self.choices.workers,
             || stop.is_due(),
             |job| {
-                let program = &programs[&job.file.project];
-                let result = self.run_file(job, program, &stop.cancel)?;
+                let result = self.run_file(job, &programs[&job.file.project], &stop.cancel)?;
                 // A file that needs Node has yet to get its verdict.
                 if result.needs_node.is_none() {
                     stop.count_failures(&result);
@@ -83,12 +134,30 @@ impl Engine for Hermes<'_> {
                 Progress::Finished(Some(result)) => reporter.file_finished(job.index, result),
             },
         );
-        self.suite.projects.values().for_each(|project| project.graph.save_requests());
-        Ok(())
     }
-}
 
-impl Hermes<'_> {
+    fn inspector(&self, pending: &[Pending]) -> Result<Option<Inspector>, Error> {
+        let (Some(port), [job]) = (self.choices.inspector_port, pending) else { return Ok(None) };
+        let Suite { vm, setup, .. } = self.suite;
+        Ok(Some(Inspector::listen(vm, port, setup.root(), &job.file.name)?))
+    }
+
+    /// How to compile and run this many files of one project.
+    fn method<'a>(&'a self, files: usize, inspector: Option<&'a Inspector>) -> (Layout, Mode<'a>) {
+        let vm = &self.suite.vm.info;
+        if let Some(inspector) = inspector {
+            (Layout::Whole, Mode::Debugged(inspector))
+        } else if self.choices.profile_folder.is_some() {
+            (Layout::HostPieces, Mode::Profiled { root: self.suite.setup.root() })
+        } else if vm.host.is_none() {
+            (Layout::for_shell(vm), Mode::Shell)
+        } else if self.choices.may_share && files > self.choices.workers {
+            (Layout::HostPieces, Mode::Shared)
+        } else {
+            (Layout::HostPieces, Mode::Unshared)
+        }
+    }
+
     fn inputs(&self) -> Inputs<'_> {
         Inputs { suite: self.suite, choices: self.choices }
     }
@@ -115,21 +184,27 @@ impl Hermes<'_> {
     }
 
     /// One program for each project that has a file to run.
-    fn link(
-        &self,
+    fn link<'a>(
+        &'a self,
         pending: &[Pending],
+        inspector: Option<&'a Inspector>,
         cancel: &Cancel,
-    ) -> Result<BTreeMap<usize, (Linked<'_>, Runner)>, Error> {
+    ) -> Result<BTreeMap<usize, Program<'a>>, Error> {
         let mut programs = BTreeMap::new();
         for (&project, loaded) in &self.suite.projects {
             let own = pending.iter().filter(|job| job.file.project == project);
             let mut names: Vec<_> = own.map(|job| job.file.name.clone()).collect();
             names.sort();
             if !names.is_empty() && !cancel.is_cancelled() {
-                let linked =
-                    Linked::new(&loaded.graph, &names, &self.suite.vm, self.choices.release)?;
-                let runner = Runner::new(&self.suite.vm, linked.bytecode(), linked.placeholder())?;
-                programs.insert(project, (linked, runner));
+                let (layout, mode) = self.method(names.len(), inspector);
+                let build = Build {
+                    layout,
+                    is_release: self.choices.release,
+                    is_debugged: inspector.is_some(),
+                };
+                let linked = Linked::new(&loaded.graph, &names, &self.suite.vm, build)?;
+                let runner = Runner::new(&self.suite.vm, linked.prelude(), mode)?;
+                programs.insert(project, Program { runner, linked });
             }
         }
         Ok(programs)
@@ -138,7 +213,7 @@ impl Hermes<'_> {
     fn run_file(
         &self,
         job: &Pending,
-        (linked, runner): &(Linked, Runner),
+        Program { runner, linked }: &Program,
         cancel: &Cancel,
     ) -> Option<FileResult> {
         let bundle = linked.bundle(&job.file.name);
@@ -156,7 +231,10 @@ impl Hermes<'_> {
             return None;
         }
         self.suite.projects[&job.file.project].graph.note_requests(&job.file.name, &requests);
-        self.cache(job.file).record(job.key, &result);
+        // A debugger can change any value, and so any verdict.
+        if self.choices.inspector_port.is_none() {
+            self.cache(job.file).record(job.key, &result);
+        }
         Some(result)
     }
 }

@@ -13,6 +13,8 @@ mod init;
 mod inputs;
 mod jest;
 mod json_text;
+mod launch_config;
+mod measurements;
 mod node_tests;
 mod obsolete_files;
 mod output;

@@ -3,6 +3,7 @@
 mod answer;
 mod check;
 mod configs;
+mod installed_paths;
 mod jest;
 mod link;
 mod node_tools;

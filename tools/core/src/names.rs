@@ -15,11 +15,15 @@ pub fn is_first_party(name: &str) -> bool {
     !is_internal(name) && !name.split('/').any(|segment| segment == "node_modules")
 }
 
+/// The package name with which a specifier, or a path below `node_modules`, starts.
+pub fn leading_package(path: &str) -> &str {
+    let segments = if path.starts_with('@') { 2 } else { 1 };
+    path.match_indices('/').nth(segments - 1).map_or(path, |(end, _)| &path[..end])
+}
+
 /// The name of the installed package that holds the module.
 pub fn package_of(name: &str) -> Option<&str> {
-    let (_, inside) = name.rsplit_once("node_modules/")?;
-    let segments = if inside.starts_with('@') { 2 } else { 1 };
-    Some(inside.match_indices('/').nth(segments - 1).map_or(inside, |(end, _)| &inside[..end]))
+    name.rsplit_once("node_modules/").map(|(_, inside)| leading_package(inside))
 }
 
 /// Whether the file is JavaScript or TypeScript, by its extension.

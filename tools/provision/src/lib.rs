@@ -27,5 +27,7 @@ pub use command::ProvisionArgs;
 pub use doctor::doctor;
 pub use error::ProvisionError;
 pub use host::{Host, home};
+pub use manifest::released_vms;
+pub use react_native::shipped_pin;
 pub use runtime::runtime_packages;
 pub use workspaces::package_folders;

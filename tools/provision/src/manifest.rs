@@ -1,7 +1,7 @@
 //! Lists of prebuilt VMs: Argus's own, and a team's.
 
 use std::{
-    fs,
+    env, fs,
     path::{self, Path},
     time::Duration,
 };
@@ -23,6 +23,8 @@ use crate::{
 };
 
 const BUILT_IN: &str = include_str!("../prebuilts.json");
+/// A release puts this file beside the binary, so the binary that it ships is the one that it tested.
+const RELEASED: &str = "argus-prebuilts.json";
 /// A manifest from a server is fetched again after this long.
 const FRESH_FOR: Duration = Duration::from_hours(24);
 
@@ -52,6 +54,13 @@ pub(crate) struct Prebuilt {
 impl Manifest {
     pub(crate) fn built_in() -> Self {
         Self::parse(BUILT_IN, "prebuilts.json").expect("the built-in manifest is valid")
+    }
+
+    /// The VMs that were released with this binary. A build from a checkout has none.
+    pub(crate) fn released() -> Result<Option<Self>> {
+        let beside = env::current_exe().map(|program| program.with_file_name(RELEASED));
+        let Some(path) = beside.ok().filter(|path| path.exists()) else { return Ok(None) };
+        Self::parse(&read_text(&path)?, &path.display().to_string()).map(Some)
     }
 
     /// Each `url` comes back as an HTTP URL or an absolute path.
@@ -113,6 +122,13 @@ impl Manifest {
         }
         Ok(manifest)
     }
+}
+
+/// The Hermes releases that were released with this binary, or `None` for a build from a checkout.
+pub fn released_vms() -> Result<Option<Vec<Release>>> {
+    let releases =
+        |manifest: Manifest| manifest.prebuilts.into_iter().map(|it| it.release).collect();
+    Ok(Manifest::released()?.map(releases))
 }
 
 fn resolve(base: &str, url: &str) -> String {

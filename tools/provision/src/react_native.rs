@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 
 use argus_core::{
-    pins::{PIN_FILES, Pins},
+    pins::{PIN_FILES, Pin, Pins},
     release::Release,
 };
 use argus_files::{FileError, read_text};
@@ -72,4 +72,10 @@ impl ReactNative {
         let files: Vec<String> = files.collect::<std::result::Result<_, _>>()?;
         Ok(Self { pins: Pins::parse(&package.version, &files), folder, rivals: Vec::new() })
     }
+}
+
+/// The Hermes that the React Native of these projects ships.
+pub fn shipped_pin(root: &Path, project_folders: &[PathBuf]) -> Result<Option<Pin>> {
+    let installed = ReactNative::find(root, project_folders)?;
+    Ok(installed.and_then(|installed| installed.pins.shipped().cloned()))
 }

@@ -5,13 +5,22 @@ use std::{
     fs,
     io::{self, Read, Write},
     os::{fd::AsFd, unix::net::UnixStream},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use argus_core::{engine::EngineKind, program::Prelude};
 use tempfile::TempDir;
 
 use crate::process::{Conditions, Process};
+
+/// What a host's process does besides running its prelude.
+#[derive(Clone, Copy)]
+pub(crate) enum Extra<'a> {
+    Nothing,
+    Forks,
+    /// It writes the samples of its profiler to this file.
+    Trace(&'a Path),
+}
 
 pub(crate) struct Host {
     prelude: PathBuf,
@@ -40,7 +49,7 @@ impl Host {
     pub(crate) fn start(
         &self,
         conditions: Conditions<'_>,
-        may_fork: bool,
+        extra: Extra<'_>,
     ) -> io::Result<(Process, Channel)> {
         let (ours, theirs) = UnixStream::pair()?;
         let flags: Vec<OsString> = vec![
@@ -48,7 +57,9 @@ impl Host {
             self.prelude.clone().into(),
             conditions.heap_mib().to_string().into(),
             self.registers.to_string().into(),
+            if let Extra::Trace(path) = extra { path.into() } else { OsString::new() },
         ];
+        let may_fork = matches!(extra, Extra::Forks);
         Ok((Process::start(conditions, flags, theirs.as_fd(), may_fork)?, Channel(ours)))
     }
 }

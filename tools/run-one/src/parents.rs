@@ -18,7 +18,7 @@ use argus_core::{nonce::Nonce, options::Limits, transcript::is_unshared};
 
 use crate::{
     epilogue::Epilogue,
-    host::{Channel, Host},
+    host::{Channel, Extra, Host},
     process::{Conditions, Ending, Output, Process},
 };
 
@@ -90,7 +90,7 @@ impl Parent {
         epilogue: &Epilogue<'_>,
     ) -> io::Result<Result<Self, Output>> {
         let started = Instant::now();
-        let (process, channel) = host.start(conditions, true)?;
+        let (process, channel) = host.start(conditions, Extra::Forks)?;
         channel.send(&epilogue.parts());
         let mut parent = Self {
             process,

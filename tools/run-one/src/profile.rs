@@ -1,39 +1,17 @@
 //! Turns the trace of Hermes's sampling profiler into a `.cpuprofile` that names the sources.
 
-use std::{
-    collections::BTreeMap,
-    ffi::OsString,
-    fs, io,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{collections::BTreeMap, path::Path};
 
 use argus_core::names;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
 
 use crate::{
     inspector::file_url,
     remap::{Remapper, is_ours},
 };
 
-const SAMPLES_PER_SECOND: u32 = 2000;
-/// How a trace starts. An older shell prints it on stderr.
-const TRACE_START: &str = "{\"traceEvents\"";
 const ROOT: usize = 0;
-
-pub(crate) struct Profiler {
-    /// The shell's `--help`. Its flags for the profiler differ from release to release.
-    help: String,
-    root: PathBuf,
-}
-
-/// One run under the profiler.
-pub(crate) struct Tracing {
-    pub(crate) flags: Vec<OsString>,
-    file: NamedTempFile,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,111 +44,81 @@ struct Node {
     children: Vec<usize>,
 }
 
-impl Profiler {
-    pub(crate) fn new(hermes: &Path, root: &Path) -> io::Result<Self> {
-        let help = Command::new(hermes).arg("--help-hidden").output()?.stdout;
-        Ok(Self { help: String::from_utf8_lossy(&help).into_owned(), root: root.into() })
-    }
+/// The text of a profile, or why there is none. `root` is the folder from which modules are named.
+pub(crate) fn profile_of(
+    trace: &[u8],
+    root: &Path,
+    remapper: &Remapper<'_>,
+) -> Result<String, String> {
+    let trace: Trace = serde_json::from_slice(trace)
+        .map_err(|error| format!("the VM wrote no trace that Argus can read: {error}"))?;
+    Ok(convert(&trace, root, remapper).to_string())
+}
 
-    pub(crate) fn begin(&self) -> io::Result<Tracing> {
-        let file = NamedTempFile::with_prefix("argus-")?;
-        let has_formats = self.help.contains("=tracery");
-        let mut flags = vec![
-            if has_formats { "-sample-profiling=tracery" } else { "-sample-profiling" }.into(),
-        ];
-        if self.help.contains("-sample-profiling-freq") {
-            flags.push(format!("-sample-profiling-freq={SAMPLES_PER_SECOND}").into());
+/// The trace has a frame for each place in a function, and a profile one node for all of them.
+fn convert(trace: &Trace, root: &Path, remapper: &Remapper<'_>) -> Value {
+    let mut nodes = vec![Node { call_frame: call_frame("(root)", "", 0, 0), children: Vec::new() }];
+    let mut node_of = BTreeMap::new();
+    let frames = trace.stack_frames.iter().filter_map(|(id, it)| Some((id.parse().ok()?, it)));
+    // A frame has a higher id than its caller.
+    for (id, frame) in frames.collect::<BTreeMap<u64, _>>() {
+        let Some(&parent) = frame.parent.and_then(|parent| node_of.get(&parent)) else {
+            node_of.insert(id, ROOT);
+            continue;
+        };
+        let call_frame = describe(frame, root, remapper);
+        let siblings = &nodes[parent].children;
+        let same = siblings.iter().copied().find(|&child| nodes[child].call_frame == call_frame);
+        let node = same.unwrap_or(nodes.len());
+        if same.is_none() {
+            nodes[parent].children.push(node);
+            nodes.push(Node { call_frame, children: Vec::new() });
         }
-        if self.help.contains("-profiling-out") {
-            flags.push(format!("-profiling-out={}", file.path().display()).into());
-        }
-        Ok(Tracing { flags, file })
+        node_of.insert(id, node);
     }
 
-    /// Takes the trace out of `stderr`, if it is there.
-    pub(crate) fn end(
-        &self,
-        tracing: &Tracing,
-        stderr: &mut String,
-        remapper: &Remapper<'_>,
-    ) -> Result<String, String> {
-        let text = match stderr.rfind(TRACE_START) {
-            Some(start) => stderr.split_off(start),
-            None => fs::read_to_string(tracing.file.path()).unwrap_or_default(),
-        };
-        let trace: Trace = serde_json::from_str(&text)
-            .map_err(|error| format!("the VM wrote no trace that Argus can read: {error}"))?;
-        Ok(self.convert(&trace, remapper).to_string())
-    }
+    let times: Vec<i64> = trace.samples.iter().map(|it| it.ts.parse().unwrap_or(0)).collect();
+    let start = times.first().copied().unwrap_or(0);
+    let earlier = [start].into_iter().chain(times.iter().copied());
+    let deltas: Vec<_> = times.iter().zip(earlier).map(|(time, earlier)| time - earlier).collect();
+    // The ids of a profile count from 1.
+    let id_of = |sample: &Sample| node_of.get(&sample.sf).copied().unwrap_or(ROOT) + 1;
+    let to_json = |(index, node): (usize, &Node)| {
+        let children: Vec<_> = node.children.iter().map(|child| child + 1).collect();
+        json!({ "id": index + 1, "callFrame": node.call_frame, "children": children })
+    };
+    json!({
+        "nodes": nodes.iter().enumerate().map(to_json).collect::<Vec<_>>(),
+        "startTime": start,
+        "endTime": times.last().copied().unwrap_or(start),
+        "samples": trace.samples.iter().map(id_of).collect::<Vec<_>>(),
+        "timeDeltas": deltas,
+    })
+}
 
-    /// The trace has a frame for each place in a function, and a profile one node for all of them.
-    fn convert(&self, trace: &Trace, remapper: &Remapper<'_>) -> Value {
-        let mut nodes =
-            vec![Node { call_frame: call_frame("(root)", "", 0, 0), children: Vec::new() }];
-        let mut node_of = BTreeMap::new();
-        let frames = trace.stack_frames.iter().filter_map(|(id, it)| Some((id.parse().ok()?, it)));
-        // A frame has a higher id than its caller.
-        for (id, frame) in frames.collect::<BTreeMap<u64, _>>() {
-            let Some(&parent) = frame.parent.and_then(|parent| node_of.get(&parent)) else {
-                node_of.insert(id, ROOT);
-                continue;
-            };
-            let call_frame = self.describe(frame, remapper);
-            let siblings = &nodes[parent].children;
-            let same =
-                siblings.iter().copied().find(|&child| nodes[child].call_frame == call_frame);
-            let node = same.unwrap_or(nodes.len());
-            if same.is_none() {
-                nodes[parent].children.push(node);
-                nodes.push(Node { call_frame, children: Vec::new() });
-            }
-            node_of.insert(id, node);
-        }
-
-        let times: Vec<i64> = trace.samples.iter().map(|it| it.ts.parse().unwrap_or(0)).collect();
-        let start = times.first().copied().unwrap_or(0);
-        let earlier = [start].into_iter().chain(times.iter().copied());
-        let deltas: Vec<_> =
-            times.iter().zip(earlier).map(|(time, earlier)| time - earlier).collect();
-        // The ids of a profile count from 1.
-        let id_of = |sample: &Sample| node_of.get(&sample.sf).copied().unwrap_or(ROOT) + 1;
-        let to_json = |(index, node): (usize, &Node)| {
-            let children: Vec<_> = node.children.iter().map(|child| child + 1).collect();
-            json!({ "id": index + 1, "callFrame": node.call_frame, "children": children })
-        };
-        json!({
-            "nodes": nodes.iter().enumerate().map(to_json).collect::<Vec<_>>(),
-            "startTime": start,
-            "endTime": times.last().copied().unwrap_or(start),
-            "samples": trace.samples.iter().map(id_of).collect::<Vec<_>>(),
-            "timeDeltas": deltas,
-        })
+fn describe(frame: &Frame, root: &Path, remapper: &Remapper<'_>) -> Value {
+    let (function, place) = frame.name.rsplit_once('(').unwrap_or((&frame.name, ""));
+    let number = |text: &Option<String>| text.as_ref()?.parse().ok();
+    let file = place.split(':').next().unwrap_or_default();
+    let start = number(&frame.func_line).zip(number(&frame.func_column));
+    // A module's own function starts on the line before its code.
+    let locate = |(line, column)| {
+        let module = || Some((remapper.locate(file, line + 1, 1)?, true));
+        remapper.locate(file, line, column).map(|it| (it, false)).or_else(module)
+    };
+    let Some((location, is_module)) = start.and_then(locate) else {
+        return call_frame(function, "", 0, 0);
+    };
+    let url = if is_ours(&location.path) {
+        location.path.clone()
+    } else {
+        file_url(root, &location.path)
+    };
+    if is_module {
+        let name = names::package_of(&location.path).unwrap_or(&location.path);
+        return call_frame(&format!("(load {name})"), &url, 1, 1);
     }
-
-    fn describe(&self, frame: &Frame, remapper: &Remapper<'_>) -> Value {
-        let (function, place) = frame.name.rsplit_once('(').unwrap_or((&frame.name, ""));
-        let number = |text: &Option<String>| text.as_ref()?.parse().ok();
-        let file = place.split(':').next().unwrap_or_default();
-        let start = number(&frame.func_line).zip(number(&frame.func_column));
-        // A module's own function starts on the line before its code.
-        let locate = |(line, column)| {
-            let module = || Some((remapper.locate(file, line + 1, 1)?, true));
-            remapper.locate(file, line, column).map(|it| (it, false)).or_else(module)
-        };
-        let Some((location, is_module)) = start.and_then(locate) else {
-            return call_frame(function, "", 0, 0);
-        };
-        let url = if is_ours(&location.path) {
-            location.path.clone()
-        } else {
-            file_url(&self.root, &location.path)
-        };
-        if is_module {
-            let name = names::package_of(&location.path).unwrap_or(&location.path);
-            return call_frame(&format!("(load {name})"), &url, 1, 1);
-        }
-        call_frame(function, &url, location.line, location.column)
-    }
+    call_frame(function, &url, location.line, location.column)
 }
 
 /// Lines and columns count from 1 here, and from 0 in the profile, where -1 is none.

@@ -3,6 +3,8 @@
 use std::{
     collections::BTreeMap,
     error::Error,
+    fs,
+    path::Path,
     sync::Mutex,
     thread,
     time::{Duration, Instant},
@@ -20,11 +22,11 @@ use argus_core::{
 
 use crate::{
     epilogue::{Epilogue, Purpose},
-    host::Host,
+    host::{Channel, Extra, Host},
     inspector::Inspector,
     parents::Parents,
-    process::{Conditions, Output},
-    profile::Profiler,
+    process::{Conditions, Output, Process},
+    profile::profile_of,
     remap::Remapper,
     seal::{SealError, fresh_nonce},
     shell::Shell,
@@ -37,13 +39,13 @@ const TRIAL_TIME: Duration = Duration::from_secs(10);
 /// The limit of a debugged run, which can be paused for any time.
 const NO_TIME_LIMIT: Duration = Duration::from_hours(24 * 365);
 
-/// How the files run. All but the first two need a VM with Argus's host.
+/// How the files run. All but the first need a VM with Argus's host.
 #[derive(Clone, Copy)]
 pub enum Mode<'a> {
     Shell,
-    /// On the shell, with its sampling profiler. `root` is the folder from which modules are named.
+    /// Under the sampling profiler. `root` is the folder from which modules are named.
     Profiled {
-        root: &'a std::path::Path,
+        root: &'a Path,
     },
     /// Each file starts from scratch.
     Unshared,
@@ -54,7 +56,7 @@ pub enum Mode<'a> {
 
 enum Launcher<'a> {
     Shell(Shell),
-    Profiled(Shell, Profiler),
+    Profiled(Host, &'a Path),
     Unshared(Host),
     // The parents are dropped first, while their prelude is still there.
     Shared(Parents, Host),
@@ -85,9 +87,7 @@ impl<'a> Runner<'a> {
         let host = || Host::new(vm.info.engine, prelude);
         let launcher = match mode {
             Mode::Shell => Launcher::Shell(Shell::new(prelude)?),
-            Mode::Profiled { root } => {
-                Launcher::Profiled(Shell::new(prelude)?, Profiler::new(&vm.path, root)?)
-            }
+            Mode::Profiled { root } => Launcher::Profiled(host()?, root),
             Mode::Unshared => Launcher::Unshared(host()?),
             Mode::Shared => Launcher::Shared(Parents::default(), host()?),
             Mode::Debugged(inspector) => Launcher::Debugged(host()?, inspector),
@@ -144,13 +144,15 @@ impl<'a> Runner<'a> {
     ) -> Result<(Output, Nonce), Box<dyn Error>> {
         let epilogue = |purpose| Epilogue::new(job, &self.vm.info, purpose);
         match &self.launcher {
-            Launcher::Shell(shell) => shell.run(conditions, &[], &epilogue(Purpose::OneFile)),
-            Launcher::Profiled(shell, profiler) => {
-                let trace = profiler.begin()?;
-                let (mut output, nonce) =
-                    shell.run(conditions, &trace.flags, &epilogue(Purpose::OneFile))?;
+            Launcher::Shell(shell) => shell.run(conditions, &epilogue(Purpose::OneFile)),
+            Launcher::Profiled(host, root) => {
+                let trace = tempfile::NamedTempFile::with_prefix("argus-")?;
+                let extra = Extra::Trace(trace.path());
+                let (process, _channel, nonce) =
+                    start(host, conditions, extra, &epilogue(Purpose::OneFile))?;
+                let output = process.finish(conditions)?;
                 let remapper = Remapper::new(&job.bundle.map, job.prelude_maps);
-                let profile = profiler.end(&trace, &mut output.stderr, &remapper);
+                let profile = profile_of(&fs::read(trace.path())?, root, &remapper);
                 self.measurements.lock().unwrap().profiles.insert(job.bundle.path.clone(), profile);
                 Ok((output, nonce))
             }
@@ -177,14 +179,26 @@ fn with_time_limit(conditions: Conditions<'_>, wall_clock: Duration) -> Conditio
     Conditions { limits: Limits { wall_clock, ..conditions.limits }, ..conditions }
 }
 
+/// Starts a host that runs one file.
+fn start(
+    host: &Host,
+    conditions: Conditions<'_>,
+    extra: Extra<'_>,
+    epilogue: &Epilogue<'_>,
+) -> Result<(Process, Channel, Nonce), Box<dyn Error>> {
+    let nonce = fresh_nonce()?;
+    let (process, channel) = host.start(conditions, extra)?;
+    channel.send(&epilogue.parts());
+    channel.send(&[&nonce.to_string()]);
+    Ok((process, channel, nonce))
+}
+
 fn run_alone(
     host: &Host,
     conditions: Conditions<'_>,
     epilogue: &Epilogue<'_>,
 ) -> Result<(Output, Nonce), Box<dyn Error>> {
-    let nonce = fresh_nonce()?;
-    let (process, channel) = host.start(conditions, false)?;
-    channel.send(&[&epilogue.parts()[..], &[&nonce.to_string()]].concat());
+    let (process, _channel, nonce) = start(host, conditions, Extra::Nothing, epilogue)?;
     Ok((process.finish(conditions)?, nonce))
 }
 
@@ -195,9 +209,7 @@ fn run_debugged(
     conditions: Conditions<'_>,
     epilogue: &Epilogue<'_>,
 ) -> Result<(Output, Nonce), Box<dyn Error>> {
-    let nonce = fresh_nonce()?;
-    let (process, channel) = host.start(conditions, false)?;
-    channel.send(&[&epilogue.parts()[..], &[&nonce.to_string()]].concat());
+    let (process, channel, nonce) = start(host, conditions, Extra::Nothing, epilogue)?;
     let output = thread::scope(|scope| {
         scope.spawn(|| inspector.serve(&channel, job.bundle));
         process.finish(conditions)

@@ -38,13 +38,11 @@ impl Shell {
     pub(crate) fn run(
         &self,
         conditions: Conditions<'_>,
-        more_flags: &[OsString],
         epilogue: &Epilogue<'_>,
     ) -> Result<(Output, Nonce), Box<dyn Error>> {
         let sealed = self.sealer.seal(&epilogue.parts().join("\n"))?;
         let heap = format!("-gc-max-heap={}M", conditions.heap_mib());
         let mut flags: Vec<_> = VM_FLAGS.into_iter().chain([&*heap]).map(OsString::from).collect();
-        flags.extend_from_slice(more_flags);
         flags.extend(["-b".into(), self.program.clone().into()]);
         let output =
             Process::start(conditions, flags, sealed.file.as_fd(), false)?.finish(conditions)?;

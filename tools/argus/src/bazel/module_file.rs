@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
+use argus_core::pins::Pin;
 use argus_files::read_text;
 
 use super::rule::{Value, quote};
@@ -9,19 +10,47 @@ use crate::error::Error;
 
 const READABLE_LOCK_FILES: [&str; 3] = ["pnpm-lock.yaml", "yarn.lock", "package-lock.json"];
 
-pub(super) fn module_file(root: &Path, rules: Option<&Path>) -> Result<String, Error> {
+/// Where a new module gets the rules.
+pub(super) enum RulesSource<'a> {
+    /// The Bazel Central Registry, with the app's own VM if the release has it.
+    Release { vm: Option<Pin> },
+    /// By default, the checkout that this binary was built from.
+    Checkout(Option<&'a Path>),
+}
+
+fn rules_lines(root: &Path, source: &RulesSource<'_>) -> Result<Vec<String>, Error> {
+    let rules = match source {
+        RulesSource::Checkout(rules) => rules,
+        RulesSource::Release { vm } => {
+            let version = env!("CARGO_PKG_VERSION");
+            let mut lines =
+                vec![format!(r#"bazel_dep(name = "rules_argus", version = "{version}")"#)];
+            if let Some(Pin { release, .. }) = vm {
+                lines.push(
+                    "\nhermes = use_extension(\"@rules_argus//rules:extensions.bzl\", \"hermes\")"
+                        .into(),
+                );
+                lines.push(format!("hermes.release(version = \"{release}\")"));
+            }
+            return Ok(lines);
+        }
+    };
     let own_checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let rules = rules.unwrap_or(&own_checkout).canonicalize().ok();
     let rules = rules.filter(|folder| folder.join("rules/defs.bzl").exists()).ok_or_else(|| {
         Error::Usage("the Bazel rules were not found; name a checkout of Argus with --rules".into())
     })?;
     let path = rules.strip_prefix(root).unwrap_or(&rules);
-    let mut lines = vec![
+    Ok(vec![
         r#"bazel_dep(name = "rules_argus")"#.to_owned(),
         "local_path_override(".to_owned(),
         r#"    module_name = "rules_argus","#.to_owned(),
         format!("    path = {},\n)", quote(&path.to_string_lossy())),
-    ];
+    ])
+}
+
+pub(super) fn module_file(root: &Path, rules: &RulesSource<'_>) -> Result<String, Error> {
+    let mut lines = rules_lines(root, rules)?;
     if let Some(lock_file) = lock_file(root)? {
         lines.push(
             "\nnpm = use_extension(\"@rules_argus//rules:extensions.bzl\", \"npm\")".to_owned(),

@@ -28,16 +28,10 @@ pub(super) struct Packages<'a> {
     closures: RefCell<BTreeMap<String, Rc<BTreeSet<String>>>>,
 }
 
-/// The name with which a specifier, or a path below `node_modules`, starts.
-fn package_name(path: &str) -> &str {
-    let segments = if path.starts_with('@') { 2 } else { 1 };
-    path.match_indices('/').nth(segments - 1).map_or(path, |(end, _)| &path[..end])
-}
-
 /// The folder of the package that holds an installed file, and that package's name.
 pub(super) fn owner_of(file: &str) -> Option<(&str, &str)> {
     let (before, after) = file.rsplit_once("node_modules/")?;
-    let name = package_name(after);
+    let name = names::leading_package(after);
     (!name.starts_with('.'))
         .then(|| (&file[..before.len() + "node_modules/".len() + name.len()], name))
 }
@@ -90,17 +84,24 @@ impl<'a> Packages<'a> {
         target: &str,
     ) -> Option<Package> {
         let leads_there = |package: &Package| is_under(&package.folder, target);
-        let by_specifier = self.declared(importer, package_name(specifier)).filter(leads_there);
+        let by_specifier =
+            self.declared(importer, names::leading_package(specifier)).filter(leads_there);
         by_specifier.or_else(|| {
             let Some((folder, name)) = owner_of(target) else {
                 // npm and Yarn link every workspace at the top.
-                let name = package_name(specifier);
+                let name = names::leading_package(specifier);
                 let folder = self
                     .installed(&names::join(&self.layout.install_folder, "package.json"), name)?;
                 let link = Package { label: format!("@npm//:{name}"), folder };
                 return Some(link)
                     .filter(|link| !specifier.starts_with(['.', '/']) && leads_there(link));
             };
+            // A nested package may be another version than the one of its name at the top.
+            let outer =
+                folder.rsplit_once("/node_modules/").filter(|(outer, _)| owner_of(outer).is_some());
+            if let Some((outer, _)) = outer {
+                return self.for_import(importer, ".", outer);
+            }
             let shared = || Package { label: format!("@npm//:{name}"), folder: folder.into() };
             Some(self.declared(importer, name).filter(leads_there).unwrap_or_else(shared))
         })

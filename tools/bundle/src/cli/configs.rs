@@ -8,13 +8,11 @@ use argus_files::{FileError, read_text};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::installed_paths::follow_layout;
 use crate::{
     error::BundleError,
-    resolve::locate,
     tree::{SourceTree, path_of},
 };
-
-const PNPM_STORE: &str = "node_modules/.pnpm/";
 
 pub(super) const HOW_TO_SAVE: &str =
     "Run `argus sync`, or save the output of `argus --showConfig` again.";
@@ -58,28 +56,10 @@ fn read_config(path: &Path, tree: &dyn SourceTree) -> Result<Value, BundleError>
             "`{key}` is not a key of a saved config. Set Jest's options in Jest's config. {HOW_TO_SAVE}"
         ));
     }
-    follow_pnpm_store(&mut document, tree);
+    // The plan names tools, which are declared apart from the sources.
+    let parts = document.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "plan");
+    parts.for_each(|(_, part)| follow_layout(part, tree));
     Ok(document)
-}
-
-/// pnpm ends the name of a package's folder with a hash of its peers, and the rules do not.
-fn follow_pnpm_store(value: &mut Value, tree: &dyn SourceTree) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| follow_pnpm_store(item, tree)),
-        Value::Object(entries) => entries.values_mut().for_each(|it| follow_pnpm_store(it, tree)),
-        Value::String(text) => {
-            if let Some((before, after)) = text.split_once(PNPM_STORE)
-                && let Some((folder, inside)) = after.split_once("/node_modules")
-                && locate(tree, &path_of(tree, &[PNPM_STORE, folder].concat()), true).is_none()
-                && let Some(at) = folder.match_indices('@').map(|(at, _)| at).find(|at| *at > 0)
-                && let Some(length) = folder[at..].find('_')
-            {
-                *text =
-                    format!("{before}{PNPM_STORE}{}/node_modules{inside}", &folder[..at + length]);
-            }
-        }
-        _ => {}
-    }
 }
 
 /// The files that are not as they were when the config was saved. `is_known` says whether a file

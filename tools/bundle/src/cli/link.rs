@@ -13,6 +13,7 @@ use clap::{ArgGroup, Args};
 
 use super::{
     configs::{HOW_TO_SAVE, changed_origins, merge_configs, read_json},
+    installed_paths::in_layout,
     node_tools::{Context, NodeArgs, NodeTools},
     pin::pinned_release,
     prelude_map::PreludeMap,
@@ -184,7 +185,8 @@ fn write_own_prelude(
     let at = |path: &Option<PathBuf>| action.base.join(path.as_ref().expect("clap requires it"));
     let mut imported = Vec::new();
     for name in &arguments.import {
-        let found = graph.crawler.resolver.resolve("package.json", &format!("./{name}"));
+        let path = in_layout(name, &*graph.suite().tree);
+        let found = graph.crawler.resolver.resolve("package.json", &format!("./{path}"));
         let missing = |_| {
             BundleError::Usage(format!(
                 "`imports` has {name}, which nothing in `deps` provides. Run `argus sync`."

@@ -19,7 +19,7 @@ use argus_files::{Store, write_atomic};
 use clap::Args;
 use tempfile::TempDir;
 
-use super::unpack::write_folder;
+use super::{installed_paths::follow_layout, unpack::write_folder};
 use crate::{
     declared_tree::{ActionInputs, DeclaredTree},
     error::BundleError,
@@ -112,7 +112,10 @@ impl<'a> NodeTools<'a> {
         tools.check_archives()?;
         let setup =
             NodeSetup { program: &std::path::absolute(node)?, root: &root, env: self.context.env };
-        let preprocessor = self.plan.preprocessor(self.context.config, Some(&setup))?;
+        let mut plan = serde_json::to_value(self.plan)?;
+        follow_layout(&mut plan, tools);
+        let preprocessor = serde_json::from_value::<Plan>(plan)?
+            .preprocessor(self.context.config, Some(&setup))?;
         Ok(Running { preprocessor, root, _folder: folder })
     }
 

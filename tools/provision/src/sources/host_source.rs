@@ -10,13 +10,15 @@ use argus_core::digest::Digest;
 use crate::error::{Result, cannot_write};
 
 const CMAKE_FILE: &str = "host.cmake";
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
     ("debugger.cpp", include_str!("../../../../host/debugger.cpp")),
     ("debugger.h", include_str!("../../../../host/debugger.h")),
     (CMAKE_FILE, include_str!("../../../../host/host.cmake")),
     ("main.cpp", include_str!("../../../../host/main.cpp")),
     ("messages.cpp", include_str!("../../../../host/messages.cpp")),
     ("messages.h", include_str!("../../../../host/messages.h")),
+    ("profiler.cpp", include_str!("../../../../host/profiler.cpp")),
+    ("profiler.h", include_str!("../../../../host/profiler.h")),
 ];
 
 pub(super) fn digest() -> Digest {

@@ -19,6 +19,7 @@ use crate::{
 
 /// The id of the relay's own commands, whose replies the debugger must not see.
 const OWN_ID: i32 = i32::MAX;
+const OWN_BREAKPOINT_ID: i32 = OWN_ID - 1;
 /// `contextId` in `host/debugger.cpp`.
 const CONTEXT_ID: u32 = 1;
 /// Tells the host that the file may start.
@@ -32,12 +33,16 @@ pub(super) struct Relay<'a> {
     shown: BTreeMap<String, String>,
     /// The command with which the debugger last let the program go on.
     last_step: String,
+    /// Where the program last paused.
+    location: Value,
+    /// The id of the breakpoint that ends a step over an `await`.
+    step_breakpoint: Option<Value>,
 }
 
 impl<'a> Relay<'a> {
     pub(super) fn new(host: &'a Channel, scripts: Scripts<'a>) -> Self {
         let last_step = "Debugger.resume".to_owned();
-        Self { host, scripts, client: None, shown: BTreeMap::new(), last_step }
+        Self { host, scripts, client: None, shown: BTreeMap::new(), last_step, location: Value::Null, step_breakpoint: None }
     }
 
     /// Returns once the host has gone. A second debugger is turned away while one is attached.
@@ -139,9 +144,24 @@ impl<'a> Relay<'a> {
             | "Debugger.pause" => self.last_step.clone_from(&method),
             _ => {}
         }
+        if method == "Debugger.stepOver" {
+            self.break_after_await();
+        }
         self.host.send(&[&command.to_string()]);
         if method == "Debugger.enable" {
             self.command("Debugger.setBlackboxPatterns", &json!({ "patterns": [own_code] }));
+        }
+    }
+
+    /// Hermes loses a step at an `await`, where the function returns to its caller for a while.
+    fn break_after_await(&self) {
+        let line = self.location["lineNumber"].as_u64().and_then(|line| usize::try_from(line).ok());
+        let place = self.script_of(&self.location).zip(line);
+        if let Some(next) = place.and_then(|(name, line)| self.scripts.line_after_await(name, line)) {
+            let location = json!({ "scriptId": self.location["scriptId"], "lineNumber": next });
+            let (method, params) = ("Debugger.setBreakpoint", json!({ "location": location }));
+            let command = json!({ "id": OWN_BREAKPOINT_ID, "method": method, "params": params });
+            self.host.send(&[&command.to_string()]);
         }
     }
 
@@ -154,6 +174,10 @@ impl<'a> Relay<'a> {
                     self.hide_frames(frames, "");
                 }
                 true
+            }
+            _ if message["id"] == OWN_BREAKPOINT_ID => {
+                self.step_breakpoint = message.pointer("/result/breakpointId").cloned();
+                false
             }
             _ => message["id"] != OWN_ID,
         };
@@ -184,6 +208,13 @@ impl<'a> Relay<'a> {
         self.hide_frames(&mut pause["callFrames"], "/location");
         let has_frames = pause["callFrames"][0].is_object();
         if is_in_sight || (has_frames && pause["reason"] == "exception") {
+            self.location = pause["callFrames"][0]["location"].clone();
+            if let Some(id) = self.step_breakpoint.take() {
+                self.command("Debugger.removeBreakpoint", &json!({ "breakpointId": id }));
+                if let Some(hit) = pause.get_mut("hitBreakpoints").and_then(Value::as_array_mut) {
+                    hit.retain(|other| *other != id);
+                }
+            }
             return true;
         }
         let is_stepping = self.last_step != "Debugger.resume";

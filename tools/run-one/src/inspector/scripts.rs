@@ -50,6 +50,18 @@ impl<'a> Scripts<'a> {
         script == START_SCRIPT || self.modules_in(script).any(holds)
     }
 
+    /// If the statement on a line awaits, the line of the statement after it. Lines count from 0.
+    pub(super) fn line_after_await(&self, script: &str, line: usize) -> Option<usize> {
+        let lines: Vec<&str> = self.text(script)?.split('\n').skip(line).collect();
+        let indent = |text: &str| text.len() - text.trim_start().len();
+        // Generated code is indented, and a line that starts with a bracket only closes a statement.
+        let starts_statement =
+            |text: &&str| indent(text) <= indent(lines[0]) && !text.trim_start().starts_with(['}', ')', ']']);
+        let length = 1 + lines.get(1..)?.iter().position(starts_statement)?;
+        let awaits = lines[..length].iter().any(|it| it.contains("yield ") || it.contains("await "));
+        awaits.then_some(line + length)
+    }
+
     /// One map for all the modules of a script, as a `data:` URL.
     pub(super) fn source_map_url(&self, script: &str) -> Option<String> {
         self.modules_in(script).next()?;

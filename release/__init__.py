@@ -1,0 +1,1 @@
+"""Makes, tries and publishes a release. `docs/releasing.md` describes the steps."""

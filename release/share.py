@@ -1,0 +1,83 @@
+"""One machine's share of a release: the command, the tools and the VMs for its platform."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import licences
+from .packages import Files, pack_binary, pack_download
+from .project import (
+    LAUNCHER,
+    REPOSITORY,
+    TARGET,
+    TOOL_CACHE,
+    prebuilts_manifest,
+    read_json,
+    run,
+    this_platform,
+    write_json,
+)
+
+HERMES = "https://github.com/facebook/hermes.git"
+TOOLS = ["argus-aggregate", "argus-bundle", "argus-test"]
+LICENCES = "THIRD-PARTY-LICENSES.txt"
+
+
+@dataclass(frozen=True)
+class Vm:
+    release: str
+    engine: str
+    binary: Path
+    licences: str
+
+
+def build_binaries() -> Path:
+    """Gives the folder that holds them."""
+    target = this_platform().rust
+    run("rustup", "target", "add", target)
+    run("cargo", "build", "--release", "--locked", "--workspace", "--target", target)
+    return TARGET / target / "release"
+
+
+def build_vms(binaries: Path) -> list[Vm]:
+    return [build_vm(binaries, row["tag"]) for row in read_json(REPOSITORY / "release/hermes.json")]
+
+
+def build_vm(binaries: Path, tag: str) -> Vm:
+    """The adapter keeps what it builds, so a second call is quick."""
+    folder = TOOL_CACHE / "release"
+    source = folder / tag
+    if not source.exists():
+        run("git", "clone", "--quiet", "--depth=1", "--branch", tag, HERMES, source)
+    described = folder / f"{tag}.json"
+    flags = ["--provision", "--hermes-source", f"file://{source}#{tag}", "--output", str(described)]
+    run(binaries / "argus-provision", *flags, env={"ARGUS_HOME": str(folder / "home")})
+    vm = read_json(described)
+    return Vm(vm["info"]["release"], vm["info"]["engine"], Path(vm["path"]), licences.of_hermes(source))
+
+
+def try_vm(binaries: Path, vm: Vm) -> None:
+    run(binaries / "argus", "--no-cache", "--hermes", vm.binary, "fixtures/example")
+
+
+def pack_share(binaries: Path, vms: list[Vm], output: Path) -> None:
+    """Writes the packages to `npm`, and what the other machines must know of them to `shares`."""
+    platform, packages = this_platform(), output / "npm"
+    prebuilts = []
+    for vm in vms:
+        name = f"{LAUNCHER}-vm-{vm.release.lower()}-{platform.node}"
+        files: Files = {"bin/hermes": vm.binary, LICENCES: vm.licences}
+        download = pack_download(name, f"Hermes {vm.release} with Argus's host", files, packages)
+        identity = {"release": vm.release, "engine": vm.engine, "platforms": [platform.name]}
+        prebuilts.append({**identity, **download, "binary": "package/bin/hermes"})
+
+    crates = licences.of_crates(platform.rust)
+    files = {**{f"bin/{tool}": binaries / tool for tool in TOOLS}, LICENCES: crates}
+    name = f"{LAUNCHER}-tools-{platform.node}"
+    tools = pack_download(name, "The binaries of Argus's Bazel rules", files, packages)
+
+    manifest = json.dumps(prebuilts_manifest(prebuilts), indent=2)
+    files = {"bin/argus": binaries / "argus", "bin/argus-prebuilts.json": manifest, LICENCES: crates}
+    pack_binary(platform.node, files, packages)
+    share = {"node": platform.node, "prebuilts": prebuilts, "tools": {"platforms": [platform.name], **tools}}
+    write_json(output / "shares" / f"{platform.name}.json", share)
