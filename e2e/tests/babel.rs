@@ -150,7 +150,7 @@ fn aliases_mean_what_the_plugin_makes_of_them() {
     let config = "module.exports = { plugins: [['module-resolver', {
         root: ['./src'], alias: { '~': './src' },
     }]] }";
-    let test = "test('t', () => expect([require('~/value'), require('value'), require('./clash'), require('./shadow')])
+    let test = "require('react-is'); test('t', () => expect([require('~/value'), require('value'), require('./clash'), require('./shadow')])
         .toEqual(['own', 'own', 'aliased', 'own semver']));";
     let project = with_tools(&[
         ("babel.config.js", config),
@@ -158,6 +158,8 @@ fn aliases_mean_what_the_plugin_makes_of_them() {
         ("src/value.js", "module.exports = 'own';"),
         ("src/both.js", "module.exports = 'aliased';"),
         ("src/semver.js", "module.exports = 'own semver';"),
+        // The plugin does not take this for `react-is`, so the test file needs no Babel.
+        ("src/react-is.config.js", ""),
         ("clash.js", "module.exports = require('~/both');"),
         ("shadow.js", "module.exports = require('semver');"),
         ("a.test.js", test),

@@ -10,10 +10,14 @@ import type { Program } from './program';
 const LOADERS: readonly (() => unknown)[] = [
   jestExpect,
   mocker,
+  () => require('jest-each'),
+  () => require('pretty-format'),
+  () => require('./console/format'),
   () => require('./host/mappings'),
   () => require('./host/source-frames'),
   () => require('./snapshots/ledger'),
   () => require('./snapshots/matchers'),
+  () => require('./timers/fake-timers'),
 ];
 
 export function preload(program: Program): void {

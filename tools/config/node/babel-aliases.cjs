@@ -9,6 +9,8 @@ const { requireFrom } = require('./modules.cjs');
 
 /** @typedef {{ aliases: { key: string, targets: string[] }[], roots: string[] }} Rules */
 
+const DEFAULT_EXTENSIONS = ['.js', '.jsx', '.es', '.es6', '.mjs'];
+
 /**
  * Undefined when the options say something that only the plugin can do.
  * @param {any} options
@@ -39,11 +41,14 @@ function aliasRules({ alias = [], root = [], cwd = '.', resolvePath }) {
  * package. So a file that asks for such a name needs the plugin.
  * @param {Rules} rules
  * @param {string} rootDir
+ * @param {string[]} [extensions] Those that the plugin adds to a name.
  * @returns {import('./babel-triggers.cjs').Trigger[]}
  */
-function shadowTriggers({ roots }, rootDir) {
+function shadowTriggers({ roots }, rootDir, extensions = DEFAULT_EXTENSIONS) {
   const entries = roots.flatMap((root) => (fs.existsSync(root) ? fs.readdirSync(root) : []));
-  const names = new Set(entries.map((entry) => entry.split('.')[0] ?? '').filter(Boolean));
+  /** @param {string} entry */
+  const stemsOf = (entry) => extensions.filter((it) => entry.endsWith(it)).map((it) => entry.slice(0, -it.length));
+  const names = new Set([...entries, ...entries.flatMap(stemsOf)].filter((name) => /^[^.]/.test(name)));
   /** @param {string} name */
   const isTaken = (name) =>
     isBuiltin(name) ||

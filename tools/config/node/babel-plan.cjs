@@ -68,7 +68,7 @@ function triggersFor(babel, config, plugin) {
   } else if (isModuleResolver(plugin)) {
     const rules = aliasRules(plugin.options);
     const isInForce = rules !== undefined && isDeepStrictEqual(rules, projectAliases(babel));
-    triggers = isInForce ? shadowTriggers(rules, babel.rootDir) : EVERY_FILE;
+    triggers = isInForce ? shadowTriggers(rules, babel.rootDir, plugin.options.extensions) : EVERY_FILE;
   } else {
     const sample = path.join(babel.rootDir, `${OWN_SAMPLE}.js`);
     // Presets make assumptions too.

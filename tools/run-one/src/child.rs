@@ -22,6 +22,8 @@ use nix::{
     unistd::{self, Pid},
 };
 
+use crate::pipe::pipe;
+
 pub(crate) struct Child(Pid);
 
 impl Child {
@@ -40,9 +42,9 @@ impl Child {
     ) -> io::Result<(Self, [PipeReader; 2])> {
         let (arguments, variables) = (c_strings(arguments)?, c_strings(variables)?);
         let (argv, envp) = (pointers(&arguments), pointers(&variables));
-        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        let ((stdout, stdout_end), (stderr, stderr_end)) = (pipe()?, pipe()?);
         // `exec` closes this pipe, so it stays empty unless the child fails before that.
-        let (mut failure, failure_end) = io::pipe()?;
+        let (mut failure, failure_end) = pipe()?;
 
         // The child starts with the host's handlers, and one that ran there would write to the
         // host's memory. So signals wait until the child has dropped those handlers.

@@ -9,6 +9,7 @@ mod host;
 mod inspector;
 mod map_file;
 mod parents;
+mod pipe;
 mod process;
 mod profile;
 mod remap;

@@ -1,4 +1,5 @@
-//! The folders that are watched. Each is watched singly, to stay out of most of `node_modules`.
+//! The folders that are watched. On Linux each is watched singly, to stay out of most of
+//! `node_modules`. macOS allows only a few watches, and one there covers a whole tree for nothing.
 
 use std::{
     collections::BTreeSet,
@@ -24,6 +25,8 @@ use crate::{
 pub(super) struct Folders {
     watcher: RecommendedWatcher,
     watched: BTreeSet<PathBuf>,
+    /// The folder that is watched with all that is under it, on macOS.
+    tree: Option<PathBuf>,
     /// They are kept when a load fails, so that the edit which mends it is noticed.
     places: Places,
     root: String,
@@ -40,6 +43,7 @@ impl Folders {
         Ok(Self {
             watcher,
             watched: BTreeSet::new(),
+            tree: None,
             places: Places::default(),
             root: String::new(),
             ignored: PathPatterns::default(),
@@ -70,12 +74,18 @@ impl Folders {
         }
         let mut has_grown = self.places.folders.len() + self.places.entries.len() > known;
 
+        if cfg!(target_os = "macos") {
+            self.watch_tree()?;
+        }
         let parents = self.places.entries.iter().filter_map(|entry| entry.parent());
         for folder in self.places.folders.iter().map(PathBuf::as_path).chain(parents) {
             if self.watched.contains(folder) {
                 continue;
             }
-            match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+            let is_in_tree = self.tree.as_ref().is_some_and(|tree| folder.starts_with(tree));
+            let watching =
+                if is_in_tree { Ok(()) } else { self.watcher.watch(folder, RecursiveMode::NonRecursive) };
+            match watching {
                 Ok(()) => has_grown |= self.watched.insert(folder.into()),
                 Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
                     return Err(error.into());
@@ -85,6 +95,18 @@ impl Folders {
             }
         }
         Ok(has_grown)
+    }
+
+    /// Only the few folders above the tree then need watches of their own.
+    fn watch_tree(&mut self) -> Result<(), Error> {
+        let wanted = common_folder(&self.places.folders);
+        if let Some(tree) = wanted.filter(|tree| self.tree.as_deref() != Some(tree)) {
+            if let Some(smaller) = self.tree.replace(tree.to_owned()) {
+                self.watcher.unwatch(&smaller).ok();
+            }
+            self.watcher.watch(tree, RecursiveMode::Recursive)?;
+        }
+        Ok(())
     }
 
     /// Takes in an event's paths, and says whether they may matter.
@@ -107,6 +129,11 @@ impl Folders {
         }
         may_matter
     }
+}
+
+/// The deepest folder that holds all of `folders`.
+fn common_folder(folders: &BTreeSet<PathBuf>) -> Option<&Path> {
+    folders.first()?.ancestors().find(|above| folders.iter().all(|it| it.starts_with(above)))
 }
 
 /// The folders in which a new test file would be found.
@@ -134,4 +161,15 @@ fn is_deep_in_package(folder: &Path) -> bool {
     let Some((_, inside)) = folder.rsplit_once("/node_modules/") else { return false };
     let segments_of_name = if inside.starts_with('@') { 2 } else { 1 };
     !inside.ends_with("/node_modules") && inside.split('/').count() > segments_of_name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_tree_holds_the_project_and_the_packages_beside_it() {
+        let folders = ["/repo/app", "/repo/app/src", "/repo/node_modules/a"].map(PathBuf::from).into();
+        assert_eq!(common_folder(&folders), Some(Path::new("/repo")));
+    }
 }
