@@ -5,12 +5,22 @@ import os
 import sys
 from pathlib import Path
 
-from . import bazel, peers, scale
+from . import bazel, peers, project, scale
 from .measure import BenchError
 from .session import REPOSITORY, Bench, header, output_of
 
-PEER_CASES = {"react-native": peers.react_native, "logic": peers.logic, "zod": peers.zod}
-SCALE_CASES = {"scale": scale.scale, "long-file": scale.long_file, "bazel": bazel.bazel}
+PEER_CASES = {
+    "react-native": peers.react_native,
+    "heavy-app": project.heavy_app,
+    "logic": peers.logic,
+    "zod": peers.zod,
+}
+SCALE_CASES = {
+    "scale": scale.scale,
+    "long-file": scale.long_file,
+    "bazel": bazel.bazel,
+    "bazel-suites": bazel.shared_prelude,
+}
 
 
 def build() -> Path:
@@ -25,6 +35,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5, help="runs of each command")
     parser.add_argument("--hermes", type=Path, help="V1 from scripts/build-v1 by default")
     parser.add_argument("--binaries", type=Path, help="built from this checkout by default")
+    parser.add_argument("--project", type=Path, help="measure this installed project instead")
+    parser.add_argument("--setup-file", type=Path, help="its file to edit, which is put back")
+    parser.add_argument(
+        "selection", nargs="*", help="after --, which of its tests both runners take"
+    )
     arguments = parser.parse_args()
     # Runners behave differently in CI, and watchers refuse to start there.
     os.environ["CI"] = "false"
@@ -33,11 +48,15 @@ def main() -> None:
         hermes=(arguments.hermes or Path(output_of("scripts/build-v1"))).resolve(),
         rounds=arguments.rounds,
     )
-    chosen = [case for case in cases if case in (arguments.case or cases)]
+    wanted = arguments.case or ([] if arguments.project else cases)
+    chosen = [case for case in cases if case in wanted]
     bench.describe()
-    if PEER_CASES.keys() & chosen:
+    if arguments.project or PEER_CASES.keys() & chosen:
         header("Case", "Argus", "Peer", "Peer's figure", "Ratio")
     try:
+        if arguments.project:
+            folder = arguments.project.resolve()
+            project.measure(bench, folder, arguments.selection, arguments.setup_file)
         for case in chosen:
             cases[case](bench)
     except BenchError as error:

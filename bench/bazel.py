@@ -2,13 +2,27 @@
 
 import json
 import os
+import shlex
 import shutil
+from pathlib import Path
+from typing import Any
 
 from . import workloads
 from .measure import BenchError
 from .session import REPOSITORY, Bench, header, output_of, row, seconds
 
 FEATURES = 25
+SUITES = 10
+
+SUITE_TEST = """
+import { render, screen } from '@testing-library/react-native';
+import { Text } from 'react-native';
+
+test('renders', async () => {
+  await render(<Text>Hello</Text>);
+  expect(screen.getByText('Hello')).toBeTruthy();
+});
+"""
 
 MODULE = """
 bazel_dep(name = "rules_argus")
@@ -27,6 +41,12 @@ argus_test(name = "tests", srcs = glob(["f*/*.test.ts"]), engine = "{engine}", d
 """
 
 
+def costs_of(project: Path, edits: int, edit: str) -> Any:
+    output_of("cargo", "build", "--release", "--locked", "--workspace", "--example", "bazel_costs")
+    examples = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release/examples"
+    return json.loads(output_of(examples / "bazel_costs", project, str(edits), edit))
+
+
 def bazel(bench: Bench) -> None:
     project = workloads.features("bazel", FEATURES)
     shutil.copy(bench.hermes, project / "hermes")
@@ -38,10 +58,8 @@ def bazel(bench: Bench) -> None:
     workloads.write(project, "MODULE.bazel", module)
     workloads.write(project, "BUILD.bazel", BUILD.format(engine=engine))
 
-    output_of("cargo", "build", "--release", "--locked", "--workspace", "--example", "bazel_costs")
-    examples = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release/examples"
-    edited = f"f1/m{workloads.MODULES_PER_FEATURE}.ts"
-    costs = json.loads(output_of(examples / "bazel_costs", project, edited, str(bench.rounds)))
+    edit = f'echo "export const revision$1 = 0;" >>f1/m{workloads.MODULES_PER_FEATURE}.ts'
+    costs = costs_of(project, bench.rounds, edit)
 
     targets = FEATURES * workloads.TESTS_PER_FEATURE
     cold, cached = costs["cold"], costs["cached"]
@@ -56,3 +74,29 @@ def bazel(bench: Bench) -> None:
         uploaded = f"{cost['uploadedBytes'] / cost['tests'] / 1024:.0f} KiB"
         row(case, seconds(cost["seconds"]), str(cost["tests"]), uploaded)
     row("New server and output base, all from the cache", seconds(cached["seconds"]), "0", "")
+
+
+def shared_prelude(bench: Bench) -> None:
+    """Ten Bazel packages of React Native tests, with the targets that `argus sync` writes."""
+    project = workloads.copy_of_app("bazel-suites")
+    for test in list(project.glob("src/**/*.test.*")):
+        test.unlink()
+    for suite in range(SUITES):
+        workloads.write(project, f"suite{suite}/BUILD.bazel", "")
+        for name in ("a", "b"):
+            workloads.write(project, f"suite{suite}/{name}.test.tsx", SUITE_TEST)
+    argus = bench.binaries / "argus"
+    output_of(argus, "init", "--bazel", "--rules", REPOSITORY, folder=project)
+    tools = output_of(
+        "scripts/package-tools", "--from", bench.binaries, project.with_suffix(".tar")
+    )
+    workloads.write(project, "MODULE.bazel", f"{(project / 'MODULE.bazel').read_text()}{tools}\n")
+
+    edit = f"echo \"import 'ms';\" >>suite0/a.test.tsx && {shlex.quote(str(argus))} sync"
+    costs = costs_of(project, 1, edit)
+    cold, (edited,) = costs["cold"], costs["edited"]
+    if (cold["preludes"], edited["preludes"], edited["tests"]) != (1, 0, 1):
+        raise BenchError(f"expected one prelude, and then one test alone: {costs}")
+    header(f"Bazel, {SUITES} React Native suites", "Time", "Preludes compiled", "Tests executed")
+    for case, cost in {"Cold": cold, "A new import of a package in one test": edited}.items():
+        row(case, seconds(cost["seconds"]), str(cost["preludes"]), str(cost["tests"]))

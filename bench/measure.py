@@ -13,6 +13,8 @@ from pathlib import Path
 
 Verdicts = Counter[tuple[str, str, str]]
 
+SETTLING_RUNS = 6
+
 
 class BenchError(Exception):
     """The figures would mean nothing."""
@@ -80,6 +82,12 @@ def race(contenders: Sequence[Contender], rounds: int, *, warm_up: bool = True) 
                 difference = list((verdicts[0] - other) + (other - verdicts[0]))[:10]
                 raise BenchError(f"the verdicts are empty or differ: {difference}")
     return [median(own[-rounds:]) for own in costs]
+
+
+def settle(contender: Contender) -> None:
+    """Argus optimises the packages that it uses most during a project's first few warm runs."""
+    for _ in range(SETTLING_RUNS):
+        contender.run()
 
 
 def jest_verdicts(report: Path) -> Verdicts:

@@ -1,15 +1,12 @@
 """Argus against Jest, Vitest and Bun, on the same files."""
 
 import itertools
-import shlex
-import tempfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 from . import workloads
-from .measure import BenchError, Contender, Cost, Verdicts, median, peak_memory, race, timed
+from .measure import Contender, Cost, Verdicts, peak_memory, race, settle
 from .session import (
     WORKERS,
     Bench,
@@ -22,7 +19,6 @@ from .session import (
     ratio_row,
     reporting,
     row,
-    seconds,
 )
 from .watch import save_to_verdict
 
@@ -62,12 +58,12 @@ def react_native(bench: Bench) -> None:
         warm_up=False,
     )
     executed = bench.argus(project, "--rerun")
+    settle(executed)
     _, warm = compare("Warm, every test executed", "Jest, warm", executed, jest(project))
     (unchanged,) = race([bench.argus(project)], bench.rounds * 3)
     ratio_row("Nothing changed", "Jest, warm", unchanged.wall, warm.wall)
     own, peer = peak_memory(executed), peak_memory(jest(project))
     row("Peak memory, warm", mebibytes(own), "Jest, warm", mebibytes(peer), f"{peer / own:.1f}x")
-    overhead("CPU, warm, executed", bench, project)
     compare(
         "With coverage, warm, executed",
         "Jest, warm",
@@ -91,33 +87,6 @@ def react_native(bench: Bench) -> None:
     ratio_row("The same edit in watch mode", "Jest's watch", own_wait, peer_wait)
 
 
-def overhead(case: str, bench: Bench, project: Path) -> None:
-    """Argus's process tree against the VM alone, on copies of the very files that it ran."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        recorder = folder / "hermes"
-        recorder.write_text(
-            f"#!/bin/sh\nfor program; do :; done\nkeep={shlex.quote(name)}/$$\n"
-            'case " $* " in *" -b "*)\n'
-            '  /bin/cp "$program" "$keep.hbc"; echo "$@" >"$keep.flags"\nesac\n'
-            f'exec {shlex.quote(str(bench.hermes))} "$@"\n'
-        )
-        recorder.chmod(0o755)
-        replace(bench, hermes=recorder).argus(project, "--rerun").run()
-        commands: list[list[str | Path]] = [
-            [bench.hermes, *file.with_suffix(".flags").read_text().split()[:-1], file]
-            for file in folder.glob("*.hbc")
-        ]
-        if not commands:
-            raise BenchError("no sealed file was recorded")
-        whole, bare = [], []
-        for _ in range(bench.rounds):
-            whole.append(bench.argus(project, "--rerun").run())
-            bare.append(Cost(0, sum(timed(command, project).cpu for command in commands)))
-    own, vm = median(whole).cpu, median(bare).cpu
-    row(case, seconds(own), "The bare VM", seconds(vm), f"{own / vm - 1:.0%} over")
-
-
 def logic(bench: Bench) -> None:
     project = workloads.logic()
     report = project.with_name("logic.report.xml")
@@ -133,6 +102,7 @@ def logic(bench: Bench) -> None:
         jest(project),
         Contender([bun, "test", *flags], project, lambda: junit_verdicts(report)),
     ]
+    settle(contenders[0])
     own, with_jest, with_bun = race(contenders, bench.rounds)
     case = f"{workloads.LOGIC_FILES} logic files, warm, executed"
     ratio_row(case, "Jest with @swc/jest", own.wall, with_jest.wall)
@@ -154,5 +124,6 @@ def zod(bench: Bench) -> None:
     vitest: list[str | Path] = ["node", "node_modules/vitest/vitest.mjs", "run", "--reporter=json"]
     workers = [f"--maxWorkers={WORKERS}", f"--minWorkers={WORKERS}"]
     contenders = [bench.argus(project, "--rerun"), reporting([*vitest, *workers], project)]
+    settle(contenders[0])
     own, peer = race(contenders, bench.rounds)
     ratio_row("zod's suite, warm, executed", "Vitest", own.wall, peer.wall)

@@ -22,8 +22,8 @@ def output_of(*command: str | Path, folder: Path = REPOSITORY) -> str:
 
 
 def cache_of(project: Path, runner: str) -> Path:
-    """Beside the project, where no runner's watcher or crawler sees it."""
-    return project.with_name(f"{project.name}.{runner}-cache")
+    """Outside the project, where no runner's watcher or crawler sees it."""
+    return TOOL_CACHE / "bench" / f"{project.name}.{runner}-cache"
 
 
 def clear(folder: Path) -> None:
@@ -73,11 +73,14 @@ class Bench:
     ) -> Contender:
         return reporting(self.argus_command(project, *arguments, "--ci", "--json"), project, before)
 
+    def argus_output(self, project: Path, *arguments: str) -> str:
+        return output_of(*self.argus_command(project, *arguments), folder=project)
+
     def describe(self) -> None:
         cpu = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
         memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
         version = output_of(self.hermes, "--version").split("\n")
-        hermes = "; ".join(line.strip() for line in version if "version:" in line)
+        hermes = "; ".join(line.strip() for line in version if "version:" in line or "host" in line)
         print(f"{cpu}, {os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()}")
         print(f"{output_of(self.binaries / 'argus', '--version')}; {hermes}")
         print(f"Node {output_of('node', '--version')}; medians of {self.rounds} runs")
@@ -101,6 +104,7 @@ def reporting(
     command: list[str | Path], project: Path, before: Callable[[], None] = nothing
 ) -> Contender:
     """For any runner that takes `--outputFile` and writes Jest's JSON there."""
-    report = project.with_name(f"{project.name}.report.json")
+    report = TOOL_CACHE / "bench" / f"{project.name}.report.json"
+    report.parent.mkdir(parents=True, exist_ok=True)
     command = [*command, f"--outputFile={report}"]
     return Contender(command, project, lambda: jest_verdicts(report), before)

@@ -9,12 +9,22 @@ from pathlib import Path
 from .measure import timed
 from .session import REPOSITORY, TOOL_CACHE, cache_of, clear, jest_command
 
+APP = REPOSITORY / "fixtures/react-native-app"
 REACT_NATIVE_FILES = 60
 LOGIC_FILES = 200
 MODULES_PER_FEATURE = 50
 TESTS_PER_FEATURE = 20
 
 LOGIC_PEERS = {"jest": "29.7.0", "@swc/jest": "0.2.39", "@swc/core": "1.16.32", "bun": "1.5.0"}
+HEAVY_PACKAGES = {
+    "date-fns": "4.1.0",
+    "i18next": "24.2.3",
+    "lodash": "4.17.21",
+    "moment-timezone": "0.5.48",
+    "rxjs": "7.8.2",
+    "validator": "13.15.15",
+    "zod": "3.25.76",
+}
 ZOD_PACKAGES = {"zod-source": "npm:zod@3.25.76", "vitest": "3.2.4", "vite": "6.3.6"}
 
 
@@ -38,7 +48,9 @@ def fresh(name: str) -> Path:
 
 
 def install(project: Path) -> None:
-    subprocess.run(["npm", "install", "--silent", "--no-audit"], cwd=project, check=True)
+    subprocess.run(
+        ["npm", "install", "--silent", "--no-audit", "--prefer-offline"], cwd=project, check=True
+    )
 
 
 def with_packages(name: str, packages: Mapping[str, str], **manifest: object) -> Path:
@@ -48,13 +60,31 @@ def with_packages(name: str, packages: Mapping[str, str], **manifest: object) ->
     return project
 
 
-def react_native() -> Path:
-    """The fixture app, with its sources repeated as features until it has 60 test files."""
-    app = REPOSITORY / "fixtures/react-native-app"
-    project = fresh("react-native")
-    shutil.copytree(app, project, dirs_exist_ok=True, ignore=shutil.ignore_patterns("node_modules"))
+def copy_of_app(name: str, more_packages: Mapping[str, str] | None = None) -> Path:
+    project = fresh(name)
+    shutil.copytree(APP, project, dirs_exist_ok=True, ignore=shutil.ignore_patterns("node_modules"))
+    manifest = json.loads((APP / "package.json").read_text())
+    manifest["dependencies"] |= more_packages or {}
+    write(project, "package.json", json.dumps(manifest))
     install(project)
-    sources = sorted(path for path in (app / "src").rglob("*") if path.is_file())
+    return project
+
+
+def heavy_app() -> Path:
+    """The same 60 files, each of which also loads what a large app's modules import."""
+    project = react_native("heavy-app", HEAVY_PACKAGES)
+    imports = "".join(f"import '{name}';\n" for name in HEAVY_PACKAGES)
+    write(project, "src/services.ts", imports)
+    for test in project.glob("src/**/*.test.ts*"):
+        if test.suffix != ".snap":
+            test.write_text(f"import '@/services';\n{test.read_text()}")
+    return project
+
+
+def react_native(name: str = "react-native", packages: Mapping[str, str] | None = None) -> Path:
+    """The fixture app, with its sources repeated as features until it has 60 test files."""
+    project = copy_of_app(name, packages)
+    sources = sorted(path for path in (APP / "src").rglob("*") if path.is_file())
     tests = [path for path in sources if path.match("*.test.ts*") and path.suffix != ".snap"]
     missing = REACT_NATIVE_FILES - len(tests)
     for copy in range(-(-missing // len(tests))):
@@ -63,7 +93,7 @@ def react_native() -> Path:
         for source in sources:
             if source.suffix == ".snap" or source in left_out:
                 continue
-            target = project / "src" / feature / source.relative_to(app / "src")
+            target = project / "src" / feature / source.relative_to(APP / "src")
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(as_feature(source.read_bytes(), feature))
     # The copies' snapshots are Jest's own.

@@ -23,7 +23,9 @@ def assemble(output: Path, archive_url: str) -> None:
         released = [entry for share in shares for entry in share["prebuilts"]]
         own = read_json(rules / OWN_MANIFEST)["prebuilts"]
         write_json(rules / OWN_MANIFEST, prebuilts_manifest(released + own))
-        write_json(rules / "rules/released_tools.json", {"builds": [share["tools"] for share in shares]})
+        write_json(
+            rules / "rules/released_tools.json", {"builds": [share["tools"] for share in shares]}
+        )
         named = f'    name = "{MODULE}",\n'
         module = (rules / "MODULE.bazel").read_text()
         module = module.replace(named, f'{named}    version = "{VERSION}",\n', 1)

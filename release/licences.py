@@ -41,4 +41,6 @@ def of_hermes(source: Path) -> str:
         notice = Path("/usr/share/doc") / package / "copyright"
         if notice.exists():
             titled[package] = notice
-    return "".join(section(title, file.read_text(errors="replace")) for title, file in titled.items())
+    return "".join(
+        section(title, file.read_text(errors="replace")) for title, file in titled.items()
+    )

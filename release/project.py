@@ -12,7 +12,9 @@ from typing import Any
 REPOSITORY = Path(__file__).resolve().parent.parent
 TARGET = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target")
 TOOL_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "argus-dev"
-VERSION: str = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"]["version"]
+VERSION: str = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"][
+    "version"
+]
 LAUNCHER = "argus-hermes"
 
 

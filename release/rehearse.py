@@ -73,7 +73,13 @@ def local_registry(scratch: Path) -> Iterator[dict[str, str]]:
     address = f"127.0.0.1:{port}"
     # npm publishes only with a token, and this registry takes any.
     (scratch / "npmrc").write_text(f"//{address}/:_authToken=rehearsal\n")
-    command: list[str | Path] = [program, "--config", scratch / "registry.yaml", "--listen", address]
+    command: list[str | Path] = [
+        program,
+        "--config",
+        scratch / "registry.yaml",
+        "--listen",
+        address,
+    ]
     with subprocess.Popen(command) as server:
         try:
             wait_for(server, port)
@@ -102,7 +108,9 @@ def check(is_true: bool, claim: str) -> None:
 def use_with_npm(app: Path, user: dict[str, str]) -> None:
     install = ["install", "--save-dev", "--no-audit", "--ignore-scripts", "--loglevel=warn"]
     run("npm", *install, LAUNCHER, folder=app, env=user)
-    report = json.loads(run("npx", "argus", "--ci", "--json", "--strict-engine", folder=app, env=user))
+    report = json.loads(
+        run("npx", "argus", "--ci", "--json", "--strict-engine", folder=app, env=user)
+    )
     vm = report["testResults"][0]["argus"]["vm"]
     check(report["numPassedTests"] > 0, "the app's tests ran")
     check(vm["source"] == "a prebuilt" and vm["host"] is not None, "the packed VM ran them")

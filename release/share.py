@@ -53,7 +53,9 @@ def build_vm(binaries: Path, tag: str) -> Vm:
     flags = ["--provision", "--hermes-source", f"file://{source}#{tag}", "--output", str(described)]
     run(binaries / "argus-provision", *flags, env={"ARGUS_HOME": str(folder / "home")})
     vm = read_json(described)
-    return Vm(vm["info"]["release"], vm["info"]["engine"], Path(vm["path"]), licences.of_hermes(source))
+    return Vm(
+        vm["info"]["release"], vm["info"]["engine"], Path(vm["path"]), licences.of_hermes(source)
+    )
 
 
 def try_vm(binaries: Path, vm: Vm) -> None:
@@ -77,7 +79,15 @@ def pack_share(binaries: Path, vms: list[Vm], output: Path) -> None:
     tools = pack_download(name, "The binaries of Argus's Bazel rules", files, packages)
 
     manifest = json.dumps(prebuilts_manifest(prebuilts), indent=2)
-    files = {"bin/argus": binaries / "argus", "bin/argus-prebuilts.json": manifest, LICENCES: crates}
+    files = {
+        "bin/argus": binaries / "argus",
+        "bin/argus-prebuilts.json": manifest,
+        LICENCES: crates,
+    }
     pack_binary(platform.node, files, packages)
-    share = {"node": platform.node, "prebuilts": prebuilts, "tools": {"platforms": [platform.name], **tools}}
+    share = {
+        "node": platform.node,
+        "prebuilts": prebuilts,
+        "tools": {"platforms": [platform.name], **tools},
+    }
     write_json(output / "shares" / f"{platform.name}.json", share)

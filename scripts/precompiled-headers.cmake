@@ -13,6 +13,9 @@ function(precompile_hermes)
   if(NOT TARGET hermes)
     return()
   endif()
+  # These two have other flags than the header, which Clang refuses.
+  set_source_files_properties(lib/VM/DecoratedObject.cpp lib/VM/HostModel.cpp
+    TARGET_DIRECTORY hermesVMRuntime_obj PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   precompile(hermesVMRuntime_obj VM/Callable VM/JSArray VM/JSTypedArray VM/Operations VM/StringView)
   foreach(part Frontend Optimizer Backend HBCBackend SHBackend)
     precompile(hermes${part}_obj IR/Analysis IR/IRBuilder IR/Instrs)

@@ -1,10 +1,11 @@
 //! Times `bazel test //...` in a module, for `scripts/bench`, and prints the figures as JSON.
 //!
-//! Its arguments are the module's folder, a file there to edit, and the number of edits.
+//! Its arguments are the module's folder, the number of edits, and a shell command that makes one
+//! there. The command gets the edit's number as `$1`.
 
-use std::{env, fs, path::Path, time::Instant};
+use std::{env, path::Path, process::Command, time::Instant};
 
-use argus_e2e::bazel::{Bazel, RemoteServer, Server};
+use argus_e2e::{Run, bazel::{Bazel, RemoteServer, Server}};
 use serde_json::{Value, json};
 
 fn measure(server: &Server, remote: &RemoteServer) -> Value {
@@ -15,6 +16,7 @@ fn measure(server: &Server, remote: &RemoteServer) -> Value {
     json!({
         "seconds": seconds,
         "tests": run.executed("TestRunner").len(),
+        "preludes": run.executed("ArgusCompile").len(),
         "cacheMisses": run.spawns.iter().filter(|it| it.runner != "remote cache hit").count(),
         "uploadedBytes": remote.stored_bytes() - stored,
     })
@@ -22,16 +24,17 @@ fn measure(server: &Server, remote: &RemoteServer) -> Value {
 
 #[expect(clippy::print_stdout, reason = "the figures are the output")]
 fn main() {
-    let [folder, file, edits] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
-        panic!("usage: bazel_costs FOLDER FILE EDITS");
+    let [folder, edits, script] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
+        panic!("usage: bazel_costs FOLDER EDITS COMMAND");
     };
     let (folder, remote) = (Path::new(folder), RemoteServer::start());
-    let (file, server) = (folder.join(file), Server::start(Bazel::newest(), folder));
+    let server = Server::start(Bazel::newest(), folder);
     let cold = measure(&server, &remote);
 
-    let original = fs::read_to_string(&file).unwrap();
     let edit = |revision: u32| {
-        fs::write(&file, format!("{original}export const revision = {revision};\n")).unwrap();
+        let mut shell = Command::new("sh");
+        shell.current_dir(folder).args(["-c", script, "edit", &revision.to_string()]);
+        Run::of(&mut shell).exits(0);
         measure(&server, &remote)
     };
     let edited: Vec<_> = (0..edits.parse().unwrap()).map(edit).collect();

@@ -3,7 +3,9 @@
 use std::{
     fs, io,
     path::Path,
-    process::{Command, Output, Stdio},
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
 };
 
 use argus_core::{engine::VM_FLAGS, program::Layout};
@@ -15,6 +17,7 @@ use crate::{
     link::emit::{CODE_END, CODE_START},
 };
 
+const STOP_CHECK: Duration = Duration::from_millis(5);
 const BYTECODE_FILE: &str = "output.hbc";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -45,7 +48,8 @@ impl Compiler<'_> {
         let failed = |source| BundleError::CompilerIo { vm: self.vm.into(), source };
         let folder = tempfile::Builder::new().prefix("argus-").tempdir().map_err(failed)?;
         loop {
-            let output = self.run(folder.path(), name, &source).map_err(failed)?;
+            let command = self.command(folder.path(), name, &source);
+            let output = command.and_then(|mut it| it.output()).map_err(failed)?;
             if output.status.success() {
                 return fs::read(folder.path().join(BYTECODE_FILE)).map_err(failed);
             }
@@ -59,7 +63,19 @@ impl Compiler<'_> {
         }
     }
 
-    fn run(self, folder: &Path, name: &str, source: &str) -> io::Result<Output> {
+    /// Gives `None` if that fails, or as soon as `is_stopped`.
+    pub(crate) fn try_to_compile(self, name: &str, source: &str, is_stopped: impl Fn() -> bool) -> Option<Vec<u8>> {
+        let folder = tempfile::Builder::new().prefix("argus-").tempdir().ok()?;
+        let mut command = self.command(folder.path(), name, source).ok()?;
+        let mut compiler = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
+        while compiler.try_wait().ok()?.is_none() && !is_stopped() {
+            thread::sleep(STOP_CHECK);
+        }
+        compiler.kill().ok();
+        compiler.wait().ok()?.success().then(|| fs::read(folder.path().join(BYTECODE_FILE)).ok())?
+    }
+
+    fn command(self, folder: &Path, name: &str, source: &str) -> io::Result<Command> {
         let optimiser: &[&str] = match self.optimisation {
             Optimisation::None => &["-O0"],
             Optimisation::KeepingFrames => &["-O", "-fno-inline"],
@@ -67,14 +83,15 @@ impl Compiler<'_> {
         };
         // The bytecode holds the source's path, so the path must be the same everywhere.
         fs::write(folder.join(name), source)?;
-        Command::new(std::path::absolute(self.vm)?)
+        let mut command = Command::new(std::path::absolute(self.vm)?);
+        command
             .current_dir(folder)
             .args(VM_FLAGS)
             .args(optimiser)
             .args((self.layout == Layout::Segments).then_some("-commonjs"))
             .args(["-eager", "-g1", "-emit-binary", "-out", BYTECODE_FILE, name])
-            .stdin(Stdio::null())
-            .output()
+            .stdin(Stdio::null());
+        Ok(command)
     }
 }
 

@@ -83,8 +83,11 @@ impl Folders {
                 continue;
             }
             let is_in_tree = self.tree.as_ref().is_some_and(|tree| folder.starts_with(tree));
-            let watching =
-                if is_in_tree { Ok(()) } else { self.watcher.watch(folder, RecursiveMode::NonRecursive) };
+            let watching = if is_in_tree {
+                Ok(())
+            } else {
+                self.watcher.watch(folder, RecursiveMode::NonRecursive)
+            };
             match watching {
                 Ok(()) => has_grown |= self.watched.insert(folder.into()),
                 Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
@@ -169,7 +172,8 @@ mod tests {
 
     #[test]
     fn one_tree_holds_the_project_and_the_packages_beside_it() {
-        let folders = ["/repo/app", "/repo/app/src", "/repo/node_modules/a"].map(PathBuf::from).into();
+        let folders =
+            ["/repo/app", "/repo/app/src", "/repo/node_modules/a"].map(PathBuf::from).into();
         assert_eq!(common_folder(&folders), Some(Path::new("/repo")));
     }
 }

@@ -26,6 +26,9 @@ use crate::{
 /// By about this many uses, a piece has lost as much time as the optimiser would take for it.
 const USES_BEFORE_OPTIMISING: u32 = 40;
 
+/// No run waits for the optimiser, so a piece that takes longer than a whole run is given up.
+const MAX_ATTEMPTS: u32 = 3;
+
 /// The last piece that each module was compiled into. It lets a run reuse the pieces of a run
 /// that selected other files, and so grouped the modules differently.
 type Catalogue = BTreeMap<String, Location>;
@@ -223,12 +226,17 @@ impl<'a> Pieces<'a> {
         hot.sort_by_key(|&(_, uses)| std::cmp::Reverse(uses));
         for (piece, _) in hot.into_iter().take_while(|_| !is_stopped()) {
             let key = self.key(piece, compiler.optimisation);
+            let attempts_key = Digest::of_json(&("attempts", key));
+            let attempts = || self.store.get::<u32>(attempts_key).unwrap_or(0);
             if !self.store.has(key)
+                && attempts() < MAX_ATTEMPTS
                 && let Some(source) = self.store.get_bytes(source_key(piece))
-                && let Ok(source) = String::from_utf8(source)
-                && let Ok(bytecode) = compiler.compile(&name_of(piece), source)
             {
-                self.store.put_bytes(key, &bytecode);
+                let source = String::from_utf8_lossy(&source);
+                match compiler.try_to_compile(&name_of(piece), &source, &is_stopped) {
+                    Some(bytecode) => self.store.put_bytes(key, &bytecode),
+                    None => self.store.put(attempts_key, &(attempts() + 1)),
+                }
             }
         }
     }

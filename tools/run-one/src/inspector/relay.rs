@@ -42,7 +42,15 @@ pub(super) struct Relay<'a> {
 impl<'a> Relay<'a> {
     pub(super) fn new(host: &'a Channel, scripts: Scripts<'a>) -> Self {
         let last_step = "Debugger.resume".to_owned();
-        Self { host, scripts, client: None, shown: BTreeMap::new(), last_step, location: Value::Null, step_breakpoint: None }
+        Self {
+            host,
+            scripts,
+            client: None,
+            shown: BTreeMap::new(),
+            last_step,
+            location: Value::Null,
+            step_breakpoint: None,
+        }
     }
 
     /// Returns once the host has gone. A second debugger is turned away while one is attached.
@@ -157,7 +165,8 @@ impl<'a> Relay<'a> {
     fn break_after_await(&self) {
         let line = self.location["lineNumber"].as_u64().and_then(|line| usize::try_from(line).ok());
         let place = self.script_of(&self.location).zip(line);
-        if let Some(next) = place.and_then(|(name, line)| self.scripts.line_after_await(name, line)) {
+        if let Some(next) = place.and_then(|(name, line)| self.scripts.line_after_await(name, line))
+        {
             let location = json!({ "scriptId": self.location["scriptId"], "lineNumber": next });
             let (method, params) = ("Debugger.setBreakpoint", json!({ "location": location }));
             let command = json!({ "id": OWN_BREAKPOINT_ID, "method": method, "params": params });

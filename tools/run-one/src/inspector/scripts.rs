@@ -55,10 +55,12 @@ impl<'a> Scripts<'a> {
         let lines: Vec<&str> = self.text(script)?.split('\n').skip(line).collect();
         let indent = |text: &str| text.len() - text.trim_start().len();
         // Generated code is indented, and a line that starts with a bracket only closes a statement.
-        let starts_statement =
-            |text: &&str| indent(text) <= indent(lines[0]) && !text.trim_start().starts_with(['}', ')', ']']);
+        let starts_statement = |text: &&str| {
+            indent(text) <= indent(lines[0]) && !text.trim_start().starts_with(['}', ')', ']'])
+        };
         let length = 1 + lines.get(1..)?.iter().position(starts_statement)?;
-        let awaits = lines[..length].iter().any(|it| it.contains("yield ") || it.contains("await "));
+        let awaits =
+            lines[..length].iter().any(|it| it.contains("yield ") || it.contains("await "));
         awaits.then_some(line + length)
     }
 
