@@ -5,7 +5,10 @@
 
 use std::{env, path::Path, process::Command, time::Instant};
 
-use argus_e2e::{Run, bazel::{Bazel, RemoteServer, Server}};
+use argus_e2e::{
+    Run,
+    bazel::{Bazel, RemoteServer, Server},
+};
 use serde_json::{Value, json};
 
 fn measure(server: &Server, remote: &RemoteServer) -> Value {

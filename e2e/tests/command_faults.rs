@@ -65,7 +65,9 @@ fn a_signal_leaves_no_vm_and_no_temporary_file() {
 
         assert_eq!(argus.wait().unwrap().signal(), Some(number));
         eventually("the VM is gone", || processes().iter().all(|(id, ..)| *id != vm).then_some(()));
-        assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0, "after SIG{name}");
+        let is_empty = || fs::read_dir(&temporary).unwrap().count() == 0;
+        assert!(is_empty() || name == "KILL", "after SIG{name}");
+        eventually("the temporary files are gone", || is_empty().then_some(()));
     }
 }
 

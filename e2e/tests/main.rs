@@ -1,6 +1,7 @@
 //! The end-to-end tests. They are one program, which links once and runs them in parallel.
 
 mod action_chain;
+mod agreement;
 mod babel;
 mod bazel;
 mod buck2;

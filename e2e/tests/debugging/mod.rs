@@ -65,26 +65,29 @@ impl Drop for Debuggee {
 
 #[test]
 fn a_client_stops_in_a_component_reads_a_local_steps_and_resumes() {
-    const COMPONENT: &str = "src/components/ProductRow.tsx";
+    const COMPONENT: &str = "src/screens/ProductScreen.tsx";
     let project = Project::fixture("react-native-app").with_packages();
-    let line =
-        project.read(COMPONENT).lines().position(|line| line.contains("return (")).unwrap() + 1;
+    let line = project
+        .read(COMPONENT)
+        .lines()
+        .position(|line| line.contains("useCart(itemCount)"))
+        .unwrap()
+        + 1;
     for vm in hosts() {
-        let debuggee = Debuggee::start(&project, vm, &["ProductRow.test"]);
+        let debuggee = Debuggee::start(&project, vm, &["ProductScreen.test"]);
         let found = debuggee.drive(&json!([
             ["breakAt", COMPONENT, line],
             ["resume"],
             ["local", "product"],
             ["evaluate", "typeof product.name"],
             ["clearBreakpoints"],
-            ["stepInto"],
+            ["stepOver"],
             ["finish"],
         ]));
         assert_eq!(found[1][0], format!("{COMPONENT}:{line}"));
         assert_eq!(found[2], "object");
         assert_eq!(found[3], "string");
-        assert!(found[5][0].as_str().unwrap().starts_with("src/"), "{found}");
-        assert_ne!(found[5], found[1]);
+        assert_eq!(found[5][0], format!("{COMPONENT}:{}", line + 1));
         debuggee.finish().exits(0).says("1 passed");
     }
 }

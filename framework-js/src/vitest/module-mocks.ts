@@ -5,7 +5,7 @@ import type { Caller } from '../modules/resolver';
 
 type Factory = (importOriginal: () => Promise<unknown>) => unknown;
 
-const unsettled: (() => unknown)[] = [];
+const pendingFactories: (() => unknown)[] = [];
 
 function exportsOf(name: string, made: unknown): object {
   if (typeof made !== 'object' || made === null) {
@@ -56,12 +56,12 @@ export function moduleMocks(registry: Registry, caller: Caller): object {
     doMock,
     mock(name: string, factory?: Factory): void {
       doMock(name, factory);
-      if (factory !== undefined) unsettled.push(() => registry.requireMock(caller, name));
+      if (factory !== undefined) pendingFactories.push(() => registry.requireMock(caller, name));
     },
     /** The transform awaits this between a file's hoisted mocks and its imports. */
     async settleMocks(): Promise<void> {
       // oxlint-disable-next-line no-await-in-loop -- a factory may import an earlier mock
-      for (const build of unsettled.splice(0)) await build();
+      for (const build of pendingFactories.splice(0)) await build();
     },
     importActual,
     importMock: async (name: string): Promise<unknown> => registry.requireMock(caller, name),

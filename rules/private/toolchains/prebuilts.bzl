@@ -5,12 +5,15 @@ load("//rules/private:read_json.bzl", "read_json")
 visibility("private")
 
 def _release_order(entry):
-    parts = entry["release"].split(".")
-    if all([part.isdigit() for part in parts]):
-        return [int(part) for part in parts], ""
+    """The same numbers as `Release::rank` in tools/core gives."""
+    release = entry["release"]
+    spaced = "".join([letter if letter.isdigit() else " " for letter in release.elems()])
+    numbers = [int(digits, 10) for digits in spaced.split(" ") if digits]
 
-    # Releases between 0.13 and 0.14 are named by date.
-    return [0, 13, 999], entry["release"]
+    # Releases between 0.12 and 0.14 are named by date, and sort by the React Native in their name.
+    if release.find("-") == 4 and "." not in release[:4]:
+        return [0, 13] + numbers[3:] + numbers[:3]
+    return numbers
 
 def _urls(mctx, manifest, entry):
     if "url" not in entry:

@@ -7,10 +7,9 @@ use std::{
     thread,
 };
 
-use argus_bundle::{Build, Linked};
 use argus_core::{
     digest::Digest,
-    ports::{Bundler, Cancel, Engine, Job, Reporter, Stop, TestFile},
+    ports::{Build, Bundler, Cancel, Engine, Job, LinkedSuite, Reporter, Stop, TestFile},
     program::Layout,
     result::{Failure, FileResult},
     snapshot::Entries,
@@ -39,7 +38,7 @@ const MIN_FILES_TO_OPTIMISE: usize = 10;
 /// What runs the files of one project. The VMs are dropped before the pieces that they read.
 struct Program<'a> {
     runner: Runner<'a>,
-    linked: Linked<'a>,
+    linked: Box<dyn LinkedSuite + 'a>,
 }
 
 /// A file that has to run.
@@ -92,7 +91,7 @@ impl Engine for Hermes<'_> {
             if pending.len() >= MIN_FILES_TO_OPTIMISE {
                 let is_stopped = || has_ended.load(Ordering::Relaxed) || stop.is_due();
                 let programs = programs.values();
-                scope.spawn(move || programs.for_each(|it| it.linked.optimise_pieces(is_stopped)));
+                scope.spawn(move || programs.for_each(|it| it.linked.optimise_pieces(&is_stopped)));
             }
             self.run_pending(&pending, &programs, stop, reporter);
             has_ended.store(true, Ordering::Relaxed);
@@ -202,7 +201,7 @@ impl Hermes<'_> {
                     is_release: self.choices.release,
                     is_debugged: inspector.is_some(),
                 };
-                let linked = Linked::new(&loaded.graph, &names, &self.suite.vm, build)?;
+                let linked = loaded.graph.link(&names, &self.suite.vm, build)?;
                 let runner = Runner::new(&self.suite.vm, linked.prelude(), mode)?;
                 programs.insert(project, Program { runner, linked });
             }
@@ -219,14 +218,15 @@ impl Hermes<'_> {
         let bundle = linked.bundle(&job.file.name);
         let first_run = Job {
             bundle: &bundle,
-            prelude_maps: linked,
+            prelude_maps: linked.as_ref(),
             options: &self.choices.options,
             limits: self.choices.limits,
             env: &self.choices.env,
             snapshots: &job.snapshots,
             cancel,
         };
-        let Replayed { result, requests, .. } = run_with_answers(runner, linked, &first_run);
+        let Replayed { result, requests, .. } =
+            run_with_answers(runner, linked.as_ref(), &first_run);
         if cancel.is_cancelled() {
             return None;
         }

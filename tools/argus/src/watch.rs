@@ -72,7 +72,7 @@ struct Watch {
     seen: Option<BTreeMap<TestFile, Record>>,
     last_run: BTreeSet<TestFile>,
     /// The files that failed, or were interrupted, in their last run.
-    unsettled: BTreeSet<TestFile>,
+    not_passed: BTreeSet<TestFile>,
     last_error: Option<String>,
     was_cut_short: bool,
     is_change_waiting: bool,
@@ -93,7 +93,7 @@ pub(crate) fn watch(cli: Cli) -> Result<Exit, Error> {
         scope: if cli.mode.watch_all { Scope::All } else { Scope::Affected },
         seen: None,
         last_run: BTreeSet::new(),
-        unsettled: BTreeSet::new(),
+        not_passed: BTreeSet::new(),
         last_error: None,
         was_cut_short: false,
         is_change_waiting: false,

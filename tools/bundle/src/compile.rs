@@ -64,7 +64,12 @@ impl Compiler<'_> {
     }
 
     /// Gives `None` if that fails, or as soon as `is_stopped`.
-    pub(crate) fn try_to_compile(self, name: &str, source: &str, is_stopped: impl Fn() -> bool) -> Option<Vec<u8>> {
+    pub(crate) fn try_to_compile(
+        self,
+        name: &str,
+        source: &str,
+        is_stopped: impl Fn() -> bool,
+    ) -> Option<Vec<u8>> {
         let folder = tempfile::Builder::new().prefix("argus-").tempdir().ok()?;
         let mut command = self.command(folder.path(), name, source).ok()?;
         let mut compiler = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;

@@ -36,14 +36,14 @@ pub(crate) struct Observations {
     /// Warnings, by the module that they are about.
     remarks: BTreeMap<String, String>,
     /// An import failed for a reason that is not on the disk.
-    is_unsettled: bool,
+    must_resolve_again: bool,
 }
 
 pub(crate) struct DiskTree {
     root: String,
     listings: Mutex<HashMap<String, Listing>>,
     seen: Mutex<Observations>,
-    has_news: AtomicBool,
+    has_new_observations: AtomicBool,
 }
 
 impl DiskTree {
@@ -53,21 +53,21 @@ impl DiskTree {
             root: real.ok_or_else(|| BundleError::Root(root.into()))?,
             listings: Mutex::default(),
             seen: Mutex::new(seen),
-            has_news: AtomicBool::new(false),
+            has_new_observations: AtomicBool::new(false),
         })
     }
 
     /// Whether every import would resolve as it did. If not, it forgets how they did.
     pub(crate) fn resolves_as_before(&self) -> bool {
-        let (mut listings, probes, manifests, is_unsettled) = {
+        let (mut listings, probes, manifests, must_resolve_again) = {
             let seen = &mut *self.seen.lock().unwrap();
-            let Observations { listings, probes, manifests, is_unsettled, .. } = seen;
-            (take(listings), take(probes), take(manifests), take(is_unsettled))
+            let Observations { listings, probes, manifests, must_resolve_again, .. } = seen;
+            (take(listings), take(probes), take(manifests), take(must_resolve_again))
         };
-        let holds = !is_unsettled
+        let holds = !must_resolve_again
             && listings.par_iter_mut().all(|(folder, (stamp, digest))| {
                 Stamp::is_current(*stamp, Path::new(folder)) || {
-                    self.has_news.store(true, Ordering::Relaxed);
+                    self.has_new_observations.store(true, Ordering::Relaxed);
                     *stamp = Stamp::of(Path::new(folder));
                     *digest == Digest::of_json(&read_listing(folder))
                 }
@@ -84,8 +84,8 @@ impl DiskTree {
     }
 
     /// Whether anything was seen that the first observations did not hold.
-    pub(crate) fn has_news(&self) -> bool {
-        self.has_news.load(Ordering::Relaxed)
+    pub(crate) fn has_new_observations(&self) -> bool {
+        self.has_new_observations.load(Ordering::Relaxed)
     }
 
     pub(crate) fn with_observations<T>(&self, read: impl FnOnce(&Observations) -> T) -> T {
@@ -94,7 +94,8 @@ impl DiskTree {
 
     /// `update` says whether it changed anything.
     fn record(&self, update: impl FnOnce(&mut Observations) -> bool) {
-        self.has_news.fetch_or(update(&mut self.seen.lock().unwrap()), Ordering::Relaxed);
+        self.has_new_observations
+            .fetch_or(update(&mut self.seen.lock().unwrap()), Ordering::Relaxed);
     }
 }
 
@@ -190,7 +191,7 @@ impl SourceTree for DiskTree {
     }
 
     fn resolve_again_next_time(&self) {
-        self.seen.lock().unwrap().is_unsettled = true;
+        self.seen.lock().unwrap().must_resolve_again = true;
     }
 }
 

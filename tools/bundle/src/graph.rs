@@ -25,7 +25,7 @@ use crate::{
     answer::{Answer, answer},
     error::BundleError,
     framework::{BOOT, MAIN},
-    load::{Code, Loader, Suite},
+    load::{Code, Loader, Sources},
     resolve::Resolver,
     roles::Roles,
 };
@@ -54,15 +54,15 @@ pub(crate) fn transform_threads() -> Result<ThreadPool, BundleError> {
 impl<'a> Graph<'a> {
     /// Finds all that the framework, the harness and `tests` import.
     pub(crate) fn crawl(
-        suite: Suite<'a>,
+        sources: Sources<'a>,
         tests: &[String],
         remembered: Records,
     ) -> Result<Self, BundleError> {
-        let resolver = Resolver::new(&suite)?;
-        let harness = Harness::resolve(suite.config, &resolver)?;
+        let resolver = Resolver::new(&sources)?;
+        let harness = Harness::resolve(sources.config, &resolver)?;
         let harness_names: Vec<_> = harness.names().map(String::from).collect();
-        let roles = Roles::new(suite.config, harness_names.clone())?;
-        let mut loader = Loader::new(suite)?;
+        let roles = Roles::new(sources.config, harness_names.clone())?;
+        let mut loader = Loader::new(sources)?;
         loader.harness = harness_names;
         let crawler = Crawler::new(loader, resolver, roles, remembered);
         let threads = transform_threads()?;
@@ -80,8 +80,8 @@ impl<'a> Graph<'a> {
         Ok(graph)
     }
 
-    pub(crate) fn suite(&self) -> &Suite<'a> {
-        &self.crawler.loader.suite
+    pub(crate) fn sources(&self) -> &Sources<'a> {
+        &self.crawler.loader.sources
     }
 
     /// The modules that are known now.

@@ -13,7 +13,7 @@ use argus_core::{
 };
 use argus_files::{Stamp, Store};
 
-use crate::{framework::Framework, load::Suite, tree::SourceTree};
+use crate::{framework::Framework, load::Sources, tree::SourceTree};
 
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
@@ -30,8 +30,8 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub(crate) fn suite(&self, tree: Arc<dyn SourceTree>, framework: Framework) -> Suite<'a> {
-        Suite {
+    pub(crate) fn sources(&self, tree: Arc<dyn SourceTree>, framework: Framework) -> Sources<'a> {
+        Sources {
             tree,
             framework: Arc::new(framework),
             config: self.config,

@@ -4,7 +4,6 @@ mod answer;
 mod assets;
 pub mod cli;
 mod compile;
-mod coverage;
 mod declared_tree;
 mod disk_tree;
 mod error;
@@ -26,7 +25,5 @@ mod workspace;
 pub use declared_tree::ActionInputs;
 pub use error::BundleError;
 pub use inputs::{Inputs, tool_identity};
-pub use standalone::{
-    Build, DiskGraph, Import, Linked, ModuleOutline, Outline, Places, coverage_maps_of,
-};
+pub use standalone::{DiskGraph, Import, ModuleOutline, Outline, Places, coverage_maps_of};
 pub use tree::{Entry, Listing, SourceTree};

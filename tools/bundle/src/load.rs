@@ -9,6 +9,7 @@ use argus_core::{
     names,
     pattern::PathPatterns,
     ports::{Prepared, Preprocessed, Preprocessor, SourceFile, resolver::CustomResolver},
+    selection::Covered,
 };
 use argus_files::Store;
 use argus_transform::{Module, Options, TransformError};
@@ -17,14 +18,13 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 use crate::{
     BundleError, SourceTree,
     assets::Assets,
-    coverage::Covered,
     framework::{self, Framework},
     javascript::{quote, throw},
     tree::{self, digest_of},
 };
 
 /// Everything that decides what a suite's modules are.
-pub(crate) struct Suite<'a> {
+pub(crate) struct Sources<'a> {
     pub(crate) tree: Arc<dyn SourceTree>,
     pub(crate) framework: Arc<Framework>,
     pub(crate) config: &'a ProjectConfig,
@@ -55,7 +55,7 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) struct Loader<'a> {
-    pub(crate) suite: Suite<'a>,
+    pub(crate) sources: Sources<'a>,
     assets: Assets<'a>,
     covered: Option<Covered>,
     /// Jest's `transformIgnorePatterns`.
@@ -67,33 +67,33 @@ pub(crate) struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub(crate) fn new(suite: Suite<'a>) -> Result<Self, BundleError> {
+    pub(crate) fn new(sources: Sources<'a>) -> Result<Self, BundleError> {
         Ok(Self {
-            assets: Assets::new(suite.config)?,
-            covered: suite.coverage.then(|| Covered::new(suite.config)).transpose()?,
+            assets: Assets::new(sources.config)?,
+            covered: sources.coverage.then(|| Covered::new(sources.config)).transpose()?,
             ignored: PathPatterns::in_project(
-                &suite.config.transform.ignore_patterns,
-                suite.config,
+                &sources.config.transform.ignore_patterns,
+                sources.config,
             )?,
             harness: Vec::new(),
-            choices: Digest::of_json(&suite.config.transform),
-            suite,
+            choices: Digest::of_json(&sources.config.transform),
+            sources,
         })
     }
 
     /// Whether the file still has this content. The framework's never change.
     pub(crate) fn is_unchanged(&self, name: &str, content: Digest) -> bool {
-        let tree = &*self.suite.tree;
+        let tree = &*self.sources.tree;
         framework::path_of(name).is_some()
             || digest_of(tree, &tree::path_of(tree, name)) == Some(content)
     }
 
     pub(crate) fn load(&self, name: &str) -> Loaded {
         let (tree, path): (&dyn SourceTree, _) = match framework::path_of(name) {
-            Some(path) => (&*self.suite.framework, path),
-            None => (&*self.suite.tree, tree::path_of(&*self.suite.tree, name)),
+            Some(path) => (&*self.sources.framework, path),
+            None => (&*self.sources.tree, tree::path_of(&*self.sources.tree, name)),
         };
-        let preprocessor = self.suite.preprocessor.filter(|_| {
+        let preprocessor = self.sources.preprocessor.filter(|_| {
             framework::path_of(name).is_none()
                 && extension(name) != "json"
                 && self.assets.exports_of(name).is_none()
@@ -105,7 +105,7 @@ impl<'a> Loader<'a> {
         }
         let bytes = match tree.read(&path) {
             Ok(bytes) => bytes,
-            Err(error) => return unsettled(&format!("Cannot read {name}: {error}")),
+            Err(error) => return module_that_throws(&format!("Cannot read {name}: {error}")),
         };
         let content = Digest::of(&bytes);
         let text = str::from_utf8(&bytes).ok().map(|it| it.strip_prefix('\u{feff}').unwrap_or(it));
@@ -113,7 +113,7 @@ impl<'a> Loader<'a> {
         if let Some(preprocessor) = preprocessor.filter(|_| text.is_some() || !names::is_code(name))
         {
             let loaded = self.load_through(preprocessor, name, text, content);
-            return loaded.unwrap_or_else(|message| unsettled(&message));
+            return loaded.unwrap_or_else(|message| module_that_throws(&message));
         }
         let key = self.key(name, content);
         self.stored(key, content).unwrap_or_else(|| {
@@ -131,7 +131,7 @@ impl<'a> Loader<'a> {
         text: Option<&str>,
         content: Digest,
     ) -> Result<Loaded, String> {
-        let tree = &*self.suite.tree;
+        let tree = &*self.sources.tree;
         let file = SourceFile {
             name,
             text: text.unwrap_or_default(),
@@ -176,30 +176,31 @@ impl<'a> Loader<'a> {
         Some(Loaded {
             content: Some(content),
             key,
-            code: self.suite.store.get(key)?,
+            code: self.sources.store.get(key)?,
             is_from_node: false,
         })
     }
 
     fn store(&self, key: Digest, content: Digest, code: Code) -> Loaded {
-        self.suite.store.put(key, &code);
+        self.sources.store.put(key, &code);
         Loaded { content: Some(content), key, code: Arc::new(code), is_from_node: false }
     }
 
     /// The code that `key` names, made again if the store has lost it.
     pub(crate) fn reload(&self, name: &str, key: Digest) -> Arc<Code> {
-        self.suite.store.get(key).unwrap_or_else(|| {
+        self.sources.store.get(key).unwrap_or_else(|| {
             let loaded = self.load(name);
             if loaded.key == key {
                 return loaded.code;
             }
-            unsettled(&format!("{name} changed while Argus was running. Run it again.")).code
+            module_that_throws(&format!("{name} changed while Argus was running. Run it again."))
+                .code
         })
     }
 
     fn key(&self, name: &str, content: Digest) -> Digest {
         let mut key = Digest::builder();
-        key.part(self.suite.tool).part(self.suite.engine.to_string()).part(name).part(content);
+        key.part(self.sources.tool).part(self.sources.engine.to_string()).part(name).part(content);
         if framework::path_of(name).is_none() {
             key.part(self.choices)
                 .part([self.is_instrumented(name), self.ignored.is_match(name)].map(u8::from));
@@ -224,7 +225,7 @@ impl<'a> Loader<'a> {
         if let Some(exports) = self.assets.exports_of(name).filter(|_| !is_ours) {
             return plain(format!("module.exports={exports};"));
         }
-        let project_syntax = &self.suite.config.transform.syntax;
+        let project_syntax = &self.sources.config.transform.syntax;
         let (source, syntax) = match (prepared, text) {
             (Prepared::Compiled(output), _) => return self.finish_compiled(name, output),
             (_, None) => {
@@ -241,15 +242,15 @@ impl<'a> Loader<'a> {
             (Prepared::Untouched, Some(source)) => (source, project_syntax),
         };
         let coverage = !is_ours && self.is_instrumented(name);
-        let options = Options { engine: self.suite.engine, syntax, coverage, input_map: None };
+        let options = Options { engine: self.sources.engine, syntax, coverage, input_map: None };
         argus_transform::transform(name, source, &options)
     }
 
     /// The output of the project's tools must still be lowered for Hermes, and its requests found.
     fn finish_compiled(&self, name: &str, output: &Preprocessed) -> Result<Module, TransformError> {
         let options = Options {
-            engine: self.suite.engine,
-            syntax: &self.suite.config.transform.syntax.for_babel_output(),
+            engine: self.sources.engine,
+            syntax: &self.sources.config.transform.syntax.for_babel_output(),
             coverage: self.is_instrumented(name) && !output.is_instrumented,
             input_map: output.map.as_deref(),
         };
@@ -265,7 +266,7 @@ fn code_of(name: &str, text: Option<&str>, module: Result<Module, TransformError
     }
 }
 
-fn unsettled(message: &str) -> Loaded {
+fn module_that_throws(message: &str) -> Loaded {
     let module = Module { code: throw("Error", message), ..Module::default() };
     Loaded {
         content: None,

@@ -22,7 +22,7 @@ use self::{file_system::TreeFileSystem, project::ProjectResolver};
 use crate::{
     BundleError, SourceTree,
     framework::{self, Framework},
-    load::Suite,
+    load::Sources,
 };
 
 pub(crate) struct Resolver<'a> {
@@ -36,8 +36,8 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(suite: &Suite<'a>) -> Result<Self, BundleError> {
-        let (tree, framework, config) = (&suite.tree, &suite.framework, suite.config);
+    pub(crate) fn new(sources: &Sources<'a>) -> Result<Self, BundleError> {
+        let (tree, framework, config) = (&sources.tree, &sources.framework, sources.config);
         let options = ResolveOptions {
             condition_names: vec!["require".into()],
             extensions: vec![".ts".into(), ".js".into(), ".json".into()],
@@ -51,7 +51,7 @@ impl<'a> Resolver<'a> {
             tree: tree.clone(),
             config,
             framework: framework.clone(),
-            in_project: ProjectResolver::new(suite)?,
+            in_project: ProjectResolver::new(sources)?,
             in_framework: ResolverGeneric::new_with_file_system(file_system, options),
             ignored: PathPatterns::in_project(ignored, config)?,
             package_mocks: OnceLock::new(),

@@ -8,5 +8,4 @@ mod request_log;
 
 pub use changes::Places;
 pub use disk_graph::{DiskGraph, coverage_maps_of};
-pub use linked::{Build, Linked};
 pub use outline::{Import, ModuleOutline, Outline};

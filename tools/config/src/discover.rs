@@ -4,9 +4,9 @@ use std::{collections::BTreeSet, fs, io, path::Path};
 
 use argus_core::{
     config::{DiscoveryConfig, ProjectConfig},
-    glob::Globs,
     names,
-    pattern::{PathPatterns, ROOT_DIR},
+    pattern::PathPatterns,
+    selection::{Covered, Tests, name_of},
 };
 use argus_files::FileError;
 
@@ -24,7 +24,7 @@ const NATIVE_OUTPUTS: [(&[&str], &[&str]); 2] = [
 pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
     let tests = Tests::new(config)?;
     let ignored = &config.discovery.test_path_ignore_patterns;
-    find(root, config, ignored, |name| is_module(config, name) && tests.is_match(name))
+    find(root, config, ignored, |name| is_module(config, name) && tests.includes(name))
 }
 
 /// Those of `names` that [`discover`] would find.
@@ -39,7 +39,7 @@ pub fn tests_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<Strin
             |root: &String| !names::relative(&name_of(config, root), name).starts_with("../");
         roots.iter().any(is_under)
             && is_module(config, name)
-            && tests.is_match(name)
+            && tests.includes(name)
             && !ignored.is_match(name)
     };
     Ok(names.iter().filter(is_test).cloned().collect())
@@ -47,21 +47,12 @@ pub fn tests_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<Strin
 
 /// The source files that `collectCoverageFrom` selects, whether or not a test loads them.
 pub fn discover_covered(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
-    let selected = Globs::new(&config.coverage.collect_coverage_from, &config.root_dir)?;
-    if selected.is_empty() {
+    if config.coverage.collect_coverage_from.is_empty() {
         return Ok(Vec::new());
     }
-    let tests = Tests::new(config)?;
-    let setup_files = config.setup_files.iter().chain(&config.setup_files_after_env);
-    let setup_files: Vec<_> = setup_files.map(|file| name_of(config, file)).collect();
-    find(root, config, &config.coverage.coverage_path_ignore_patterns, |name| {
-        is_module(config, name)
-            && selected.is_match(name)
-            && !tests.is_match(name)
-            && Path::new(name).extension().is_none_or(|extension| extension != "json")
-            && !name.split('/').any(|segment| segment == "__mocks__")
-            && !setup_files.iter().any(|file| file == name)
-    })
+    let covered = Covered::new(config)?;
+    let ignored = &config.coverage.coverage_path_ignore_patterns;
+    find(root, config, ignored, |name| is_module(config, name) && covered.includes(name))
 }
 
 /// The files that have a snapshot file's extension, whatever they hold.
@@ -76,31 +67,6 @@ fn is_module(config: &ProjectConfig, name: &str) -> bool {
 
 fn extension_of(name: &str) -> Option<&str> {
     name.rsplit_once('.').map(|(_, end)| end)
-}
-
-struct Tests {
-    globs: Globs,
-    patterns: PathPatterns,
-}
-
-impl Tests {
-    fn new(config: &ProjectConfig) -> Result<Self, ConfigError> {
-        Ok(Self {
-            globs: Globs::of_tests(config)?,
-            patterns: PathPatterns::in_project(&config.discovery.test_regex, config)?,
-        })
-    }
-
-    fn is_match(&self, name: &str) -> bool {
-        self.globs.is_match(name) || self.patterns.is_match(name)
-    }
-}
-
-fn name_of(config: &ProjectConfig, path: &str) -> String {
-    match path.strip_prefix(ROOT_DIR) {
-        Some(rest) => names::join(&config.root_dir, rest),
-        None => names::join("", path),
-    }
 }
 
 /// A file is matched by the path that leads to it, and named by its real path, as the bundler names

@@ -22,6 +22,7 @@ pub mod release;
 pub mod request;
 pub mod result;
 pub mod roles;
+pub mod selection;
 pub mod snapshot;
 pub mod stack;
 pub mod syntax;

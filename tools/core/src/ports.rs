@@ -11,7 +11,7 @@ mod reporter;
 pub mod resolver;
 
 pub use answerer::Answerer;
-pub use bundler::{Bundler, SourceMaps};
+pub use bundler::{Build, Bundler, LinkedSuite, SourceMaps};
 pub use engine::{Cancel, Engine, Stop, TestFile};
 pub use job::Job;
 pub use listener::{Listener, Response};

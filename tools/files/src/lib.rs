@@ -2,11 +2,13 @@
 
 mod draft;
 mod io;
+mod scratch;
 mod stamp;
 mod store;
 
 pub use io::{
     FileError, read_bytes, read_format, read_text, write_atomic, write_format, write_user_file,
 };
+pub use scratch::ScratchFolder;
 pub use stamp::Stamp;
 pub use store::Store;

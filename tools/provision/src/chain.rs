@@ -214,7 +214,7 @@ impl<'a> Chain<'a> {
             }
             warnings.push(shortfall);
         }
-        // A damaged VM that has just been replaced is no news.
+        // A damaged VM that has just been replaced needs no warning.
         let is_repaired = |failed: usize| failed == CACHE && index != CACHE && warnings.is_empty();
         let failures = answers.failed.iter().filter(|(failed, _)| !is_repaired(*failed));
         let failures: Vec<_> = failures

@@ -32,12 +32,12 @@ impl Heartbeat {
         interval: Duration,
         mut status: String,
     ) -> Self {
-        let (sender, news) = mpsc::channel();
+        let (sender, messages) = mpsc::channel();
         thread::spawn(move || {
             let started = Instant::now();
             let mut last_output = started;
             loop {
-                match news.recv_timeout(interval.saturating_sub(last_output.elapsed())) {
+                match messages.recv_timeout(interval.saturating_sub(last_output.elapsed())) {
                     Ok(News::Status(text)) => status = text,
                     Ok(News::Output) => last_output = Instant::now(),
                     Err(RecvTimeoutError::Disconnected) => return,

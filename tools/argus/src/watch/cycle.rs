@@ -50,7 +50,7 @@ impl Watch {
 
         let choices = Choices::new(&setup, &self.args)?;
         let inputs = Inputs { suite: &suite, choices: &choices };
-        self.unsettled.retain(|file| setup.root().join(&file.name).exists());
+        self.not_passed.retain(|file| setup.root().join(&file.name).exists());
         let changed = self.renew_records(inputs, trigger);
         let chosen = self.choose(inputs, changed.as_deref(), trigger);
         self.last_error = None;
@@ -112,7 +112,7 @@ impl Watch {
         trigger: Trigger,
     ) -> Result<Option<Vec<TestFile>>, Error> {
         let (suite, select) = (inputs.suite, &self.args.select);
-        let mut wanted = self.unsettled.clone();
+        let mut wanted = self.not_passed.clone();
         if let Some(changed) = changed {
             let lost_one = self.last_run.iter().any(|file| !suite.files.contains(file));
             if trigger == Trigger::Change && changed.is_empty() && !lost_one && !self.was_cut_short
@@ -122,7 +122,7 @@ impl Watch {
             wanted.extend(changed.iter().cloned());
         }
         match trigger {
-            _ if self.scope == Scope::Failed => wanted.clone_from(&self.unsettled),
+            _ if self.scope == Scope::Failed => wanted.clone_from(&self.not_passed),
             _ if self.scope == Scope::All => wanted.extend(suite.files.clone()),
             Trigger::Again | Trigger::UpdateSnapshots => wanted.extend(self.last_run.clone()),
             Trigger::Change if changed.is_some() => {}
@@ -184,9 +184,9 @@ impl Watch {
         }
         for (file, verdict) in files.iter().zip(finished?.verdicts) {
             if verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
-                self.unsettled.remove(file);
+                self.not_passed.remove(file);
             } else {
-                self.unsettled.insert(file.clone());
+                self.not_passed.insert(file.clone());
             }
             let record = self.seen.as_mut().and_then(|seen| seen.get_mut(file));
             if let Some((record, verdict)) = record.zip(verdict) {

@@ -63,7 +63,7 @@ impl Folders {
         let folders = found.folders.into_iter().filter(|folder| !is_deep_in_package(folder));
         self.places.folders.extend(folders.chain(source_folders(suite.setup)));
         for entry in found.entries {
-            // The folder of a missing entry may be missing too, and then its arrival is the news.
+            // The folder of a missing entry may be missing too, and then its arrival is what to watch for.
             let steps = entry.ancestors().zip(entry.ancestors().skip(1));
             let mut steps = steps.filter(|(_, folder)| !is_deep_in_package(folder));
             if let Some((step, folder)) = steps.find(|(_, folder)| folder.is_dir())

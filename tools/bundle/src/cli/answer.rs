@@ -76,7 +76,7 @@ pub(super) fn run(
         plan.as_ref().map(|plan| NodeTools::new(plan, &arguments.node, context)).transpose()?;
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
     let graph =
-        Graph::crawl(trees.suite(&config, engine, coverage, preprocessor, store), &[], records)?;
+        Graph::crawl(trees.sources(&config, engine, coverage, preprocessor, store), &[], records)?;
     answer_misses(&Linker::new(&graph, index), &mut bundle, &misses);
     trees.check_archives()?;
     Ok(write_format(&at(&arguments.output), &bundle)?)

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use argus_config::Plan;
 use argus_core::{
     config::ProjectConfig, coverage::RequiredCoverage, engine::EngineKind, names,
-    ports::Preprocessor, request::Request,
+    ports::Preprocessor, request::Request, selection::Covered,
 };
 use argus_files::{Store, read_format, write_atomic, write_format};
 use argus_run_one::identify_vm;
@@ -22,7 +22,6 @@ use super::{
     trees::{TreeArgs, Trees},
 };
 use crate::{
-    coverage::Covered,
     declared_tree::{ActionInputs, DeclaredTree},
     error::BundleError,
     graph::{Graph, Records},
@@ -120,8 +119,8 @@ pub(super) fn run(
     let LinkArgs { engine, coverage, .. } = *arguments;
     let tests: Vec<_> = arguments.test.iter().map(|test| names::join("", test)).collect();
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
-    let suite = trees.suite(config, engine, coverage, preprocessor, store);
-    let crawled = Graph::crawl(suite, &tests, Records::new());
+    let sources = trees.sources(config, engine, coverage, preprocessor, store);
+    let crawled = Graph::crawl(sources, &tests, Records::new());
     trees.check_archives()?;
     let graph = crawled?;
     let (index, requests) = match shared {
@@ -185,7 +184,7 @@ fn write_own_prelude(
     let at = |path: &Option<PathBuf>| action.base.join(path.as_ref().expect("clap requires it"));
     let mut imported = Vec::new();
     for name in &arguments.import {
-        let path = in_layout(name, &*graph.suite().tree);
+        let path = in_layout(name, &*graph.sources().tree);
         let found = graph.crawler.resolver.resolve("package.json", &format!("./{path}"));
         let missing = |_| {
             BundleError::Usage(format!(

@@ -22,7 +22,7 @@ use crate::{
     framework,
     graph::{Graph, Records},
     link::{Contents, Linker, answer_misses, bundle_of, write_prelude},
-    load::Suite,
+    load::Sources,
 };
 
 const LIMITS: Limits = Limits {
@@ -32,14 +32,14 @@ const LIMITS: Limits = Limits {
 
 /// The requests, sorted. A setup file that fails here is left for the tests to report.
 pub(super) fn rehearse(graph: &Graph<'_>, hermes: &Path) -> Result<Vec<Request>, BundleError> {
-    let suite = graph.suite();
+    let sources = graph.sources();
     let is_foreign =
         |name: &String| !names::is_first_party(name) || framework::runs_in_project(name);
     let foreign = |specifiers: &[String], names: &[String]| {
         let pairs = specifiers.iter().zip(names).filter(|(_, name)| is_foreign(name));
         pairs.map(|(specifier, _)| specifier.clone()).collect::<Vec<_>>()
     };
-    let mut config = suite.config.clone();
+    let mut config = sources.config.clone();
     config.setup_files = foreign(&config.setup_files, &graph.harness.setup_files);
     config.setup_files_after_env =
         foreign(&config.setup_files_after_env, &graph.harness.setup_files_after_env);
@@ -53,19 +53,19 @@ pub(super) fn rehearse(graph: &Graph<'_>, hermes: &Path) -> Result<Vec<Request>,
     let entries = graph.shared_entries().filter(|name| is_foreign(&(*name).to_owned()));
     let closures: Vec<_> = entries.map(|name| modules.closure_digest(name)).collect();
     let key = Digest::of_json(&("rehearsal", &config, closures));
-    if let Some((requests, digest)) = suite.store.get::<(Vec<Request>, Option<Digest>)>(key) {
+    if let Some((requests, digest)) = sources.store.get::<(Vec<Request>, Option<Digest>)>(key) {
         graph.answer(&requests);
         if graph.answers_digest(&requests) == digest {
             return Ok(requests);
         }
     }
 
-    let (tree, framework) = (suite.tree.clone(), suite.framework.clone());
-    let harness_only = Suite { config: &config, tree, framework, ..*suite };
+    let (tree, framework) = (sources.tree.clone(), sources.framework.clone());
+    let harness_only = Sources { config: &config, tree, framework, ..*sources };
     let records: Records = modules.iter().map(|it| (it.name.clone(), it.record.clone())).collect();
     let requests = requests_of(&Graph::crawl(harness_only, &[], records)?, hermes)?;
     graph.answer(&requests);
-    suite.store.put(key, &(&requests, graph.answers_digest(&requests)));
+    sources.store.put(key, &(&requests, graph.answers_digest(&requests)));
     Ok(requests)
 }
 

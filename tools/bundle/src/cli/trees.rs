@@ -13,7 +13,7 @@ use crate::{
     error::BundleError,
     framework::{self, Framework},
     inputs::tool_identity,
-    load::Suite,
+    load::Sources,
     tree::SourceTree,
 };
 
@@ -85,15 +85,15 @@ impl Trees {
         Ok(Self { sources, framework: Arc::new(framework), declared, declared_runtime })
     }
 
-    pub(super) fn suite<'a>(
+    pub(super) fn sources<'a>(
         &self,
         config: &'a ProjectConfig,
         engine: EngineKind,
         coverage: bool,
         preprocessor: Option<&'a dyn Preprocessor>,
         store: &'a Store,
-    ) -> Suite<'a> {
-        Suite {
+    ) -> Sources<'a> {
+        Sources {
             tree: self.sources.clone(),
             framework: self.framework.clone(),
             config,

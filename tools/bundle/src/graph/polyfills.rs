@@ -67,7 +67,7 @@ struct Polyfill {
 impl Polyfills {
     /// Those that the config names, and those that the app's entry files lead to.
     pub(crate) fn of_start_up(crawler: &Crawler<'_>) -> Self {
-        let config = crawler.loader.suite.config;
+        let config = crawler.loader.sources.config;
         let mut polyfills = Self::default();
         for name in &config.roles.polyfills {
             let package = intl_package(name.strip_prefix("Intl.").unwrap_or_default());

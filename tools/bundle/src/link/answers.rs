@@ -71,7 +71,7 @@ pub(crate) fn add_answers(linker: &Linker<'_>, bundle: &mut TestBundle, requests
     }
     bundle.added_slots = slots.added;
 
-    if graph.suite().coverage {
+    if graph.sources().coverage {
         let closure = modules.closure(starts, |_| true);
         bundle.coverage.extend(graph.coverage_maps(closure.iter().map(|&index| &modules[index])));
     }

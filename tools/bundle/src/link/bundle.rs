@@ -82,7 +82,7 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
         format!("{}{TABLE_END},{})", emitter.text, &fields[1..])
     };
 
-    let config = graph.suite().config;
+    let config = graph.sources().config;
     TestBundle {
         path: test.unwrap_or_default().into(),
         display_name: config.display_name.clone(),

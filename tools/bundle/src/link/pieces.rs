@@ -9,9 +9,8 @@ use std::{
 };
 
 use argus_core::{digest::Digest, names, program::Layout};
-use argus_files::{FileError, Store};
+use argus_files::{FileError, ScratchFolder, Store};
 use rayon::prelude::*;
-use tempfile::TempDir;
 
 use super::{
     emit::Place,
@@ -42,7 +41,7 @@ pub(crate) struct Pieces<'a> {
     project: Digest,
     path: PathBuf,
     state: Mutex<State>,
-    _folder: TempDir,
+    _folder: ScratchFolder,
 }
 
 #[derive(Default)]
@@ -60,7 +59,7 @@ impl<'a> Pieces<'a> {
         build: Digest,
         project: Digest,
     ) -> Result<Self, BundleError> {
-        let folder = tempfile::Builder::new().prefix("argus-").tempdir();
+        let folder = ScratchFolder::new();
         let folder =
             folder.map_err(|source| FileError::Write { path: std::env::temp_dir(), source })?;
         let project = Digest::of_json(&(build, project));

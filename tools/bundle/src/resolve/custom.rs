@@ -22,7 +22,7 @@ use super::{
     default_resolver::DefaultResolver,
     file_system::{Oxc, locate},
 };
-use crate::{Entry, SourceTree, load::Suite};
+use crate::{Entry, SourceTree, load::Sources};
 
 /// A resolver that calls `defaultResolver` more often for one request is taken never to stop.
 const MOST_CALLS: usize = 100;
@@ -44,22 +44,26 @@ pub(super) struct Custom<'a> {
     key: Digest,
     /// By the digest of the attempt. A run that resolves nothing does not read them.
     outcomes: OnceLock<Mutex<HashMap<Digest, Outcome>>>,
-    has_news: AtomicBool,
+    has_new_outcomes: AtomicBool,
     /// Those of this run, by folder and request.
     verdicts: Mutex<HashMap<(String, String), Verdict>>,
 }
 
 impl<'a> Custom<'a> {
-    pub(super) fn new(resolver: &'a dyn CustomResolver, suite: &Suite<'a>, as_jest: &Oxc) -> Self {
-        let default = DefaultResolver::new(&suite.tree, suite.config, as_jest);
+    pub(super) fn new(
+        resolver: &'a dyn CustomResolver,
+        sources: &Sources<'a>,
+        as_jest: &Oxc,
+    ) -> Self {
+        let default = DefaultResolver::new(&sources.tree, sources.config, as_jest);
         Self {
-            key: Digest::of_json(&("resolver", suite.tool, resolver.identity(), &default.given)),
+            key: Digest::of_json(&("resolver", sources.tool, resolver.identity(), &default.given)),
             resolver,
             default,
-            tree: suite.tree.clone(),
-            store: suite.store,
+            tree: sources.tree.clone(),
+            store: sources.store,
             outcomes: OnceLock::new(),
-            has_news: AtomicBool::new(false),
+            has_new_outcomes: AtomicBool::new(false),
             verdicts: Mutex::default(),
         }
     }
@@ -125,7 +129,7 @@ impl<'a> Custom<'a> {
             match self.resolver.run(&self.default.given, &new) {
                 Ok(outcomes) => {
                     known.lock().unwrap().extend(new_keys.into_iter().zip(outcomes));
-                    self.has_news.store(true, Ordering::Relaxed);
+                    self.has_new_outcomes.store(true, Ordering::Relaxed);
                 }
                 // The fault is Node's and may pass, so it is not remembered.
                 Err(reason) => {
@@ -142,7 +146,7 @@ impl<'a> Custom<'a> {
 
     pub(super) fn save(&self) {
         if let Some(outcomes) = self.outcomes.get()
-            && self.has_news.swap(false, Ordering::Relaxed)
+            && self.has_new_outcomes.swap(false, Ordering::Relaxed)
         {
             self.store.put(self.key, &*outcomes.lock().unwrap());
         }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     BundleError, SourceTree,
-    load::Suite,
+    load::Sources,
     tree::{name_of, path_of},
 };
 
@@ -41,8 +41,8 @@ pub(super) struct ProjectResolver<'a> {
 }
 
 impl<'a> ProjectResolver<'a> {
-    pub(super) fn new(suite: &Suite<'a>) -> Result<Self, BundleError> {
-        let (tree, config) = (&suite.tree, suite.config);
+    pub(super) fn new(sources: &Sources<'a>) -> Result<Self, BundleError> {
+        let (tree, config) = (&sources.tree, sources.config);
         let resolve = &config.resolve;
         let jest = options::of_jest(&**tree, config);
         let bundler = options::of_bundler(&jest);
@@ -59,7 +59,7 @@ impl<'a> ProjectResolver<'a> {
             tree: tree.clone(),
             root_dir: path_of(&**tree, &config.root_dir),
             mappings: mappings.collect::<Result<_, _>>()?,
-            custom: suite.resolver.map(|resolver| Custom::new(resolver, suite, &as_jest)),
+            custom: sources.resolver.map(|resolver| Custom::new(resolver, sources, &as_jest)),
             metro: is_native.then(|| Metro::new(tree, config, &as_jest)),
             with_tsconfig: as_jest.clone_with_options(ResolveOptions {
                 tsconfig: Some(TsconfigDiscovery::Auto),

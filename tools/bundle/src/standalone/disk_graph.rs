@@ -63,7 +63,7 @@ impl<'a> DiskGraph<'a> {
         let (records, answers) =
             if tree.resolves_as_before() { (records, answers) } else { Default::default() };
 
-        let graph = Graph::crawl(inputs.suite(tree.clone(), framework), tests, records)?;
+        let graph = Graph::crawl(inputs.sources(tree.clone(), framework), tests, records)?;
         *graph.answers.lock().unwrap() = answers;
         let project = (&config.root_dir, &config.display_name, &config.resolve.platforms);
         let log_key = Digest::of_json(&("requests", &root, project));
@@ -74,7 +74,9 @@ impl<'a> DiskGraph<'a> {
         let (tests, new_requests) = (tests.into(), Mutex::default());
         let loaded =
             Self { graph, identity, log, likely_requests, tree, tests, log_key, new_requests };
-        if loaded.graph.crawler.has_new_records.load(Ordering::Relaxed) || loaded.tree.has_news() {
+        if loaded.graph.crawler.has_new_records.load(Ordering::Relaxed)
+            || loaded.tree.has_new_observations()
+        {
             loaded.save_graph();
         }
         Ok(loaded)
@@ -90,7 +92,7 @@ impl<'a> DiskGraph<'a> {
         let answers = self.graph.answers.lock().unwrap();
         let resolved: Vec<(&Request, &Arc<Answer>)> =
             answers.iter().filter(|(_, it)| matches!(it.content, Content::Links(_))).collect();
-        let store = self.graph.suite().store;
+        let store = self.graph.sources().store;
         self.tree.with_observations(|seen| store.put(self.identity, &(seen, records, resolved)));
     }
 
@@ -106,7 +108,7 @@ impl<'a> DiskGraph<'a> {
     pub fn save_requests(&self) {
         let new_requests = self.new_requests.lock().unwrap();
         if !new_requests.is_empty() {
-            let store = self.graph.suite().store;
+            let store = self.graph.sources().store;
             // Another run may have added to the log meanwhile.
             let stored: RequestLog = store.get(self.log_key).unwrap_or_default();
             store.put(self.log_key, &stored.with(&new_requests));
@@ -142,7 +144,7 @@ pub fn coverage_maps_of(
     names: &[String],
 ) -> Result<BTreeMap<String, CoverageMap>, BundleError> {
     let tree: Arc<dyn SourceTree> = Arc::new(DiskTree::open(inputs.root, Observations::default())?);
-    let loader = Loader::new(inputs.suite(tree, Framework::open(inputs.runtime)?))?;
+    let loader = Loader::new(inputs.sources(tree, Framework::open(inputs.runtime)?))?;
     let map_of =
         |name: &String| Some((name.clone(), loader.load(name).code.module.coverage.clone()?));
     Ok(transform_threads()?.install(|| names.par_iter().filter_map(map_of).collect()))

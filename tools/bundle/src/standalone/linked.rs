@@ -8,12 +8,11 @@ use std::{
 use argus_core::{
     digest::Digest,
     engine::Vm,
-    ports::{Answerer, Bundler, SourceMaps},
+    ports::{Answerer, Build, Bundler, LinkedSuite, SourceMaps},
     program::{Layout, MappedModule, PRELUDE_PIECE, Prelude, TestBundle},
     request::Request,
 };
 use argus_files::Stamp;
-use serde::Serialize;
 
 use super::disk_graph::DiskGraph;
 use crate::{
@@ -30,21 +29,24 @@ const MAX_SHARED_ANSWER_BYTES: usize = 48 << 10;
 const MAX_SHARED_BYTES: usize = 256 << 10;
 
 /// A compiled prelude, and the bundles for it.
-pub struct Linked<'a> {
+struct Linked<'a> {
     source: &'a DiskGraph<'a>,
     linker: Linker<'a>,
     bytecode: Vec<u8>,
     shared: Mutex<SharedRequests>,
 }
 
-/// How to compile a suite.
-#[derive(Clone, Copy, Serialize)]
-pub struct Build {
-    pub layout: Layout,
-    /// Optimise everything, as for a shipped app.
-    pub is_release: bool,
-    /// Leave the project's own modules to the VM, which compiles them with what a debugger needs.
-    pub is_debugged: bool,
+impl Bundler for DiskGraph<'_> {
+    type Error = BundleError;
+
+    fn link<'a>(
+        &'a self,
+        tests: &[String],
+        vm: &'a Vm,
+        build: Build,
+    ) -> Result<Box<dyn LinkedSuite + 'a>, BundleError> {
+        Ok(Box::new(Linked::new(self, tests, vm, build)?))
+    }
 }
 
 /// The requests whose answers every bundle gets.
@@ -72,14 +74,14 @@ impl SharedRequests {
 impl<'a> Linked<'a> {
     /// Prepares to run `tests`. A prelude from an earlier run is kept, with the changed modules
     /// sent to each VM in its bundle, until parsing those has cost as much as a new prelude would.
-    pub fn new(
+    fn new(
         source: &'a DiskGraph<'a>,
         tests: &[String],
         vm: &'a Vm,
         build: Build,
     ) -> Result<Self, BundleError> {
         let graph = &source.graph;
-        let store = graph.suite().store;
+        let store = graph.sources().store;
         let optimisation = Optimisation::of_release(build.is_release);
         let compiler = Compiler { vm: &vm.path, layout: build.layout, optimisation };
         let build_key = Digest::of_json(&(
@@ -91,7 +93,7 @@ impl<'a> Linked<'a> {
         let index_key = Digest::of_json(&("prelude", source.identity, build_key));
         let key =
             |what, index: &PreludeIndex| Digest::of_json(&(what, index_key, index.placeholder));
-        let project = Digest::of_json(&(source.log_key, graph.suite().coverage));
+        let project = Digest::of_json(&(source.log_key, graph.sources().coverage));
         let mut pieces = (build.layout != Layout::Whole)
             .then(|| Pieces::new(compiler, store, build_key, project))
             .transpose()?;
@@ -143,24 +145,6 @@ impl<'a> Linked<'a> {
         Self { source, linker, bytecode, shared: Mutex::new(shared) }
     }
 
-    pub fn prelude(&self) -> Prelude<'_> {
-        Prelude {
-            bytecode: &self.bytecode,
-            placeholder: self.linker.prelude.placeholder,
-            path: self.linker.pieces.as_ref().map(Pieces::path),
-        }
-    }
-
-    /// Keeps how many files of this run used each piece, by its name.
-    pub fn count_piece_uses(&self, uses: &BTreeMap<String, u32>) {
-        self.linker.pieces.iter().for_each(|pieces| pieces.count_uses(uses));
-    }
-
-    /// Optimises the packages that earlier runs used most, for later runs, until `is_stopped`.
-    pub fn optimise_pieces(&self, is_stopped: impl Fn() -> bool) {
-        self.linker.pieces.iter().for_each(|pieces| pieces.optimise(&is_stopped));
-    }
-
     /// Adds the shared answers and `others`, unless the bundle has them.
     fn add_offers<'r>(&self, bundle: &mut TestBundle, others: impl Iterator<Item = &'r Request>) {
         let mut offers = self.shared.lock().unwrap().requests.clone();
@@ -170,7 +154,23 @@ impl<'a> Linked<'a> {
     }
 }
 
-impl Bundler for Linked<'_> {
+impl LinkedSuite for Linked<'_> {
+    fn prelude(&self) -> Prelude<'_> {
+        Prelude {
+            bytecode: &self.bytecode,
+            placeholder: self.linker.prelude.placeholder,
+            path: self.linker.pieces.as_ref().map(Pieces::path),
+        }
+    }
+
+    fn count_piece_uses(&self, uses: &BTreeMap<String, u32>) {
+        self.linker.pieces.iter().for_each(|pieces| pieces.count_uses(uses));
+    }
+
+    fn optimise_pieces(&self, is_stopped: &(dyn Fn() -> bool + Sync)) {
+        self.linker.pieces.iter().for_each(|pieces| pieces.optimise(is_stopped));
+    }
+
     fn bundle(&self, test: &str) -> TestBundle {
         let mut bundle = bundle_of(&self.linker, Some(test));
         self.add_offers(&mut bundle, self.source.log.of(test));

@@ -52,16 +52,19 @@ impl<'a> Scripts<'a> {
 
     /// If the statement on a line awaits, the line of the statement after it. Lines count from 0.
     pub(super) fn line_after_await(&self, script: &str, line: usize) -> Option<usize> {
-        let lines: Vec<&str> = self.text(script)?.split('\n').skip(line).collect();
-        let indent = |text: &str| text.len() - text.trim_start().len();
-        // Generated code is indented, and a line that starts with a bracket only closes a statement.
-        let starts_statement = |text: &&str| {
-            indent(text) <= indent(lines[0]) && !text.trim_start().starts_with(['}', ')', ']'])
-        };
-        let length = 1 + lines.get(1..)?.iter().position(starts_statement)?;
-        let awaits =
-            lines[..length].iter().any(|it| it.contains("yield ") || it.contains("await "));
-        awaits.then_some(line + length)
+        let mut lines = self.text(script)?.split('\n').map(str::trim).enumerate().skip(line);
+        let (mut depth, mut awaits) = (0, false);
+        // In generated code, a bracket that spans lines ends one line and starts another.
+        for (_, text) in &mut lines {
+            awaits |= text.contains("yield ") || text.contains("await ");
+            depth += i32::from(text.ends_with(['{', '(', '[']));
+            depth -= i32::from(text.starts_with(['}', ')', ']']));
+            if depth <= 0 {
+                break;
+            }
+        }
+        let (next, _) = lines.find(|(_, text)| *text != "}")?;
+        awaits.then_some(next)
     }
 
     /// One map for all the modules of a script, as a `data:` URL.
