@@ -2,7 +2,22 @@
 // table, so it can import nothing and must need no lowering helper. Some of it runs after the
 // setup files, and so uses only what is captured here.
 
-import type { Chunk, ClaimFile, Code, Definition, Epilogue, Factory, Host, Links, Piece, PieceReference, Program, Settings, Slot, TestFile } from './program';
+import type {
+  Chunk,
+  ClaimFile,
+  Code,
+  Definition,
+  Epilogue,
+  Factory,
+  Host,
+  Links,
+  Piece,
+  PieceReference,
+  Program,
+  Settings,
+  Slot,
+  TestFile,
+} from './program';
 
 declare const HermesInternal: { getEpilogues(): (Uint8Array | undefined)[] };
 

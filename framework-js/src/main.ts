@@ -83,10 +83,13 @@ function setupStages(program: Program, registry: Registry): List<Stage> {
   if (hasVitestGlobals) append(stages, () => installVitestGlobals(program, registry));
   append(stages, () => installAppPolyfills(program, registry));
   beginSetupFiles(program, registry);
-  each(program.fromFile((file) => file.entries.setupFiles), (slot) => {
-    addFile(slot, true);
-    append(stages, endSetupFile);
-  });
+  each(
+    program.fromFile((file) => file.entries.setupFiles),
+    (slot) => {
+      addFile(slot, true);
+      append(stages, endSetupFile);
+    },
+  );
   append(stages, () => {
     if (program.settings.config.injectGlobals && !hasVitestGlobals) {
       putAll(realm, testApi);

@@ -1,14 +1,7 @@
 // What other parts of the framework add to the result frame.
 
 import { define, dictionary, each, objectKeys, realm } from './primordials';
-import {
-  jsonBoolean,
-  jsonCount,
-  jsonDictionary,
-  jsonList,
-  jsonSequence,
-  jsonString,
-} from './serialize';
+import { jsonBoolean, jsonCount, jsonDictionary, jsonList, jsonSequence, jsonString } from './serialize';
 
 export interface InlineWrite {
   /** The stack of an error made in the matcher. The host finds the call in it. */

@@ -33,7 +33,8 @@ let answeredNotes = '';
 /** The host discards a run that lacked an answer, and makes each other answer an input of the result. */
 export function noteRequest(kind: RequestKind, importer: string, subject: string, isAnswered: boolean): void {
   writtenImporters[importer] ??= jsonString(importer);
-  const request = '{"kind":"' + kind + '","importer":' + writtenImporters[importer] + ',"subject":' + jsonString(subject) + '}';
+  const request =
+    '{"kind":"' + kind + '","importer":' + writtenImporters[importer] + ',"subject":' + jsonString(subject) + '}';
   if (isAnswered) answeredNotes += PREFIX + '{"answered":' + request + '}';
   else printLine(PREFIX + '{"unanswered":' + request + '}');
 }
@@ -57,5 +58,7 @@ export function notePieces(names: ArrayLike<string>): void {
 /** `ImportTime` in `tools/core`. A setup file and the test file have no importer. */
 export function noteImportTime(name: string, importer: string, ownMs: number, totalMs: number): void {
   const names = '"name":' + jsonString(name) + ',"importer":' + jsonString(importer);
-  printLine(PREFIX + '{"importTime":{' + names + ',"ownMs":' + jsonCount(ownMs) + ',"totalMs":' + jsonCount(totalMs) + '}}');
+  printLine(
+    PREFIX + '{"importTime":{' + names + ',"ownMs":' + jsonCount(ownMs) + ',"totalMs":' + jsonCount(totalMs) + '}}',
+  );
 }

@@ -32,11 +32,7 @@ export const ownKeys = Reflect.ownKeys;
 export const describeProperty = Reflect.getOwnPropertyDescriptor;
 export const deleteProperty = Reflect.deleteProperty;
 export const construct = Reflect.construct;
-export const apply = Reflect.apply as (
-  fn: unknown,
-  self: unknown,
-  args: ArrayLike<unknown>,
-) => unknown;
+export const apply = Reflect.apply as (fn: unknown, self: unknown, args: ArrayLike<unknown>) => unknown;
 
 const setPrototypeOf = Object.setPrototypeOf;
 const defineProperty = Reflect.defineProperty;
@@ -54,9 +50,7 @@ export const slice = uncurry<string, [number, number?], string>(String.prototype
 export const indexOf = uncurry<string, [string], number>(String.prototype.indexOf);
 export const tagOf = uncurry<unknown, [], string>(Object.prototype.toString);
 export const hasOwn = uncurry<object, [PropertyKey], boolean>(Object.prototype.hasOwnProperty);
-export const isEnumerable = uncurry<object, [PropertyKey], boolean>(
-  Object.prototype.propertyIsEnumerable,
-);
+export const isEnumerable = uncurry<object, [PropertyKey], boolean>(Object.prototype.propertyIsEnumerable);
 export const isPrototypeOf = uncurry<object, [unknown], boolean>(
   Object.prototype.isPrototypeOf as (value: unknown) => boolean,
 );

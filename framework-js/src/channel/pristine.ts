@@ -45,7 +45,9 @@ export function rememberBuiltins(): void {
   const iterators = [[].values(), new Map().values(), new Set().values()].map(getPrototypeOf);
   const classes = [Object, Array, String, RegExp, Function, Map, Set, WeakMap, WeakSet];
   const prototypes = classes.map((constructor) => constructor.prototype as object);
-  each(prototypes.concat(iterators as object[], Object, Array, JSON, Reflect), (target) => remember(target, ownKeys(target)));
+  each(prototypes.concat(iterators as object[], Object, Array, JSON, Reflect), (target) =>
+    remember(target, ownKeys(target)),
+  );
   remember(realm, GLOBALS);
   each(ownKeys(objectPrototype), (key) => (objectPrototypeKeys[key] = true));
 }

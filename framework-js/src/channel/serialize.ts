@@ -32,9 +32,7 @@ export function jsonString(text: string): string {
 
 /** A whole number from 0. Anything else that a test put in its place counts as 0. */
 export function jsonCount(count: unknown): string {
-  return typeof count === 'number' && count >= 0 && count <= LARGEST_COUNT
-    ? '' + floor(count)
-    : '0';
+  return typeof count === 'number' && count >= 0 && count <= LARGEST_COUNT ? '' + floor(count) : '0';
 }
 
 export function jsonBoolean(value: boolean): string {
@@ -56,10 +54,7 @@ export function jsonList<T>(items: ArrayLike<T>, write: (item: T) => string): st
   return jsonSequence(items.length, (index) => write(items[index] as T));
 }
 
-export function jsonDictionary<T>(
-  entries: Record<string, T | undefined>,
-  write: (value: T) => string,
-): string {
+export function jsonDictionary<T>(entries: Record<string, T | undefined>, write: (value: T) => string): string {
   const keys = objectKeys(entries);
   const entry = (index: number): string => {
     const key = keys[index] as string;

@@ -84,9 +84,7 @@ function bounded(text: string): string {
 
 /** `site` gives the stack for a value that has none: the place where the test was defined. */
 export function describeThrown(value: unknown, site: Error | undefined): Thrown {
-  const thrown = isError(value)
-    ? describeError(value, 0)
-    : { message: 'thrown: ' + render(value), stack: '' };
+  const thrown = isError(value) ? describeError(value, 0) : { message: 'thrown: ' + render(value), stack: '' };
   const stack = withRawFrames(bounded(thrown.stack)) || stackOf(site);
   return { message: withRawFrames(bounded(thrown.message)), stack };
 }

@@ -11,12 +11,7 @@ function asString(value: unknown): string {
   if (typeof value === 'function') return String(value);
   if (typeof value !== 'object' || value === null || value instanceof Error) return inspect(value);
   const toString: unknown = (value as { toString?: unknown }).toString;
-  const builtIns = [
-    undefined,
-    Object.prototype.toString,
-    Array.prototype.toString,
-    Date.prototype.toString,
-  ];
+  const builtIns = [undefined, Object.prototype.toString, Array.prototype.toString, Date.prototype.toString];
   return (builtIns as unknown[]).includes(toString) ? inspect(value, { depth: 0 }) : String(value);
 }
 
@@ -69,8 +64,6 @@ export function format(...args: unknown[]): string {
       }),
     );
   }
-  const rest = args
-    .slice(used)
-    .map((value) => (typeof value === 'string' ? value : inspect(value)));
+  const rest = args.slice(used).map((value) => (typeof value === 'string' ? value : inspect(value)));
   return parts.concat(rest).join(' ');
 }

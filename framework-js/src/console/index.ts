@@ -1,16 +1,6 @@
 // The global `console`. Its output goes into the file's logs.
 
-import {
-  RealError,
-  appendAll,
-  dictionary,
-  indexOf,
-  list,
-  put,
-  realm,
-  slice,
-  toText,
-} from '../channel/primordials';
+import { RealError, appendAll, dictionary, indexOf, list, put, realm, slice, toText } from '../channel/primordials';
 import { topOfStack } from '../host/call-site';
 import { withRawFrames } from '../host/stack';
 import { now } from '../loop/clock';
@@ -74,8 +64,7 @@ export function installConsole(debuggerLog: Program['logToDebugger']): void {
     },
     assert(condition) {
       if (condition) return;
-      const detail =
-        arguments.length > 1 ? ': ' + formatLazily(appendAll(list(), arguments, 1)) : '';
+      const detail = arguments.length > 1 ? ': ' + formatLazily(appendAll(list(), arguments, 1)) : '';
       write('assert', 'Assertion failed' + detail);
     },
     count(label) {

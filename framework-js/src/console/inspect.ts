@@ -39,10 +39,8 @@ function className(value: object): string | undefined {
 
 /** The whole text of a value that is shown without braces when it has no properties. */
 function headline(value: object): string | undefined {
-  if (typeof value === 'function')
-    return value.name ? `[Function: ${value.name}]` : '[Function (anonymous)]';
-  if (value instanceof Error)
-    return typeof value.stack === 'string' ? value.stack : `[${String(value)}]`;
+  if (typeof value === 'function') return value.name ? `[Function: ${value.name}]` : '[Function (anonymous)]';
+  if (value instanceof Error) return typeof value.stack === 'string' ? value.stack : `[${String(value)}]`;
   switch (Object.prototype.toString.call(value)) {
     case '[object Date]':
       return Number.isNaN(Number(value)) ? 'Invalid Date' : (value as Date).toISOString();
@@ -83,9 +81,7 @@ function showItems(value: object, walk: Walk): string[] {
   const entries = Array.from((value as Map<unknown, unknown>).entries());
   return some(entries.length, (index) => {
     const entry = entries[index] as [unknown, unknown];
-    return value instanceof Map
-      ? `${show(entry[0], walk)} => ${show(entry[1], walk)}`
-      : show(entry[0], walk);
+    return value instanceof Map ? `${show(entry[0], walk)} => ${show(entry[1], walk)}` : show(entry[0], walk);
   });
 }
 
@@ -100,8 +96,7 @@ function prefixOf(value: object): string {
 function enclose(open: string, parts: string[], close: string): string {
   if (parts.length === 0) return open + close;
   const line = parts.join(', ');
-  if (open.length + line.length <= LINE_WIDTH && !line.includes('\n'))
-    return `${open} ${line} ${close}`;
+  if (open.length + line.length <= LINE_WIDTH && !line.includes('\n')) return `${open} ${line} ${close}`;
   return `${open}\n  ${parts.join(',\n').split('\n').join('\n  ')}\n${close}`;
 }
 
@@ -115,28 +110,19 @@ function showObject(value: object, outer: Walk): string {
   );
   const head = headline(value);
   if (head !== undefined && keys.length === 0) return head;
-  if (outer.path.length > outer.maxDepth)
-    return head ?? `[${className(value) ?? 'Object: null prototype'}]`;
+  if (outer.path.length > outer.maxDepth) return head ?? `[${className(value) ?? 'Object: null prototype'}]`;
   const fields = keys.map((key) => `${showKey(key)}: ${showProperty(value, key, walk)}`);
   const prefix = head === undefined ? prefixOf(value) : `${head} `;
-  return enclose(
-    prefix + (indexed ? '[' : '{'),
-    showItems(value, walk).concat(fields),
-    indexed ? ']' : '}',
-  );
+  return enclose(prefix + (indexed ? '[' : '{'), showItems(value, walk).concat(fields), indexed ? ']' : '}');
 }
 
 function show(value: unknown, walk: Walk): string {
-  if (value === null || (typeof value !== 'object' && typeof value !== 'function'))
-    return showPrimitive(value);
+  if (value === null || (typeof value !== 'object' && typeof value !== 'function')) return showPrimitive(value);
   if (walk.path.includes(value)) return '[Circular]';
   const custom = (value as Record<symbol, unknown>)[CUSTOM];
-  const shown: unknown =
-    typeof custom === 'function' ? custom.call(value, walk.maxDepth, {}, inspect) : value;
+  const shown: unknown = typeof custom === 'function' ? custom.call(value, walk.maxDepth, {}, inspect) : value;
   if (typeof shown === 'string') return shown;
-  return shown === value
-    ? showObject(value, walk)
-    : show(shown, { ...walk, path: walk.path.concat([value]) });
+  return shown === value ? showObject(value, walk) : show(shown, { ...walk, path: walk.path.concat([value]) });
 }
 
 export function inspect(value: unknown, options?: InspectOptions): string {

@@ -3,13 +3,7 @@
 import { defineLazyGlobal } from '../host/lazy-global';
 import type { VmInfo } from '../program';
 import { define, defineMethod, type Methods } from './define';
-import {
-  FIRST_V1,
-  REACT_NATIVE_0_74,
-  SECOND_V1,
-  shipsAtLeast,
-  V1_WITH_PROMISE_TRY,
-} from './release';
+import { FIRST_V1, REACT_NATIVE_0_74, SECOND_V1, shipsAtLeast, V1_WITH_PROMISE_TRY } from './release';
 
 type Globals = typeof import('./globals');
 type Groups = typeof import('./methods');

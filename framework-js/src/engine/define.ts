@@ -12,12 +12,7 @@ export function define(target: object, name: PropertyKey, value: unknown): void 
 }
 
 /** The method costs one closure at start-up. Its first call loads its code. */
-export function defineMethod(
-  target: object,
-  name: string,
-  arity: number,
-  load: () => Methods,
-): void {
+export function defineMethod(target: object, name: string, arity: number, load: () => Methods): void {
   const method = function (this: unknown): unknown {
     return apply(load()[name]!, this, arguments);
   };

@@ -10,8 +10,7 @@ export const AggregateError = function AggregateError(
   options?: ErrorOptions,
 ): Error {
   const error = new Error(message, options);
-  const prototype: unknown =
-    this instanceof AggregateError ? Object.getPrototypeOf(this) : AggregateError.prototype;
+  const prototype: unknown = this instanceof AggregateError ? Object.getPrototypeOf(this) : AggregateError.prototype;
   Object.setPrototypeOf(error, prototype as object);
   define(error, 'errors', [...errors]);
   return error;
@@ -79,8 +78,7 @@ export class TextEncoder {
   }
 
   encodeInto(text: unknown, destination: Uint8Array): { read: number; written: number } {
-    if (!(destination instanceof Uint8Array))
-      throw new TypeError('The second argument should be a Uint8Array');
+    if (!(destination instanceof Uint8Array)) throw new TypeError('The second argument should be a Uint8Array');
     let read = 0;
     let written = 0;
     for (const character of String(text)) {
@@ -99,12 +97,10 @@ const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
 
 export function btoa(data: unknown): string {
   const text = String(data);
-  if (/[\u0100-\uffff]/.test(text))
-    throw new Error('Found invalid character when converting to base64');
+  if (/[\u0100-\uffff]/.test(text)) throw new Error('Found invalid character when converting to base64');
   let result = '';
   for (let i = 0; i < text.length; i += 3) {
-    const bits =
-      (text.charCodeAt(i) << 16) | (text.charCodeAt(i + 1) << 8) | text.charCodeAt(i + 2);
+    const bits = (text.charCodeAt(i) << 16) | (text.charCodeAt(i + 1) << 8) | text.charCodeAt(i + 2);
     for (let digit = 0; digit < 4; digit++) {
       result += digit > text.length - i ? '=' : BASE64[(bits >> (18 - 6 * digit)) & 0x3f];
     }
@@ -116,8 +112,7 @@ export function atob(data: unknown): string {
   const padded = String(data).replace(/[\t\n\f\r ]/g, '');
   const text = padded.length % 4 === 0 ? padded.replace(/==?$/, '') : padded;
   if (text.length % 4 === 1) throw new Error('Not a valid base64 encoded string length');
-  if (/[^A-Za-z0-9+/]/.test(text))
-    throw new Error('Found invalid character when decoding base64 string');
+  if (/[^A-Za-z0-9+/]/.test(text)) throw new Error('Found invalid character when decoding base64 string');
   let result = '';
   let bits = 0;
   for (let i = 0; i < text.length; i++) {

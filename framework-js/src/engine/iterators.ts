@@ -28,10 +28,7 @@ function toCount(limit: unknown): number {
 }
 
 /** Yields all that `expand` gives for each value. */
-function* flatten(
-  source: Source,
-  expand: (value: unknown, index: number) => Iterable<unknown>,
-): Generator {
+function* flatten(source: Source, expand: (value: unknown, index: number) => Iterable<unknown>): Generator {
   let index = 0;
   for (const value of iterable(source)) yield* expand(value, index++);
 }

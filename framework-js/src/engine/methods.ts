@@ -108,12 +108,8 @@ export const promise = {
   },
   any(values: Iterable<unknown>): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      const reasons = [...values].map((item) =>
-        Promise.resolve(item).then(resolve, (why: unknown) => why),
-      );
-      void Promise.all(reasons).then((all) =>
-        reject(new AggregateError(all, 'All promises were rejected')),
-      );
+      const reasons = [...values].map((item) => Promise.resolve(item).then(resolve, (why: unknown) => why));
+      void Promise.all(reasons).then((all) => reject(new AggregateError(all, 'All promises were rejected')));
     });
   },
   try(callback: (...values: unknown[]) => unknown, ...values: unknown[]): Promise<unknown> {
@@ -138,8 +134,7 @@ interface SetLike {
 
 function checked(other: SetLike): SetLike {
   const isSetLike = typeof other.has === 'function' && typeof other.keys === 'function';
-  if (!isSetLike || Number.isNaN(Number(other.size)))
-    throw new TypeError('The argument is not set-like');
+  if (!isSetLike || Number.isNaN(Number(other.size))) throw new TypeError('The argument is not set-like');
   return other;
 }
 

@@ -51,12 +51,7 @@ function keysOf(value: Fields): ArrayLike<PropertyKey> {
 }
 
 /** For an enumerable key of `owner` that is not one of `other`. */
-function compareUnshared(
-  owner: Fields,
-  other: Fields,
-  key: PropertyKey,
-  isStrict: boolean,
-): Verdict {
+function compareUnshared(owner: Fields, other: Fields, key: PropertyKey, isStrict: boolean): Verdict {
   const value = owner[key];
   if (hasOwn(other, key) || isAsymmetric(value)) return undefined;
   if (isStrict || value !== undefined) return false;
@@ -70,9 +65,7 @@ function compareFields(a: Fields, b: Fields, isStrict: boolean, depth: number): 
     const key = aKeys[i] as PropertyKey;
     const isShared = isEnumerable(b, key);
     if (isShared) sharedKeys++;
-    const verdict = isShared
-      ? compare(a[key], b[key], isStrict, depth + 1)
-      : compareUnshared(a, b, key, isStrict);
+    const verdict = isShared ? compare(a[key], b[key], isStrict, depth + 1) : compareUnshared(a, b, key, isStrict);
     if (verdict !== true) return verdict;
   }
   const bKeys = keysOf(b);

@@ -64,10 +64,7 @@ function assertGuarded(subject: Subject, name: Guarded, expected: unknown): void
 }
 
 function matcherNamed(subject: Subject, name: string): unknown {
-  if (
-    subject.promise === undefined &&
-    (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual')
-  ) {
+  if (subject.promise === undefined && (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual')) {
     const known = shared.matchers[name];
     if (known === undefined || isBuiltIn(known)) {
       return (expected: unknown): void => assertGuarded(subject, name, expected);
@@ -86,11 +83,7 @@ function member(target: Target, key: string | symbol): unknown {
   if (key in target || typeof key === 'symbol') return target[key];
   const subject = target[SUBJECT] as Subject;
   if (key === 'not' && !subject.isNot) return expectation(subject.actual, subject.promise, true);
-  if (
-    (key === 'resolves' || key === 'rejects') &&
-    !subject.isNot &&
-    subject.promise === undefined
-  ) {
+  if ((key === 'resolves' || key === 'rejects') && !subject.isNot && subject.promise === undefined) {
     return expectation(subject.actual, key, false);
   }
   return matcherNamed(subject, key);
@@ -124,13 +117,8 @@ export const expect = function expect(actual: unknown): Target {
 // `expect.any`, `expect.extend` and whatever that adds are inherited from Jest's function.
 const inherited = bare<ProxyHandler<object>>({
   get: (functions, key, receiver): unknown =>
-    key in functions || typeof key === 'symbol'
-      ? Reflect.get(functions, key, receiver)
-      : jestExpect()[key],
+    key in functions || typeof key === 'symbol' ? Reflect.get(functions, key, receiver) : jestExpect()[key],
   has: (functions, key) => key in functions || key in jestExpect(),
   set: (_functions, key, value, receiver: object) => put(receiver, key, value),
 });
-Object.setPrototypeOf(
-  expect,
-  new RealProxy(Object.create(Function.prototype) as object, inherited),
-);
+Object.setPrototypeOf(expect, new RealProxy(Object.create(Function.prototype) as object, inherited));

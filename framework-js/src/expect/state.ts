@@ -99,8 +99,7 @@ export function takeAssertionErrors(): List<unknown> {
     append(errors, reworded(matcherState.expectedAssertionsNumberError, message));
   }
   if (matcherState.isExpectingAssertions && calls === 0) {
-    const message =
-      'expect.hasAssertions()\n\nExpected at least one assertion to be called but received none.';
+    const message = 'expect.hasAssertions()\n\nExpected at least one assertion to be called but received none.';
     append(errors, reworded(matcherState.isExpectingAssertionsError, message));
   }
   matcherState.assertionCalls = 0;

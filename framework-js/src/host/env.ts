@@ -42,7 +42,11 @@ export function createEnv(variables: Readonly<Record<string, string>>): Env {
       defineProperty(env, key, descriptor) {
         // A partial descriptor keeps the old value.
         read(key);
-        return defineProperty(env, key, 'value' in descriptor ? { ...descriptor, value: `${descriptor.value}` } : descriptor);
+        return defineProperty(
+          env,
+          key,
+          'value' in descriptor ? { ...descriptor, value: `${descriptor.value}` } : descriptor,
+        );
       },
       deleteProperty(env, key) {
         settled[key] = true;

@@ -17,7 +17,7 @@ export function originOf(mappings: string, line: number, column: number): Positi
     let value = 0;
     for (let shift = 0, digit = CONTINUES; digit >= CONTINUES; shift += 5) {
       digit = BASE64.indexOf(mappings[next++]!);
-      value += (digit % CONTINUES) << shift;
+      value += digit % CONTINUES << shift;
     }
     return value % 2 === 1 ? -(value >> 1) : value >> 1;
   }

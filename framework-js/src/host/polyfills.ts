@@ -77,7 +77,8 @@ export function installPolyfills({ fromFile, settings }: Program, registry: Regi
     if (member === undefined) {
       defineLazyGlobal(name, () => nodeGlobal(name));
     } else if (specifier !== null) {
-      if (!BUILT_IN_CLASSES.includes(member)) defineIntlClass(member, () => loadIntlClass(member, polyfill, specifier, load));
+      if (!BUILT_IN_CLASSES.includes(member))
+        defineIntlClass(member, () => loadIntlClass(member, polyfill, specifier, load));
     } else if (!paths.includes(name)) {
       const methods = paths.filter((it) => it.startsWith(`${name}.`)).map((it) => it.slice(name.length + 1));
       defineLazyGlobal(name, () => partOf(name, methods));

@@ -48,8 +48,7 @@ function createEmitter(): object {
     entries = entries.filter((it) => it.event !== event || (listener ?? it.listener) !== it.listener);
     return this;
   }
-  const listeners = (event: unknown): Listener[] =>
-    entries.filter((it) => it.event === event).map((it) => it.listener);
+  const listeners = (event: unknown): Listener[] => entries.filter((it) => it.event === event).map((it) => it.listener);
   return {
     on: adder(false),
     addListener: adder(false),

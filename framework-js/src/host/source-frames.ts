@@ -21,7 +21,11 @@ function sourceFrame(line: string): string | undefined {
 }
 
 /** Notes the VM's line for each line that it writes in `rawFrames`. */
-export function withSourceFrames(stack: string, message: unknown, rawFrames: Record<string, string | undefined>): string {
+export function withSourceFrames(
+  stack: string,
+  message: unknown,
+  rawFrames: Record<string, string | undefined>,
+): string {
   // A message may imitate frames, and stays as it is.
   const headLength = typeof message === 'string' && stack.includes(message) ? message.split('\n').length : 1;
   const all = stack.split('\n');

@@ -55,7 +55,8 @@ function compiledSlotAt(piece: string, line: number): readonly [Slot, number] | 
 /** The slot whose code holds the line, and the line on which that code starts. */
 function slotAt(piece: string, line: number): readonly [Slot, number] | undefined {
   if (piece === PRELUDE_PIECE) return preludeSlotAt(line);
-  if (piece === EPILOGUE_PIECE) return program.fromFile((file) => file.entries.firstLines).findLast((start) => start[1] <= line);
+  if (piece === EPILOGUE_PIECE)
+    return program.fromFile((file) => file.entries.firstLines).findLast((start) => start[1] <= line);
   if (!piece.startsWith(TEXT_PIECE_PREFIX)) return compiledSlotAt(piece, line);
   return [Number(piece.slice(TEXT_PIECE_PREFIX.length)), TEXT_FIRST_LINE];
 }

@@ -20,8 +20,7 @@ function commands({ config }: Settings, registry: Registry): Record<string, Meth
   const { policy } = registry;
   const mock = (caller: Caller, name: string, factory?: () => unknown, options?: { virtual?: boolean }): void =>
     registry.mock(caller, name, { factory, virtual: options?.virtual });
-  const unmock = (caller: Caller, name: string): unknown =>
-    policy.explicit.set(registry.identify(caller, name), false);
+  const unmock = (caller: Caller, name: string): unknown => policy.explicit.set(registry.identify(caller, name), false);
   const enableAutomock = (): unknown => (policy.automock = true);
   const disableAutomock = (): unknown => (policy.automock = false);
   return {

@@ -38,8 +38,7 @@ let onUncaught: (error: unknown) => void;
 
 function take(queue: Queue): Task | undefined {
   const task = queue.tasks[queue.next];
-  if (task !== undefined && ++queue.next === queue.tasks.length)
-    queue.next = queue.tasks.length = 0;
+  if (task !== undefined && ++queue.next === queue.tasks.length) queue.next = queue.tasks.length = 0;
   return task;
 }
 
@@ -110,16 +109,9 @@ export function afterReadyTasks(fire: () => void): void {
   after(MIN_DELAY, fire);
 }
 
-function bound(
-  name: string,
-  callback: unknown,
-  args: IArguments,
-  firstArgument: number,
-): () => void {
+function bound(name: string, callback: unknown, args: IArguments, firstArgument: number): () => void {
   if (typeof callback !== 'function') {
-    throw new TypeError(
-      'The callback of ' + name + ' must be a function, not ' + typeof callback + '.',
-    );
+    throw new TypeError('The callback of ' + name + ' must be a function, not ' + typeof callback + '.');
   }
   const rest = appendAll(list<unknown>(), args, firstArgument);
   return carry(() => guarded(() => void apply(callback, undefined, rest)));

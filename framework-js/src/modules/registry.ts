@@ -93,14 +93,24 @@ function refuseTopLevelAwait(this: { filename: string }): never {
 function runFactory(factory: Factory, module: Module, jest: unknown, scope: object | undefined): void {
   const exports = create({ factory }) as { factory: Factory };
   module.exports = exports;
-  exports.factory(module, setPrototypeOf(exports, objectPrototype), module.require, module.filename, module.path, jest, scope);
+  exports.factory(
+    module,
+    setPrototypeOf(exports, objectPrototype),
+    module.require,
+    module.filename,
+    module.path,
+    jest,
+    scope,
+  );
 }
 
 export function createModuleRegistry(program: Program, facades: Facades): Registry {
   const roles = createRoles(program);
   const resolver = createResolver(program);
   const policy = createMockPolicy(program);
-  const importTimer = program.settings.options.timeImports ? (require('./import-timer') as ImportTimers).createImportTimer() : undefined;
+  const importTimer = program.settings.options.timeImports
+    ? (require('./import-timer') as ImportTimers).createImportTimer()
+    : undefined;
   const { explicit } = policy;
   const factories = new Map<ModuleId, () => unknown>();
   // Only the link of the module that calls `jest.mock` knows the mock beside the target.
@@ -198,9 +208,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       return mockOf(caller, target);
     }
     const usesRootMock =
-      choice === undefined &&
-      target.manualMock !== caller.slot &&
-      resolver.hasRootMock(specifier, target);
+      choice === undefined && target.manualMock !== caller.slot && resolver.hasRootMock(specifier, target);
     return usesRootMock ? load(target.manualMock, caller) : actualOf(caller, specifier, target);
   }
 
@@ -269,7 +277,8 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   function resolvePath(caller: Caller, specifier: string, options: ResolveOptions | undefined): string {
     const starts = options?.paths?.map((folder) => callerAt(absolutePath(caller.folder, `${folder}/index.js`)));
     const targets = (starts ?? [caller]).map((start) => resolver.resolve(start, specifier, 'name'));
-    const target = targets.find((it) => it.slot !== undefined) ?? targets[0] ?? resolver.resolve(caller, specifier, 'name');
+    const target =
+      targets.find((it) => it.slot !== undefined) ?? targets[0] ?? resolver.resolve(caller, specifier, 'name');
     const { id, slot } = target;
     const isInstalled = slot !== undefined && !program.definition(slot)[0].startsWith('argus:');
     if (!isInstalled && target.isBuiltIn) return specifier;

@@ -2,4 +2,9 @@
 
 import { lacking } from './internal/lacking';
 
-module.exports = { ...lacking('cluster', 'Worker disconnect fork setupPrimary'), isPrimary: true, isMaster: true, isWorker: false };
+module.exports = {
+  ...lacking('cluster', 'Worker disconnect fork setupPrimary'),
+  isPrimary: true,
+  isMaster: true,
+  isWorker: false,
+};

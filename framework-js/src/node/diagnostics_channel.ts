@@ -6,4 +6,8 @@ function channel(name: string): object {
   return { ...lacking('Channel', 'bindStore subscribe unsubscribe'), name, hasSubscribers: false, publish() {} };
 }
 
-module.exports = { ...lacking('diagnostics_channel', 'Channel subscribe tracingChannel unsubscribe'), channel, hasSubscribers: () => false };
+module.exports = {
+  ...lacking('diagnostics_channel', 'Channel subscribe tracingChannel unsubscribe'),
+  channel,
+  hasSubscribers: () => false,
+};

@@ -67,7 +67,8 @@ export const NODE_GLOBALS = {
 };
 
 /** A device has lesser kinds of these classes: no streams, no reason for an abort, a partial URL. */
-const LESSER_ON_DEVICES = /^(?:Abort(?:Controller|Signal)|Blob|Event(?:Target)?|File|FormData|Headers|Request|Response|URL(?:SearchParams)?)$/;
+const LESSER_ON_DEVICES =
+  /^(?:Abort(?:Controller|Signal)|Blob|Event(?:Target)?|File|FormData|Headers|Request|Response|URL(?:SearchParams)?)$/;
 
 /** Node lacks these too. They are only for the packages that intercept the device's `XMLHttpRequest`. */
 const BESIDE_XHR = /^(?:Document|XMLHttpRequestUpload)$/;

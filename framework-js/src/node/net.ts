@@ -11,10 +11,13 @@ function isIPv4(address: unknown): boolean {
 
 function isIPv6(address: unknown): boolean {
   // An IPv4 address at the end stands for two groups, and `::` for one or more.
-  const text = String(address).replace(/%.+$/, '').replace(/[\d.]+$/, (end) => (isIPv4(end) ? '0:0' : end));
+  const text = String(address)
+    .replace(/%.+$/, '')
+    .replace(/[\d.]+$/, (end) => (isIPv4(end) ? '0:0' : end));
   const halves = text.split('::');
   const groups = halves.flatMap((half) => (half === '' ? [] : half.split(':')));
-  const hasRightCount = halves.length === 1 ? groups.length === IPV6_GROUPS : halves.length === 2 && groups.length < IPV6_GROUPS;
+  const hasRightCount =
+    halves.length === 1 ? groups.length === IPV6_GROUPS : halves.length === 2 && groups.length < IPV6_GROUPS;
   return hasRightCount && groups.every((group) => /^[\da-f]{1,4}$/i.test(group));
 }
 

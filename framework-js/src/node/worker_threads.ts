@@ -6,7 +6,10 @@ const { BroadcastChannel, MessageChannel, MessagePort } = NODE_GLOBALS;
 
 module.exports = withLazy(
   {
-    ...lacking('worker_threads', 'Worker getEnvironmentData markAsUntransferable receiveMessageOnPort setEnvironmentData'),
+    ...lacking(
+      'worker_threads',
+      'Worker getEnvironmentData markAsUntransferable receiveMessageOnPort setEnvironmentData',
+    ),
     isMainThread: true,
     parentPort: null,
     threadId: 0,

@@ -1,15 +1,6 @@
 // `describe`, `test` and the hooks: the functions that build the tree.
 
-import {
-  RealError,
-  append,
-  apply,
-  each,
-  isObject,
-  list,
-  objectKeys,
-  toText,
-} from '../channel/primordials';
+import { RealError, append, apply, each, isObject, list, objectKeys, toText } from '../channel/primordials';
 import type { Callable } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { failureAt } from '../channel/thrown';
@@ -48,11 +39,8 @@ export function titleOf(title: unknown): string {
 
 function callbackOf(fn: unknown, advice: string): Callable {
   if (typeof fn === 'function') return fn as Callable;
-  if (fn === undefined)
-    throw new RealError('Missing second argument. It must be a callback function.' + advice);
-  throw new RealError(
-    'Invalid second argument, ' + inspectLazily(fn) + '. It must be a callback function.',
-  );
+  if (fn === undefined) throw new RealError('Missing second argument. It must be a callback function.' + advice);
+  throw new RealError('Invalid second argument, ' + inspectLazily(fn) + '. It must be a callback function.');
 }
 
 function bodyOf(kind: Body['kind'], fn: Callable, timeout: unknown, site: Error): Body {
@@ -87,8 +75,7 @@ function withTable(define: Define, supportsDone: boolean): Tabular {
 function rejectIdleHooks(): void {
   if (state.dialect === 'vitest' || testsOf(openBlock).length > 0) return;
   each(objectKeys(openBlock.hooks) as HookType[], (type) => {
-    const message =
-      'Error: Invalid: ' + type + '() may not be used in a describe block containing no tests.';
+    const message = 'Error: Invalid: ' + type + '() may not be used in a describe block containing no tests.';
     each(openBlock.hooks[type], (body) => fail(undefined, failureAt(message, body.site)));
   });
 }
@@ -166,8 +153,7 @@ function focusable(concurrent: boolean): Focusable {
 
 function hook(type: HookType): Hook {
   return (fn, timeout) => {
-    if (typeof fn !== 'function')
-      throw new RealError('Invalid first argument. It must be a callback function.');
+    if (typeof fn !== 'function') throw new RealError('Invalid first argument. It must be a callback function.');
     const body = bodyOf('hook', fn as Callable, timeout, new RealError());
     if (!isTooLate('Hooks', body.site)) append(openBlock.hooks[type], body);
   };

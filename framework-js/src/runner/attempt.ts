@@ -12,11 +12,7 @@ import type { Block, Body, Test } from './tree';
 export type Next = () => void;
 
 /** Calls `step` for each item, each after the one before has called its `next`. */
-export function inSequence<T>(
-  items: List<T>,
-  step: (item: T, next: Next) => void,
-  done: Next,
-): void {
+export function inSequence<T>(items: List<T>, step: (item: T, next: Next) => void, done: Next): void {
   let index = 0;
   const next = (): void => (index < items.length ? step(items[index++] as T, next) : done());
   next();
@@ -42,9 +38,7 @@ export function closingOrder(hooks: List<Body>): List<Body> {
 }
 
 function hooksBefore(block: Block | undefined): List<Body> {
-  return block === undefined
-    ? list()
-    : appendAll(hooksBefore(block.parent), block.hooks.beforeEach);
+  return block === undefined ? list() : appendAll(hooksBefore(block.parent), block.hooks.beforeEach);
 }
 
 function hooksAfter(test: Test): List<Body> {
@@ -76,8 +70,7 @@ export function attempt(test: Test, done: Next): void {
     if (isOver()) return next();
     invoke(test.body, context, (failure) => {
       if (test.hasSkippedItself) return next();
-      if (test.failing && failure === undefined)
-        fail(test, failureAt(UNEXPECTED_PASS, test.body.site));
+      if (test.failing && failure === undefined) fail(test, failureAt(UNEXPECTED_PASS, test.body.site));
       if (!test.failing && failure !== undefined) fail(test, failure);
       next();
     });
@@ -91,8 +84,7 @@ export function attempt(test: Test, done: Next): void {
   const finish = (): void => {
     test.passingAssertions = matcherState.numPassingAsserts;
     const errors = takeAssertionErrors();
-    if (!test.hasSkippedItself)
-      each(errors, (error) => fail(test, describeThrown(error, test.body.site)));
+    if (!test.hasSkippedItself) each(errors, (error) => fail(test, describeThrown(error, test.body.site)));
     reportRejections(test);
     test.isRunning = false;
     test.durationMs = realNow() - started;

@@ -40,8 +40,7 @@ export function runFile(settings: Settings, report: (file: FileRecord) => void):
     reportUncaught(error);
     return report(notLoaded());
   }
-  if (tests.length === 0)
-    fail(undefined, failureAt('Your test suite must contain at least one test.', undefined));
+  if (tests.length === 0) fail(undefined, failureAt('Your test suite must contain at least one test.', undefined));
   runTests(root, settings, () => {
     noteDoing('running what the tests left behind');
     afterReadyTasks(() => {

@@ -100,11 +100,7 @@ export function invoke(body: Body, context: object, finish: Settle): void {
     } else if (!follow(returned, onValue, onError)) {
       const isFine = returned === undefined || body.kind === 'hook' || state.dialect === 'vitest';
       if (isFine) onValue();
-      else
-        refuse(
-          'test functions can only return Promise or undefined. Returned: ' +
-            inspectLazily(returned),
-        );
+      else refuse('test functions can only return Promise or undefined. Returned: ' + inspectLazily(returned));
     }
   } catch (error) {
     onError(error);

@@ -58,8 +58,7 @@ export function plan(root: Block, options: RunOptions): List<Test> {
   });
   let index = 0;
   each(tests, (test) => {
-    test.isInShard =
-      options.shard === null || index++ % options.shard.total === options.shard.index;
+    test.isInShard = options.shard === null || index++ % options.shard.total === options.shard.index;
     const isWanted =
       test.isInShard &&
       test.mode !== 'skip' &&

@@ -24,8 +24,7 @@ function isStopping(): boolean {
 
 function conclude(test: Test): void {
   const hasFailures = test.failures.length > 0;
-  const status =
-    test.status ?? (hasFailures ? 'failed' : test.hasSkippedItself ? 'skipped' : 'passed');
+  const status = test.status ?? (hasFailures ? 'failed' : test.hasSkippedItself ? 'skipped' : 'passed');
   test.status = status;
   hasFailed ||= status === 'failed';
   notify(listeners.testEnd, (listener) => listener(test, status));
@@ -34,10 +33,7 @@ function conclude(test: Test): void {
 function prepareRetry(test: Test): void {
   if (state.logErrorsBeforeRetry) {
     each(test.failures, (failure) => {
-      noteLog(
-        'warn',
-        'Retrying "' + test.fullName + '" after:\n' + failure.message + failure.stack,
-      );
+      noteLog('warn', 'Retrying "' + test.fullName + '" after:\n' + failure.message + failure.stack);
     });
   }
   appendAll(test.retriedFailures, test.failures);
@@ -96,12 +92,7 @@ function runTest(test: Test, postponed: List<Test>, next: Next): void {
   });
 }
 
-function runHooks(
-  block: Block,
-  type: HookType,
-  onFailure: (failure: Thrown) => void,
-  done: Next,
-): void {
+function runHooks(block: Block, type: HookType, onFailure: (failure: Thrown) => void, done: Next): void {
   const hooks = type === 'afterAll' ? closingOrder(block.hooks[type]) : block.hooks[type];
   const run = (hook: Body, next: Next): void => {
     const owner = block.parent === undefined ? 'the file' : '"' + nameOf(block) + '"';
@@ -143,8 +134,7 @@ function runBlock(block: Block, done: Next): void {
     if (test.status === undefined) append(waiting, test);
   });
   if (waiting.length === 0 || isStopping()) return runChildren(block, done);
-  const failWaiting = (failure: Thrown): void =>
-    each(waiting, (test) => append(test.failures, failure));
+  const failWaiting = (failure: Thrown): void => each(waiting, (test) => append(test.failures, failure));
   const failFile = (failure: Thrown): void => fail(undefined, failure);
   runHooks(block, 'beforeAll', failWaiting, () => {
     runChildren(block, () => runHooks(block, 'afterAll', failFile, done));

@@ -40,11 +40,7 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
     (ledger ??= (require('./ledger') as typeof LedgerModule).createLedger(settings, stored()));
   const theMatchers = (): MatchersModule.SnapshotMatchers =>
     (matchers ??= withPristineBuiltins(() =>
-      (require('./matchers') as typeof MatchersModule).createMatchers(
-        settings,
-        theLedger(),
-        serializers,
-      ),
+      (require('./matchers') as typeof MatchersModule).createMatchers(settings, theLedger(), serializers),
     ));
 
   const added: Record<string, unknown> = {};
@@ -65,7 +61,6 @@ export function installSnapshots(program: Program, load: (slot: Slot) => unknown
     if (status === 'failed' || status === 'skipped' || test.failing) append(unfinished, test);
   });
   onFileEnd(() => {
-    if (ledger !== undefined || objectKeys(stored()).length > 0)
-      theLedger().close(unfinished);
+    if (ledger !== undefined || objectKeys(stored()).length > 0) theLedger().close(unfinished);
   });
 }

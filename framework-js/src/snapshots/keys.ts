@@ -20,12 +20,7 @@ export function storable(text: string): string {
       i++;
       continue;
     }
-    result +=
-      slice(text, copied, i) +
-      '\\ud' +
-      HEX[(unit >> 8) & 15] +
-      HEX[(unit >> 4) & 15] +
-      HEX[unit & 15];
+    result += slice(text, copied, i) + '\\ud' + HEX[(unit >> 8) & 15] + HEX[(unit >> 4) & 15] + HEX[unit & 15];
     copied = i + 1;
   }
   return result + slice(text, copied);

@@ -67,8 +67,7 @@ function describeCall(context: Context, matcher: string, properties: unknown, te
     throw misuse(base, 'Expected properties must be an object');
   }
   if (!isInline) return { ...base, properties, hint: text ? String(text as string) : undefined };
-  if (text !== undefined && typeof text !== 'string')
-    throw misuse(base, 'Inline snapshot must be a string');
+  if (text !== undefined && typeof text !== 'string') throw misuse(base, 'Inline snapshot must be a string');
   return {
     ...base,
     properties,
@@ -104,16 +103,11 @@ function asVitestCompares(snapshot: string): string {
   return snapshot.trim().replace(/\[MockFunction spy\]/g, '[MockFunction]');
 }
 
-export function createMatchers(
-  settings: Settings,
-  ledger: Ledger,
-  serializers: List<unknown>,
-): SnapshotMatchers {
+export function createMatchers(settings: Settings, ledger: Ledger, serializers: List<unknown>): SnapshotMatchers {
   const dialect = settings.config.dialect;
   const serialize = createSerializer(settings.config, serializers);
   const agree = (expected: string, actual: string): boolean =>
-    expected === actual ||
-    (dialect === 'vitest' && asVitestCompares(expected) === asVitestCompares(actual));
+    expected === actual || (dialect === 'vitest' && asVitestCompares(expected) === asVitestCompares(actual));
 
   function compare(context: Context, call: Call, received: unknown): Result {
     const properties = call.properties;
@@ -121,25 +115,17 @@ export function createMatchers(
       throw misuse(call, 'received value must be an object when the matcher has properties');
     }
     // Jest lets a test go on to its other snapshots, unless the test is meant to throw.
-    if (dialect !== 'vitest' && !context.testFailing && canKeepFailure(context))
-      context.dontThrow();
+    if (dialect !== 'vitest' && !context.testFailing && canKeepFailure(context)) context.dontThrow();
     const test = currentTest();
-    const name =
-      dialect === 'vitest' && test !== undefined ? testName(test) : (context.currentTestName ?? '');
+    const name = dialect === 'vitest' && test !== undefined ? testName(test) : (context.currentTestName ?? '');
     const entry = ledger.open(test, keyStem(name, call.hint), call.inline !== undefined);
-    if (
-      properties !== undefined &&
-      !context.equals(received, properties, [iterableEquality, subsetEquality])
-    ) {
+    if (properties !== undefined && !context.equals(received, properties, [iterableEquality, subsetEquality])) {
       if (!context.testFailing) entry.verdict = 'unmatched';
       return { pass: false, message: () => propertyMismatch(call, entry.key, received) };
     }
 
     const stored = call.inline === undefined ? ledger.stored(entry.key) : call.inline.snapshot;
-    const text = serialize(
-      properties === undefined ? received : overlay(received, properties),
-      stored,
-    );
+    const text = serialize(properties === undefined ? received : overlay(received, properties), stored);
     // What a `test.failing` receives is known to be wrong, so it is never stored.
     const mode = context.testFailing ? 'none' : settings.options.updateSnapshots;
     const mayWrite = mode === 'all' || (mode === 'new' && stored === undefined);
@@ -154,8 +140,7 @@ export function createMatchers(
       return PASSED;
     }
     if (!context.testFailing) entry.verdict = 'unmatched';
-    if (stored === undefined)
-      return { pass: false, actual: text, message: () => notWritten(call, entry.key, text) };
+    if (stored === undefined) return { pass: false, actual: text, message: () => notWritten(call, entry.key, text) };
     const expected = unpadded(stored);
     return {
       pass: false,
@@ -167,14 +152,8 @@ export function createMatchers(
 
   const valueMatcher = (matcher: string): Matcher =>
     function (received, first, second) {
-      const isTextFirst =
-        typeof first === 'string' && (second === undefined || dialect === 'vitest');
-      const call = describeCall(
-        this,
-        matcher,
-        isTextFirst ? undefined : first,
-        isTextFirst ? first : second,
-      );
+      const isTextFirst = typeof first === 'string' && (second === undefined || dialect === 'vitest');
+      const call = describeCall(this, matcher, isTextFirst ? undefined : first, isTextFirst ? first : second);
       return compare(this, call, received);
     };
 

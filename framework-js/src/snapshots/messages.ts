@@ -2,12 +2,7 @@
 
 import { getObjectSubset } from '@jest/expect-utils';
 import { diffLinesUnified, diffLinesUnified2 } from 'jest-diff';
-import {
-  EXPECTED_COLOR,
-  RECEIVED_COLOR,
-  matcherHint,
-  printDiffOrStringify,
-} from 'jest-matcher-utils';
+import { EXPECTED_COLOR, RECEIVED_COLOR, matcherHint, printDiffOrStringify } from 'jest-matcher-utils';
 
 export interface Call {
   readonly matcher: string;
@@ -48,11 +43,7 @@ export function mismatch(call: Call, key: string, expected: string, actual: stri
   const before = expected.split('\n');
   const after = actual.split('\n');
   if (before.length === 1 && after.length === 1) {
-    return about(
-      call,
-      key,
-      `Snapshot: ${EXPECTED_COLOR(expected)}\nReceived: ${RECEIVED_COLOR(actual)}`,
-    );
+    return about(call, key, `Snapshot: ${EXPECTED_COLOR(expected)}\nReceived: ${RECEIVED_COLOR(actual)}`);
   }
   const options = {
     aAnnotation: 'Snapshot',
@@ -62,8 +53,7 @@ export function mismatch(call: Call, key: string, expected: string, actual: stri
   };
   // A new wrapper indents all that it holds, which would bury the change. In a string, though,
   // indentation is content.
-  const isIndentationContent =
-    actual.startsWith('"') || unindented(before).join() === unindented(after).join();
+  const isIndentationContent = actual.startsWith('"') || unindented(before).join() === unindented(after).join();
   const diff = isIndentationContent
     ? diffLinesUnified(before, after, options)
     : diffLinesUnified2(before, after, unindented(before), unindented(after), options);

@@ -21,8 +21,7 @@ const mockFunction: NewPlugin = {
   test: (value?: Mock) => Boolean(value?._isMockFunction),
   serialize(value: Mock, config, indentation, depth, refs, printer) {
     const name = value.getMockName();
-    const label =
-      name === 'jest.fn()' || name === 'vi.fn()' ? '[MockFunction]' : `[MockFunction ${name}]`;
+    const label = name === 'jest.fn()' || name === 'vi.fn()' ? '[MockFunction]' : `[MockFunction ${name}]`;
     if (value.mock.calls.length === 0) return label;
     const inner = indentation + config.indent;
     const member = (key: 'calls' | 'results'): string =>
@@ -34,8 +33,7 @@ const mockFunction: NewPlugin = {
   },
 };
 
-const isBeforeReact19 = (value?: Element): boolean =>
-  value?.$$typeof === Symbol.for('react.element');
+const isBeforeReact19 = (value?: Element): boolean => value?.$$typeof === Symbol.for('react.element');
 
 const EMPTY_CHILD = {};
 
@@ -67,10 +65,7 @@ const OLDER_ELEMENTS: NewPlugin = {
   serialize: plugins.ReactElement.serialize,
 };
 
-function versionedPlugins(
-  dialect: RuntimeConfig['dialect'],
-  stored: string | undefined,
-): NewPlugin[] {
+function versionedPlugins(dialect: RuntimeConfig['dialect'], stored: string | undefined): NewPlugin[] {
   if (dialect === 'jest29') return JEST_29;
   const isFromEarly30 = stored?.includes('"$$typeof": Symbol(react.transitional.element)') === true;
   return [isFromEarly30 ? OLDER_ELEMENTS : plugins.ReactElement];
@@ -118,7 +113,6 @@ export function dedented(snapshot: string): string {
   const parts = /^([^\S\n]*)\n([^]*)\n[^\S\n]*$/.exec(snapshot);
   const lines = parts?.[2]?.split('\n') ?? [];
   const margin = /^\s*/.exec(lines.find((line) => line.trim() !== '') ?? '')?.[0] ?? '';
-  if (margin === '' || !lines.every((line) => line === '' || line.startsWith(margin)))
-    return snapshot;
+  if (margin === '' || !lines.every((line) => line === '' || line.startsWith(margin))) return snapshot;
   return `${parts?.[1]}\n${lines.map((line) => line.slice(margin.length)).join('\n')}\n`;
 }

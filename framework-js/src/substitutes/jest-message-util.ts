@@ -3,9 +3,7 @@
 export function separateMessageFromStack(text: unknown): { message: string; stack: string } {
   const whole = typeof text === 'string' ? text : '';
   const start = whole.search(/\n\s+at /);
-  return start < 0
-    ? { message: whole, stack: '' }
-    : { message: whole.slice(0, start), stack: whole.slice(start) };
+  return start < 0 ? { message: whole, stack: '' } : { message: whole.slice(0, start), stack: whole.slice(start) };
 }
 
 export function formatStackTrace(stack: string): string {

@@ -15,7 +15,12 @@ const typeAssertion: unknown = new Proxy(() => undefined, {
   apply: () => typeAssertion,
 });
 
-export function createVitest(config: RuntimeConfig, registry: Registry, caller: Caller, jest: Jest): Record<string, unknown> {
+export function createVitest(
+  config: RuntimeConfig,
+  registry: Registry,
+  caller: Caller,
+  jest: Jest,
+): Record<string, unknown> {
   const vi = createVi(config, registry, caller, jest);
   return {
     ...suiteApi,

@@ -84,7 +84,8 @@ export function createVi(config: RuntimeConfig, registry: Registry, caller: Call
 
   const commands: Record<string, (...args: never[]) => void> = {
     stubGlobal: (name: PropertyKey, value: unknown) => globalStubs.set(name, plain(value)),
-    stubEnv: (name: string, value: unknown) => envStubs.set(name, value === undefined ? undefined : plain(String(value))),
+    stubEnv: (name: string, value: unknown) =>
+      envStubs.set(name, value === undefined ? undefined : plain(String(value))),
     unstubAllGlobals: () => globalStubs.restore(),
     unstubAllEnvs: () => envStubs.restore(),
     useFakeTimers(options: TimerOptions = {}) {

@@ -52,7 +52,9 @@ function shadowTriggers({ roots }, rootDir, extensions = DEFAULT_EXTENSIONS) {
   /** @param {string} name */
   const isTaken = (name) =>
     isBuiltin(name) ||
-    requireFrom(rootDir).resolve.paths(name)?.some((folder) => fs.existsSync(path.join(folder, name)));
+    requireFrom(rootDir)
+      .resolve.paths(name)
+      ?.some((folder) => fs.existsSync(path.join(folder, name)));
   const texts = [...names]
     .filter(isTaken)
     .flatMap((name) => ["'", '"'].flatMap((quote) => [quote + name + quote, `${quote}${name}/`]));

@@ -30,7 +30,9 @@ const nameJestPlainly = {
     if (!code.includes('jest')) return;
     const declaresJest = program.node.body.some((/** @type {any} */ statement) =>
       statement.declarations?.some((/** @type {any} */ { id }) =>
-        [id, ...(id.properties ?? []).map((/** @type {any} */ part) => part.value)].some((name) => name?.name === 'jest'),
+        [id, ...(id.properties ?? []).map((/** @type {any} */ part) => part.value)].some(
+          (name) => name?.name === 'jest',
+        ),
       ),
     );
     if (declaresJest) return;
@@ -59,7 +61,11 @@ async function babelCompile({ file, source, countAs, ...named }) {
   const output = babel.core.transformSync(source, {
     ...options,
     // As under Jest, the counters go in after the config's own plugins and before its presets.
-    plugins: [...options.plugins.toSpliced(config.options.plugins.length, 0, ...(counter ? [counter.plugin] : [])), parseWhatSwcParses(file), nameJestPlainly],
+    plugins: [
+      ...options.plugins.toSpliced(config.options.plugins.length, 0, ...(counter ? [counter.plugin] : [])),
+      parseWhatSwcParses(file),
+      nameJestPlainly,
+    ],
     highlightCode: false,
     inputSourceMap: false,
     sourceMaps: true,

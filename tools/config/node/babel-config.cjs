@@ -107,8 +107,7 @@ class ProjectBabel {
     const key = JSON.stringify([items, rest]);
     if (!this.#configs.has(key)) {
       /** @type {(kind: 'plugin' | 'preset', listed: any[]) => unknown[]} */
-      const wrapAll = (kind, listed) =>
-        listed.map((item) => wrapEntry(this.core, kind, item, item.dirname));
+      const wrapAll = (kind, listed) => listed.map((item) => wrapEntry(this.core, kind, item, item.dirname));
       const options = { ...rest, plugins: wrapAll('plugin', plugins), presets: wrapAll('preset', presets) };
       const files = [...(partial.files ?? [partial.config, partial.babelrc])].filter(Boolean);
       const isEmpty = plugins.length + presets.length === this.jestPresets.length;
@@ -202,8 +201,7 @@ async function projectBabel({ rootDir, module, options, choices }) {
   if (!loaded.has(key)) {
     const babelJest = await asBabelJest(named);
     const core =
-      packageThrough(babelJest?.folder ?? rootDir, ['@babel/core']) ??
-      packageThrough(rootDir, ['@babel/core']);
+      packageThrough(babelJest?.folder ?? rootDir, ['@babel/core']) ?? packageThrough(rootDir, ['@babel/core']);
     loaded.set(key, babelJest && core ? new ProjectBabel(named, core, babelJest) : undefined);
   }
   return loaded.get(key);

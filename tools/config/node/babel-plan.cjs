@@ -98,8 +98,7 @@ function profileOf(babel, config) {
       return triggersFor(babel, config, plugin).map((trigger) => ({ ...trigger, ...scope }));
     });
     /** @param {string} extension */
-    const optionsFor = (extension) =>
-      babel.optionsOf(config, path.join(babel.rootDir, OWN_SAMPLE + extension));
+    const optionsFor = (extension) => babel.optionsOf(config, path.join(babel.rootDir, OWN_SAMPLE + extension));
     // A plugin may stand in both the config and a preset.
     const distinct = new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger]));
     profile = { syntax: describeSyntax(babel.core, optionsFor), triggers: [...distinct.values()] };

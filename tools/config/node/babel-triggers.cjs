@@ -81,9 +81,7 @@ function reactCompiler({ compilationMode = 'infer', sources }) {
   };
   /** @param {string} file */
   const isListed = (file) => sources.some((/** @type {string} */ part) => file.includes(part));
-  const scope = sources
-    ? { acceptsFile: typeof sources === 'function' ? sources : isListed }
-    : { isOwnOnly: true };
+  const scope = sources ? { acceptsFile: typeof sources === 'function' ? sources : isListed } : { isOwnOnly: true };
   return (byMode[compilationMode] ?? EVERY_FILE).map((trigger) => ({ ...trigger, ...scope }));
 }
 
@@ -153,7 +151,8 @@ const BY_PACKAGE = {
     ...anyOf('formatMessage', 'defineMessage', 'Formatted', '$t', 'defaultMessage'),
     ...anyOf(...(options.additionalFunctionNames ?? []), ...(options.additionalComponentNames ?? [])),
   ],
-  'graphql-tag': (options) => (options.importSources ? anyOf(...options.importSources) : anyOf('graphql-tag', '@apollo/client')),
+  'graphql-tag': (options) =>
+    options.importSources ? anyOf(...options.importSources) : anyOf('graphql-tag', '@apollo/client'),
   // Argus counts coverage itself.
   istanbul: NO_FILE,
   lodash: (options) => anyOf('lodash', ...[options.id ?? []].flat()),

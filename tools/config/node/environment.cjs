@@ -70,8 +70,7 @@ function watchGlobals(globals) {
       const isKnown = Object.hasOwn(target, name) && !trial?.isTearingDown;
       return isKnown ? Reflect.get(target, name) : refuse(`reads the global \`${String(name)}\``);
     },
-    deleteProperty: (_target, name) =>
-      trial?.isTearingDown || refuse(`removes the global \`${String(name)}\``),
+    deleteProperty: (_target, name) => trial?.isTearingDown || refuse(`removes the global \`${String(name)}\``),
   });
 }
 
@@ -196,9 +195,7 @@ async function environment(question) {
   // The pause lets the clock move, so that a timestamp differs as a counter or a random value does.
   await sleep(2);
   const second = await tryOnce(Environment, question);
-  return isDeepStrictEqual(first, second)
-    ? first
-    : { ...first, needs: 'gives each file different globals' };
+  return isDeepStrictEqual(first, second) ? first : { ...first, needs: 'gives each file different globals' };
 }
 
 module.exports = { environment };

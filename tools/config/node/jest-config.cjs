@@ -91,8 +91,15 @@ function asWritten(option, value, rootDir) {
  * @param {Error} error
  */
 function refuse(error) {
-  const [reason = ''] = util.stripVTControlCharacters(error.message).split(/Configuration Documentation|Example:|<rootDir> is:/);
-  throw new Error(reason.replace(/^● [^\n]*/, '').replaceAll(/\s+/g, ' ').trim());
+  const [reason = ''] = util
+    .stripVTControlCharacters(error.message)
+    .split(/Configuration Documentation|Example:|<rootDir> is:/);
+  throw new Error(
+    reason
+      .replace(/^● [^\n]*/, '')
+      .replaceAll(/\s+/g, ' ')
+      .trim(),
+  );
 }
 
 /**

@@ -55,9 +55,7 @@ function importFile(file) {
 function requireTypeScript(file) {
   const require = createRequire(file);
   if (resolveFirst(path.dirname(file), ['typescript']) === undefined) {
-    throw new Error(
-      'a config in TypeScript needs the package `typescript`, or Node 22.18 or later',
-    );
+    throw new Error('a config in TypeScript needs the package `typescript`, or Node 22.18 or later');
   }
   const compiler = createRequire(file)('typescript');
   const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true };
@@ -113,8 +111,7 @@ async function loadWith(rootDir, requests, standIns) {
   if (file === undefined) throw new Error("it was not found; install the project's packages");
   const load = Module._load;
   /** @type {(request: string, ...rest: unknown[]) => unknown} */
-  Module._load = (request, ...rest) =>
-    Object.hasOwn(standIns, request) ? standIns[request] : load(request, ...rest);
+  Module._load = (request, ...rest) => (Object.hasOwn(standIns, request) ? standIns[request] : load(request, ...rest));
   try {
     return await loadDefault(file);
   } finally {

@@ -124,9 +124,7 @@ function isCoveredBySwc(plugin, assumptions = {}) {
   const allowed = COVERED[/^(?:transform|proposal)-(.*)/.exec(key)?.[1] ?? ''];
   if (!Array.isArray(allowed)) return false;
   return (
-    Object.entries(options).every(
-      ([name, value]) => allowed.includes(name) || isNeutral(name, value),
-    ) &&
+    Object.entries(options).every(([name, value]) => allowed.includes(name) || isNeutral(name, value)) &&
     Object.entries(assumptions).every(([name, isOn]) => !isOn || COVERED_ASSUMPTIONS.includes(name))
   );
 }
@@ -145,10 +143,8 @@ const REWRITES = {
   spreadToAssign: 'var copy = { ...{}, get a() { result = true; } };',
 };
 
-const ASSIGNS_FIELDS =
-  'class A { set a(value) { result = true; } } class B extends A { a = 1; } new B();';
-const SETS_FIELDS_FIRST =
-  'class A { a = this.b; constructor(public b) {} } result = new A(1).a === undefined;';
+const ASSIGNS_FIELDS = 'class A { set a(value) { result = true; } } class B extends A { a = 1; } new B();';
+const SETS_FIELDS_FIRST = 'class A { a = this.b; constructor(public b) {} } result = new A(1).a === undefined;';
 const DROPS_BARE_FIELDS = 'class A { a; } result = !("a" in new A());';
 
 /**

@@ -60,8 +60,7 @@ function trackListing(call, folder, options) {
 
 /** @type {Tracker} */
 function trackOpening(call, file, flags) {
-  const isOnlyWritten =
-    typeof flags === 'number' ? flags & fs.constants.O_WRONLY : /^[wa][xs]?$/.test(flags);
+  const isOnlyWritten = typeof flags === 'number' ? flags & fs.constants.O_WRONLY : /^[wa][xs]?$/.test(flags);
   if (!isOnlyWritten) notePath('file', file);
   return call();
 }

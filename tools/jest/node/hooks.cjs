@@ -28,9 +28,7 @@ async function runHook(project, file, index, settings) {
   const globalConfig = await project.globalConfig(settings);
   const config = await project.projectConfig(index);
   const transformer = await project.load('@jest/transform').createScriptTransformer(config);
-  await transformer.requireAndTranspileModule(file, (/** @type {unknown} */ hook) =>
-    call(hook, globalConfig, config),
-  );
+  await transformer.requireAndTranspileModule(file, (/** @type {unknown} */ hook) => call(hook, globalConfig, config));
 }
 
 /**

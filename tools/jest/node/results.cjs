@@ -69,9 +69,7 @@ async function describeFile(project, result, globalConfig) {
   return {
     jestVersion: project.jestVersion,
     durationMs: wholeMilliseconds(result.perfStats.end - result.perfStats.start),
-    tests: result.testResults.map((/** @type {unknown} */ test) =>
-      describeTest(project, test, result.testFilePath),
-    ),
+    tests: result.testResults.map((/** @type {unknown} */ test) => describeTest(project, test, result.testFilePath)),
     errors: errorsOf(project, result),
     logs: (result.console ?? []).map((/** @type {any} */ entry) => ({
       kind: entry.type,

@@ -70,8 +70,7 @@ async function runFiles(project, { files, settings }, emit, stop) {
   const tests = await createTests(project, files, globalConfig);
 
   // Jest 27 keeps the class in another package.
-  const TestWatcher =
-    project.load('jest-watcher').TestWatcher ?? project.load('@jest/core').TestWatcher;
+  const TestWatcher = project.load('jest-watcher').TestWatcher ?? project.load('@jest/core').TestWatcher;
   const watcher = new TestWatcher({ isWatchMode: false });
   stop.addEventListener('abort', () => watcher.setState({ interrupted: true }));
 

@@ -55,8 +55,7 @@ function service(
     configurable: true,
     get(this: object): unknown {
       const worker = workerOf(this, bound);
-      if (!boundFunctions.has(this))
-        boundFunctions.set(this, (...values: unknown[]) => worker[bound]!(...values));
+      if (!boundFunctions.has(this)) boundFunctions.set(this, (...values: unknown[]) => worker[bound]!(...values));
       return boundFunctions.get(this);
     },
   });
@@ -70,22 +69,14 @@ export function createIntl(): object {
   const numberMethodNames = isIos ? ['resolvedOptions'] : formatterMethods;
   define(intl, Symbol.toStringTag, 'Intl');
   define(intl, 'getCanonicalLocales', getCanonicalLocales);
-  define(
-    intl,
-    'Collator',
-    native.Collator ?? service('Collator', collator, 'compare', ['resolvedOptions']),
-  );
+  define(intl, 'Collator', native.Collator ?? service('Collator', collator, 'compare', ['resolvedOptions']));
   define(intl, 'DateTimeFormat', service('DateTimeFormat', dateFormatter, 'format', formatterMethods));
   define(intl, 'NumberFormat', service('NumberFormat', numberFormatter, 'format', numberMethodNames));
   return intl;
 }
 
 export const numberMethods = {
-  toLocaleString(
-    this: number | bigint,
-    locales?: Locales,
-    options?: Intl.NumberFormatOptions,
-  ): string {
+  toLocaleString(this: number | bigint, locales?: Locales, options?: Intl.NumberFormatOptions): string {
     const value = this.valueOf();
     // On a device, a bigint takes no notice of the locale.
     if (typeof value === 'bigint' && limitingPlatform('NumberFormat') !== undefined) return String(value);
@@ -94,12 +85,7 @@ export const numberMethods = {
 };
 
 export const stringMethods = {
-  localeCompare(
-    this: string,
-    other: string,
-    locales?: Locales,
-    options?: Intl.CollatorOptions,
-  ): number {
+  localeCompare(this: string, other: string, locales?: Locales, options?: Intl.CollatorOptions): number {
     // Sorting calls this often, so it makes no collator when it can do without.
     if (locales === undefined && options === undefined) {
       return collation().compareText(String(this), String(other));
@@ -109,14 +95,7 @@ export const stringMethods = {
 };
 
 const DATE_FIELDS = ['weekday', 'year', 'month', 'day', 'dateStyle'] as const;
-const TIME_FIELDS = [
-  'dayPeriod',
-  'hour',
-  'minute',
-  'second',
-  'fractionalSecondDigits',
-  'timeStyle',
-] as const;
+const TIME_FIELDS = ['dayPeriod', 'hour', 'minute', 'second', 'fractionalSecondDigits', 'timeStyle'] as const;
 const DATE: DateOptions = { year: 'numeric', month: 'numeric', day: 'numeric' };
 const TIME: DateOptions = { hour: 'numeric', minute: 'numeric', second: 'numeric' };
 
@@ -126,8 +105,7 @@ function dateMethod(fields: readonly (keyof DateOptions)[], defaults: DateOption
     const time = Date.prototype.getTime.call(this);
     if (Number.isNaN(time)) return 'Invalid Date';
     for (const style of ['dateStyle', 'timeStyle'] as const) {
-      if (options?.[style] !== undefined && !fields.includes(style))
-        throw new TypeError(`Invalid option: ${style}`);
+      if (options?.[style] !== undefined && !fields.includes(style)) throw new TypeError(`Invalid option: ${style}`);
     }
     const namesField = fields.some((field) => options?.[field] !== undefined);
     return dateFormatter(locales, namesField ? options : { ...options, ...defaults }).format(time);

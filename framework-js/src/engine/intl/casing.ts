@@ -18,8 +18,7 @@ function withoutGreekAccents(text: string): string {
 }
 
 function textOf(receiver: unknown): string {
-  if (receiver === null || receiver === undefined)
-    throw new TypeError('Value not coercible to object');
+  if (receiver === null || receiver === undefined) throw new TypeError('Value not coercible to object');
   return String(receiver);
 }
 

@@ -42,16 +42,13 @@ export class Collator {
     const { locale, collation, caseFirst, numeric, ignorePunctuation, sensitivity } = this.options;
     const isTailored = collation !== 'default' || !ROOT_ORDER.includes(languageOf(locale));
     if (isTailored && BEYOND_ASCII.test(texts.join(''))) {
-      throw new RangeError(
-        `This Hermes cannot sort this text for the locale "${locale}". Run this test on Hermes V1.`,
-      );
+      throw new RangeError(`This Hermes cannot sort this text for the locale "${locale}". Run this test on Hermes V1.`);
     }
     const width = Math.max(...texts.map((text) => text.length));
     const key = (text: string): string => {
       let result = ignorePunctuation ? text.replace(PUNCTUATION, '') : text;
       if (numeric) result = result.replace(/\d+/g, (digits) => digits.padStart(width, '0'));
-      if (sensitivity === 'base' || sensitivity === 'case')
-        result = result.normalize('NFD').replace(MARKS, '');
+      if (sensitivity === 'base' || sensitivity === 'case') result = result.normalize('NFD').replace(MARKS, '');
       return sensitivity === 'base' || sensitivity === 'accent' ? result.toLowerCase() : result;
     };
     const [first, second] = texts.map(key) as [string, string];

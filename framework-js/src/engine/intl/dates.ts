@@ -20,9 +20,7 @@ interface DateFormatter extends Formatter<Intl.DateTimeFormat> {
 
 const requireOnDemand = (name: string): unknown => require(name);
 
-const DateTimeFormat = loadFormatter<DateFormatter>('DateTimeFormat', () =>
-  require('@formatjs/intl-datetimeformat'),
-);
+const DateTimeFormat = loadFormatter<DateFormatter>('DateTimeFormat', () => require('@formatjs/intl-datetimeformat'));
 
 // English comes with the code, so that it takes no request of its own.
 const files = new LocaleFiles<DateData>('DateTimeFormat', (name) =>

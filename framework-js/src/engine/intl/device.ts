@@ -95,6 +95,9 @@ function defaultTimeZone(): string {
 export function effectiveDateOptions(options: Options = {}): Intl.DateTimeFormatOptions {
   const platform = limitingPlatform('DateTimeFormat');
   const ignored = platform === undefined ? [] : IGNORED_DATE_OPTIONS[platform];
-  const effective = pick(options, DATE_OPTIONS.filter((name) => !ignored.includes(name)));
+  const effective = pick(
+    options,
+    DATE_OPTIONS.filter((name) => !ignored.includes(name)),
+  );
   return { timeZone: defaultTimeZone(), ...effective };
 }

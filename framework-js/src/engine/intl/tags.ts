@@ -42,8 +42,7 @@ export function withoutExtensions(tag: string): string {
   return tag.replace(/-[a-z\d]-.*/, '');
 }
 
-const HOME_TAGS =
-  'cs-CZ da-DK el-GR en-US he-IL hi-IN ja-JP ko-KR nb-NO pt-BR sv-SE uk-UA vi-VN zh-CN';
+const HOME_TAGS = 'cs-CZ da-DK el-GR en-US he-IL hi-IN ja-JP ko-KR nb-NO pt-BR sv-SE uk-UA vi-VN zh-CN';
 
 /** The region whose conventions a bare language has. It is most often the same two letters. */
 export function homeRegion(language: string): string {

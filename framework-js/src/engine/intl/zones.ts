@@ -7,9 +7,7 @@ export interface PackedZones {
   readonly zones: readonly string[];
 }
 
-const all = loadData<PackedZones>('DateTimeFormat', () =>
-  require('@formatjs/intl-datetimeformat/add-all-tz.js'),
-);
+const all = loadData<PackedZones>('DateTimeFormat', () => require('@formatjs/intl-datetimeformat/add-all-tz.js'));
 const inUse = new Set<string>();
 
 /**

@@ -38,8 +38,7 @@ function numberGroups(captures: readonly string[]): Map<string, number> {
 }
 
 function expandProperties(token: string): string {
-  const rangesOf = (escape: string): string =>
-    (requireOnDemand('./unicode-properties') as Properties).rangesOf(escape);
+  const rangesOf = (escape: string): string => (requireOnDemand('./unicode-properties') as Properties).rangesOf(escape);
   if (PROPERTY.test(token)) return `[${rangesOf(token)}]`;
   if (!token.startsWith('[')) return token;
   return token.replace(ESCAPE_IN_CLASS, (escape) => (PROPERTY.test(escape) ? rangesOf(escape) : escape));

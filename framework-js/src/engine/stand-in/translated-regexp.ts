@@ -65,9 +65,7 @@ export function createRegExp(Native: RegExpConstructor, pattern: string, flags: 
   const hasIndices = flags.includes('d');
   const nativeFlags = flags.replace('d', '');
   const regExp = new Native(source, nativeFlags);
-  const positions = hasIndices
-    ? new Native(sourceWithPositions, nativeFlags.replace(/[gy]/g, '') + 'y')
-    : undefined;
+  const positions = hasIndices ? new Native(sourceWithPositions, nativeFlags.replace(/[gy]/g, '') + 'y') : undefined;
 
   define(regExp, 'flags', (hasIndices ? 'd' : '') + regExp.flags);
   define(regExp, 'source', pattern === '' ? regExp.source : literalText(pattern));

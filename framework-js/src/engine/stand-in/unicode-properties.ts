@@ -6,10 +6,7 @@ interface PropertyFile {
 }
 
 const canonicalName = require('unicode-match-property-ecmascript') as (name: string) => string;
-const canonicalValue = require('unicode-match-property-value-ecmascript') as (
-  name: string,
-  value: string,
-) => string;
+const canonicalValue = require('unicode-match-property-value-ecmascript') as (name: string, value: string) => string;
 
 const END_OF_UNICODE = 0x110000;
 const known = new Map<string, string>();

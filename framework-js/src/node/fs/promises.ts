@@ -10,10 +10,16 @@ function openHandle(path: unknown, flags?: string): object {
     fd,
     appendFile: withPromise((data: unknown, options: files.Options) => files.appendFile(fd, data, options)),
     close: withPromise(() => files.close(fd)),
-    read: withPromise((buffer: Uint8Array, ...range: [number?]) => ({ bytesRead: files.read(fd, buffer, ...range), buffer })),
+    read: withPromise((buffer: Uint8Array, ...range: [number?]) => ({
+      bytesRead: files.read(fd, buffer, ...range),
+      buffer,
+    })),
     readFile: withPromise((options: files.Options) => files.readFile(fd, options)),
     stat: withPromise(() => OPERATIONS.stat(files.opened(fd, 'fstat').path)),
-    write: withPromise((buffer: unknown, ...range: [number?]) => ({ bytesWritten: files.write(fd, buffer, ...range), buffer })),
+    write: withPromise((buffer: unknown, ...range: [number?]) => ({
+      bytesWritten: files.write(fd, buffer, ...range),
+      buffer,
+    })),
     writeFile: withPromise((data: unknown, options: files.Options) => files.writeFile(fd, data, options)),
   };
 }

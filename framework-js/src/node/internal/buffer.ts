@@ -13,7 +13,12 @@ function known(encoding: unknown): unknown {
 }
 
 Object.assign(Buffer, {
-  from: (...args: unknown[]): unknown => Reflect.apply(from, Buffer, args.map((it, at) => (at === 1 ? known(it) : it))),
+  from: (...args: unknown[]): unknown =>
+    Reflect.apply(
+      from,
+      Buffer,
+      args.map((it, at) => (at === 1 ? known(it) : it)),
+    ),
   byteLength: (text: string, encoding?: string) => byteLength(text, known(encoding) as BufferEncoding),
   isEncoding: (encoding: string) => isEncoding(known(encoding) as string),
 });

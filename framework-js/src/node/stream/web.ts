@@ -4,4 +4,7 @@ import { NODE_GLOBALS } from '../globals';
 
 const { TextEncoderStream, TextDecoderStream, CompressionStream, DecompressionStream } = NODE_GLOBALS;
 
-module.exports = withLazy({ ...streams }, { TextEncoderStream, TextDecoderStream, CompressionStream, DecompressionStream });
+module.exports = withLazy(
+  { ...streams },
+  { TextEncoderStream, TextDecoderStream, CompressionStream, DecompressionStream },
+);

@@ -61,7 +61,13 @@ interface Range {
   position?: number | null | undefined;
 }
 
-export function read(descriptor: unknown, target: ArrayBufferView, start?: number | Range, count?: number, at?: number | null): number {
+export function read(
+  descriptor: unknown,
+  target: ArrayBufferView,
+  start?: number | Range,
+  count?: number,
+  at?: number | null,
+): number {
   const file = opened(descriptor, 'read');
   if (!/[r+]/.test(file.flags)) throw systemError('EBADF', 'read');
   const range: Range = typeof start === 'object' ? start : { offset: start, length: count, position: at };
@@ -81,7 +87,9 @@ export function write(descriptor: unknown, data: unknown, ...rest: [number?, (nu
   const isText = typeof data === 'string';
   const bytes = isText
     ? toBuffer(data, rest[1] as string)
-    : toBuffer(data).subarray(rest[0] ?? 0).subarray(0, rest[1] as number | undefined);
+    : toBuffer(data)
+        .subarray(rest[0] ?? 0)
+        .subarray(0, rest[1] as number | undefined);
   const position = isText ? rest[0] : rest[2];
   const before = contentOf(file.path);
   const from = file.flags.includes('a') ? before.length : (position ?? file.position);
@@ -101,7 +109,10 @@ function unchangedText(path: string): string | undefined {
   const latin1 = volume.readUnchanged(path);
   if (latin1 === undefined) return undefined;
   if (!decodedTexts.has(path)) {
-    decodedTexts.set(path, latin1.replace(/[\x80-\xff]+/g, (bytes) => Buffer.from(bytes, 'latin1').toString()));
+    decodedTexts.set(
+      path,
+      latin1.replace(/[\x80-\xff]+/g, (bytes) => Buffer.from(bytes, 'latin1').toString()),
+    );
   }
   return decodedTexts.get(path);
 }

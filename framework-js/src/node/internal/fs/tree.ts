@@ -86,7 +86,8 @@ export function unlink(path: unknown): void {
 
 export function rmdir(path: unknown, options?: Options): void {
   if (existing(path, 'rmdir') !== 'folder') throw systemError('ENOTDIR', 'rmdir', textOf(path));
-  if (!options?.recursive && volume.list(absolute(path)).length > 0) throw systemError('ENOTEMPTY', 'rmdir', textOf(path));
+  if (!options?.recursive && volume.list(absolute(path)).length > 0)
+    throw systemError('ENOTEMPTY', 'rmdir', textOf(path));
   volume.remove(absolute(path));
 }
 

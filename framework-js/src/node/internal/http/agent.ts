@@ -22,7 +22,10 @@ export class Agent extends EventEmitter {
   declare defaultPort: number;
   declare keepAlive: boolean;
 
-  createConnection({ host, port }: ConnectionOptions, _done: (error: unknown, socket: Socket) => void): Socket | undefined {
+  createConnection(
+    { host, port }: ConnectionOptions,
+    _done: (error: unknown, socket: Socket) => void,
+  ): Socket | undefined {
     return needsNode(`A connection to ${host}:${port}`);
   }
 
@@ -38,7 +41,12 @@ export class Agent extends EventEmitter {
 
 export const HttpAgent = functionClass(Agent, (agent, options: { keepAlive?: boolean } = {}) => {
   inherit(agent, EventEmitter);
-  Object.assign(agent, { options: { ...options }, keepAlive: options.keepAlive === true, protocol: 'http:', defaultPort: 80 });
+  Object.assign(agent, {
+    options: { ...options },
+    keepAlive: options.keepAlive === true,
+    protocol: 'http:',
+    defaultPort: 80,
+  });
   Object.assign(agent, { sockets: {}, freeSockets: {}, requests: {}, maxSockets: Infinity });
 });
 

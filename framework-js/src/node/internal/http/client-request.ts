@@ -132,7 +132,11 @@ function initialize(request: ClientRequest, ...args: unknown[]): void {
   const agent = options.agent || defaultAgent;
   const protocol = options.protocol ?? defaultAgent.protocol;
   if (protocol !== agent.protocol) {
-    throw codedError('ERR_INVALID_PROTOCOL', `Protocol "${protocol}" not supported. Expected "${agent.protocol}"`, TypeError);
+    throw codedError(
+      'ERR_INVALID_PROTOCOL',
+      `Protocol "${protocol}" not supported. Expected "${agent.protocol}"`,
+      TypeError,
+    );
   }
   const host = options.hostname ?? options.host ?? 'localhost';
   const port = Number(options.port || agent.defaultPort);

@@ -55,7 +55,8 @@ export class OutgoingMessage extends Stream {
   }
 
   setHeader(name: string, value: HeaderValue): this {
-    if (this.headersSent) throw codedError('ERR_HTTP_HEADERS_SENT', 'Cannot set headers after they are sent to the client');
+    if (this.headersSent)
+      throw codedError('ERR_HTTP_HEADERS_SENT', 'Cannot set headers after they are sent to the client');
     validateHeaderName(name);
     validateHeaderValue(name, value);
     this.fields.set(name.toLowerCase(), [name, value]);

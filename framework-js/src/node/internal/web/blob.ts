@@ -65,7 +65,11 @@ export class File extends Blob {
   readonly name: string;
   readonly lastModified: number;
 
-  constructor(parts: Iterable<unknown>, name: string, options: { type?: string | undefined; lastModified?: number } = {}) {
+  constructor(
+    parts: Iterable<unknown>,
+    name: string,
+    options: { type?: string | undefined; lastModified?: number } = {},
+  ) {
     super(parts, options);
     this.name = name;
     this.lastModified = options.lastModified ?? now();

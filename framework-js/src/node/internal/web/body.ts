@@ -20,7 +20,10 @@ interface Content {
 const device = globalThis as { URLSearchParams?: new () => object; Blob?: new () => object };
 
 function isQuery(value: object): boolean {
-  return value instanceof URLSearchParams || (device.URLSearchParams !== undefined && value instanceof device.URLSearchParams);
+  return (
+    value instanceof URLSearchParams ||
+    (device.URLSearchParams !== undefined && value instanceof device.URLSearchParams)
+  );
 }
 
 /** A stream that takes each chunk from `next`. */

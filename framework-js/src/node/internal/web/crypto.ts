@@ -5,7 +5,10 @@ import type * as Hashes from '../hashes';
 import { lacking } from '../lacking';
 import { fillRandomly, randomUUID } from '../random';
 
-async function digest(algorithm: string | { name: string }, data: ArrayBuffer | ArrayBufferView): Promise<ArrayBufferLike> {
+async function digest(
+  algorithm: string | { name: string },
+  data: ArrayBuffer | ArrayBufferView,
+): Promise<ArrayBufferLike> {
   const { hashNamed } = require('../hashes') as typeof Hashes;
   const { toBuffer } = require('../buffer') as typeof Buffers;
   if (typeof data === 'string') throw new TypeError('crypto.subtle.digest() takes bytes, not a string.');

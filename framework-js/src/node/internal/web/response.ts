@@ -38,7 +38,8 @@ export class Response extends Body {
 
   constructor(body: unknown = null, options?: ResponseInit | null) {
     const { status = 200, statusText = '', headers } = options ?? {};
-    if (!(status >= 200 && status <= 599)) throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
+    if (!(status >= 200 && status <= 599))
+      throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
     if (body !== null && WITHOUT_BODY.includes(status)) {
       throw new TypeError(`Response constructor: Invalid response status code ${status}`);
     }
