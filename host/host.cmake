@@ -17,9 +17,14 @@ function(add_argus_host folder)
   endif()
   target_sources(hermes PRIVATE $<TARGET_OBJECTS:argus_host>)
 
-  # The shell of V1 links the API already.
+  # The library of the public API has had several names. The shell of V1 links it already.
   if(NOT TARGET hermesvm_a)
-    target_link_libraries(hermes hermesapi)
+    foreach(api hermesapi libhermes hermesvm)
+      if(TARGET ${api})
+        target_link_libraries(hermes ${api})
+        break()
+      endif()
+    endforeach()
   endif()
 
   # The host's `main` hands any other command line to the shell, so the program is a stock VM too.

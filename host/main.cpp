@@ -186,7 +186,8 @@ private:
   }
 };
 
-[[noreturn]] void runHost(const char *prelude, unsigned heapMib, unsigned registers, const std::string &trace) {
+[[noreturn]] void runHost(const char *prelude, unsigned heapMib, unsigned registers,
+                          const std::string &trace) {
   constexpr unsigned mib = 1 << 20;
   const auto heap = hermes::vm::GCConfig::Builder()
                         .withMaxHeapSize(heapMib * mib)

@@ -12,7 +12,8 @@ namespace argus {
 namespace {
 
 facebook::hermes::IHermesRootAPI &rootApi() {
-  return *facebook::jsi::castInterface<facebook::hermes::IHermesRootAPI>(facebook::hermes::makeHermesRootAPI());
+  return *facebook::jsi::castInterface<facebook::hermes::IHermesRootAPI>(
+      facebook::hermes::makeHermesRootAPI());
 }
 
 } // namespace

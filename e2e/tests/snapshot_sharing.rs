@@ -105,7 +105,7 @@ fn a_save_during_the_run_gets_no_inline_snapshot() {
     // This stands in for an editor that saves after the file was bundled, just as its VM starts.
     let (root, vm) = (project.root().display(), vms()[0].path.display());
     let script = format!(
-        "#!/bin/sh\ncase \"$*\" in *'-b /dev/fd/'*) /bin/cp '{root}/saved.txt' '{root}/{TEST}';; esac\n\
+        "#!/bin/sh\ncase \"$*\" in *' -b '*) /bin/cp '{root}/saved.txt' '{root}/{TEST}';; esac\n\
          exec '{vm}' \"$@\"\n"
     );
     project.write("hermes", script);

@@ -288,7 +288,9 @@ fn build_actions_refuse_a_resolver() {
     assert!(!project.path("BUILD.bazel").exists());
 
     project.write("shown.json", &project.argus(&["--showConfig"]).stdout);
-    let link = "link --root . --runtime . --engine legacy --config shown.json --test b.test.js \
+    let mut provision = project.command(binary("argus-provision"));
+    Run::of(provision.args(["--runtime-output", "runtime"])).exits(0);
+    let link = "link --root . --runtime runtime --engine legacy --config shown.json --test b.test.js \
                 --prelude-output prelude --map-output map --bundle-output bundle";
     Run::of(project.command(binary("argus-bundle")).args(link.split(' ')))
         .exits(2)

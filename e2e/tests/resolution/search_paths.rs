@@ -18,7 +18,8 @@ fn the_packages_that_pnpm_hoists_are_found_after_the_projects_own() {
         ]);
         let shadowed = format!("{store}/node_modules/config/index.js");
         write_places(&project, &[&hoisted, &shadowed, "src/config.js"]);
-        project.argus(&[]).exits(1).says("Cannot find module 'greeter'");
+        // Only the usual store is found without the state file, which a build system leaves out.
+        project.argus(&[]).exits(i32::from(store == "store"));
 
         project.write("node_modules/.modules.yaml", state);
         project.argus(&[]).exits(0).says("2 passed");

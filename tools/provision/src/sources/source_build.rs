@@ -14,7 +14,7 @@ use crate::{
     tool::{BuildLog, is_installed},
 };
 
-const OPTIONS: [&str; 8] = [
+const OPTIONS: [&str; 10] = [
     "-DCMAKE_BUILD_TYPE=Release",
     "-DHERMES_ENABLE_TEST_SUITE=OFF",
     "-DHERMES_ENABLE_INTL=ON",
@@ -24,6 +24,9 @@ const OPTIONS: [&str; 8] = [
     "-DHERMES_MEMORY_INSTRUMENTATION=OFF",
     // The collector's thread would not survive the host's fork.
     "-DHERMESVM_ALLOW_CONCURRENT_GC=OFF",
+    // Only the program is kept, so it must hold the API that the host calls.
+    "-DBUILD_SHARED_LIBS=OFF",
+    "-DHERMES_BUILD_SHARED_JSI=OFF",
     // Only the REPL uses readline, and a static link cannot.
     "-DLIBREADLINE_FOUND=",
 ];

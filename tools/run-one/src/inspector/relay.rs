@@ -35,6 +35,8 @@ pub(super) struct Relay<'a> {
     last_step: String,
     /// Where the program last paused.
     location: Value,
+    /// How many frames it had there, the hidden ones included.
+    depth: usize,
     /// The id of the breakpoint that ends a step over an `await`.
     step_breakpoint: Option<Value>,
 }
@@ -49,6 +51,7 @@ impl<'a> Relay<'a> {
             shown: BTreeMap::new(),
             last_step,
             location: Value::Null,
+            depth: 0,
             step_breakpoint: None,
         }
     }
@@ -213,11 +216,21 @@ impl<'a> Relay<'a> {
         if self.script_of(top) == Some(START_SCRIPT) {
             pause["reason"] = "Break on start".into();
         }
-        let is_in_sight = self.is_shown(&pause["callFrames"][0]["location"]);
+        let depth = pause["callFrames"].as_array().map_or(0, Vec::len);
+        let has_left_at_await = self.step_breakpoint.is_some()
+            && self.last_step == "Debugger.stepOver"
+            && depth < self.depth
+            && pause["reason"] != "exception"
+            && pause["hitBreakpoints"][0].is_null();
+        if has_left_at_await {
+            self.last_step = "Debugger.resume".to_owned();
+        }
+        let is_in_sight = !has_left_at_await && self.is_shown(&pause["callFrames"][0]["location"]);
         self.hide_frames(&mut pause["callFrames"], "/location");
         let has_frames = pause["callFrames"][0].is_object();
         if is_in_sight || (has_frames && pause["reason"] == "exception") {
             self.location = pause["callFrames"][0]["location"].clone();
+            self.depth = depth;
             if let Some(id) = self.step_breakpoint.take() {
                 self.command("Debugger.removeBreakpoint", &json!({ "breakpointId": id }));
                 if let Some(hit) = pause.get_mut("hitBreakpoints").and_then(Value::as_array_mut) {
