@@ -5,6 +5,7 @@ mod coverage;
 mod fetching;
 mod incremental;
 mod monorepo;
+mod presets;
 mod react_native_app;
 mod remote;
 mod snapshots;
