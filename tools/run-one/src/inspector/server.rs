@@ -39,7 +39,7 @@ impl Target {
 
     fn listing(&self) -> Value {
         let Self { address, id, title, url } = self;
-        let tools = format!("{DEVTOOLS_ORIGIN}/bundled/js_app.html?experiments=true&v8only=true");
+        let tools = format!("{DEVTOOLS_ORIGIN}/bundled/js_app.html?v8only=true");
         json!([{
             "description": "Argus on Hermes",
             "devtoolsFrontendUrl": format!("{tools}&ws={address}/{id}"),
