@@ -153,7 +153,9 @@ fn a_new_import_reruns_its_own_test(server: &Server, project: &Project) {
     let run = server.test(&["//..."]);
     run.exits(0);
     assert!(run.executed("ArgusCompile").is_empty());
-    let tests = run.executed("TestRunner");
+    // A file that can ask for anything has the edited source as its data.
+    let mut tests = run.executed("TestRunner");
+    tests.retain(|test| !test.contains("asking_tests"));
     assert!(matches!(tests[..], [only] if only.ends_with(name)), "{tests:?}");
 }
 
