@@ -86,7 +86,7 @@ pub(crate) fn odd_names_stay_text(server: &Server, project: &Project, letter: ch
     server.test(&["//odd:tests"]).exits(0).says("2 tests pass");
 }
 
-/// The part of rules_js's contract that the rules read.
+/// The part of `rules_js`'s contract that the rules read.
 const JS_RULES: &str = r#"
 JsInfo = provider(fields = ["transitive_sources", "npm_sources"])
 

@@ -40,7 +40,9 @@ pub(crate) fn deliver(
         }
     }
     if choices.options.time_imports {
-        import_tables(&measured.import_times).iter().for_each(|line| reporter.printed(line));
+        for line in import_tables(&measured.import_times) {
+            reporter.printed(&line);
+        }
     }
     Ok(())
 }

@@ -117,12 +117,12 @@ impl<'a> Pieces<'a> {
         if !lacking.is_empty() {
             let groups = group(&lacking);
             let first_number = laid_out.len();
-            let build = |(index, nodes): (usize, &Vec<&Node>)| {
+            let build_piece = |(index, nodes): (usize, &Vec<&Node>)| {
                 self.build(graph, nodes, first_number + index)
             };
-            let built: Result<Vec<_>, _> = graph
-                .threads
-                .install(|| groups.par_iter().enumerate().with_max_len(1).map(build).collect());
+            let built: Result<Vec<_>, _> = graph.threads.install(|| {
+                groups.par_iter().enumerate().with_max_len(1).map(build_piece).collect()
+            });
             let built = built?;
             laid_out.extend(built.iter().map(|locations| locations[0].piece));
             let names = lacking.iter().map(|node| node.name.clone());

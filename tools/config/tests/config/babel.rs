@@ -1,5 +1,7 @@
 //! What needs the project's real Babel is tested in `e2e/tests/babel.rs`.
 
+use argus_config::Plan;
+
 use crate::{Folder, assert_warns};
 
 #[test]
@@ -18,6 +20,7 @@ fn ts_jest_runs_only_when_it_does_more_than_swc() {
         let config = format!(r#"{{"transform": {{"\\.ts$": ["ts-jest", {options}]}}}}"#);
         let workspace = Folder::with(&[("jest.config.json", &config)]).load();
         assert_warns(&workspace, warnings);
-        assert_eq!(workspace.projects[0].tools, tools);
+        let plan = workspace.projects[0].plan.as_ref();
+        assert_eq!(plan.map(Plan::tools).unwrap_or_default(), tools);
     }
 }

@@ -76,7 +76,7 @@ fn its_modules_become_rules() {
 
     let android = folder.load_with(None, Some(Platform::Android)).unwrap();
     assert_eq!(android.projects[0].config.resolve.platforms, ["android", "native"]);
-    assert!(android.projects[0].tools.is_empty());
+    assert!(android.projects[0].plan.iter().all(|plan| plan.tools().is_empty()));
 }
 
 #[test]

@@ -223,7 +223,7 @@ impl<'a> Relay<'a> {
             && pause["reason"] != "exception"
             && pause["hitBreakpoints"][0].is_null();
         if has_left_at_await {
-            self.last_step = "Debugger.resume".to_owned();
+            "Debugger.resume".clone_into(&mut self.last_step);
         }
         let is_in_sight = !has_left_at_await && self.is_shown(&pause["callFrames"][0]["location"]);
         self.hide_frames(&mut pause["callFrames"], "/location");
