@@ -24,9 +24,9 @@ _test_files = rule(
     attrs = {"on_node": attr.bool(), "project": attr.label(), "srcs": attr.label_list(allow_files = True)},
 )
 
-def declare_test_files(suite, srcs, project, on_node):
+def declare_test_files(name, srcs, project, on_node):
     """Tells `argus_check` what a suite runs, without making it wait for the suite's packages."""
-    _test_files(name = suite + ".files", srcs = srcs, project = project, on_node = on_node, **helper_attrs({}))
+    _test_files(name = name + ".files", srcs = srcs, project = project, on_node = on_node, **helper_attrs({}))
 
 def _describe(ctx, project):
     suites = [each[_TestFilesInfo] for each in ctx.attr.suites if each[_TestFilesInfo].project == project.label]

@@ -78,6 +78,7 @@ _prelude = rule(
     provides = [PreludeInfo],
 )
 
+# buildifier: disable=unnamed-macro
 def prelude_of(project, engine):
     """The label of a project's prelude for an engine."""
     label = native.package_relative_label(project)

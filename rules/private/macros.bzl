@@ -23,11 +23,13 @@ def helper_attrs(kwargs):
     """The attributes of a target that only serves tests with these `kwargs`."""
     return {key: kwargs[key] for key in _SHARED_ATTRS if key in kwargs} | {"tags": ["manual"], "testonly": True}
 
+# buildifier: disable=unnamed-macro
 def path_of(src):
     label = native.package_relative_label(src)
     is_local = label == native.package_relative_label(":" + label.name)
     return join("" if is_local else label.package, label.name)
 
+# buildifier: disable=unnamed-macro
 def snapshots_beside(srcs):
     # A `**` would walk node_modules and Bazel's own symlinks.
     patterns = {join(parent(path_of(src)), "__snapshots__/*.snap"): None for src in srcs}

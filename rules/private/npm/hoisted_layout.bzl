@@ -9,7 +9,16 @@ visibility("private")
 _MAX_PLACES = 1000000
 
 def find_installed(installed, location, name):
-    """Node's look-up: the location of `name` in the nearest `node_modules` that has it."""
+    """Looks a package up as Node does, in the nearest `node_modules` that has it.
+
+    Args:
+        installed: The locations of all the packages.
+        location: The folder that asks.
+        name: The package's name.
+
+    Returns:
+        Its location, or None.
+    """
     for _ in range(location.count("/") + 2):
         candidate = join(location, "node_modules", name)
         if candidate in installed:

@@ -74,7 +74,17 @@ def _allows(allowed, value):
     return "!" + value not in allowed and (not wanted or value in wanted)
 
 def platforms_for(name, os, cpu, libc):
-    """The platforms that need an optional package, from the lists in its manifest. None means all."""
+    """Finds the platforms that need an optional package.
+
+    Args:
+        name: The package's name.
+        os: The `os` list of its manifest.
+        cpu: Its `cpu` list.
+        libc: Its `libc` list.
+
+    Returns:
+        A list of platforms, or None for all of them.
+    """
     if not os and not cpu:
         return None
     if not _allows(libc, "glibc") or name.endswith("-musl"):
