@@ -46,6 +46,18 @@ fn the_compiler_and_the_framework_know_the_same_globals_of_node() {
 }
 
 #[test]
+fn the_list_of_nodes_modules_names_each_one_that_the_bundler_finds() {
+    let source = framework_source("node/module.ts");
+    let listed: Vec<_> = between(&source, "builtinModules = `", "`").split_whitespace().collect();
+    for entry in fs::read_dir(repository().join("framework-js/src/node")).unwrap() {
+        let file = entry.unwrap().file_name().into_string().unwrap();
+        let Some(name) = file.strip_suffix(".ts") else { continue };
+        let is_private = name == "globals" || name.starts_with('_');
+        assert_eq!(listed.contains(&name), !is_private, "{name}");
+    }
+}
+
+#[test]
 fn globs_match_what_they_match_in_jest() {
     let lists: &[&[&str]] = &[
         &["**/*.js"],

@@ -33,10 +33,7 @@ fn the_config_is_that_of_show_config_and_patches_are_listed() {
 
     assert_eq!(project.read("argus.bazel.json"), project.argus(&["--showConfig"]).stdout);
     let module = project.read("MODULE.bazel");
-    assert!(
-        module.contains("patches = [\n        \"//:patches/b+1.0.0.patch\",\n    ]"),
-        "{module}"
-    );
+    assert!(module.contains(r#"patches = ["//:patches/b+1.0.0.patch"],"#), "{module}");
 }
 
 #[test]
