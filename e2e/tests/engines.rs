@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use argus_core::{gaps::Gaps, pins::Pin, release::Release};
+use argus_core::{engine::VM_FLAGS, gaps::Gaps, pins::Pin, release::Release};
 use argus_e2e::{Project, Run, TestVm, vms};
 
 /// What a V1 tree reports when it is not a release. Its built-ins are those of no branch.
@@ -23,9 +23,9 @@ fn exists(name: &str) -> String {
 fn on_bare_vm(vm: &TestVm, expression: &str) -> String {
     let script = format!("try {{ print({expression}); }} catch (error) {{ print(error); }}");
     let project = Project::with_files(&[("probe.js", &script)]);
-    let run = Run::of(
-        project.command(&vm.path).arg("probe.js").envs([("LC_ALL", "en_US.UTF-8"), ("TZ", "UTC")]),
-    );
+    let mut command = project.command(&vm.path);
+    command.args(VM_FLAGS).arg("probe.js").envs([("LC_ALL", "en_US.UTF-8"), ("TZ", "UTC")]);
+    let run = Run::of(&mut command);
     run.exits(0).stdout.trim().to_owned()
 }
 
@@ -48,8 +48,11 @@ fn the_bare_vms_have_the_gaps_in_their_tables() {
                 row.name
             );
         }
-        for row in gaps_of(vm).wrong {
-            assert_ne!(on_bare_vm(vm, row.expression), row.right_answer, "{}", row.expression);
+        // These rows were found on the two default VMs, and another release may have mended some.
+        if ["0.12.0", SNAPSHOT].contains(&release.as_str()) {
+            for row in gaps_of(vm).wrong {
+                assert_ne!(on_bare_vm(vm, row.expression), row.right_answer, "{}", row.expression);
+            }
         }
     }
 }

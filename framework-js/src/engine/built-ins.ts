@@ -28,7 +28,7 @@ const STEPS: readonly Step[] = [
   {
     // These came with React Native 0.71 and 0.72. Jest's own packages need them on every pin.
     since: '0',
-    globals: { AggregateError: () => globals().AggregateError, WeakRef: () => globals().WeakRef },
+    globals: { AggregateError: () => globals().AggregateError },
     methods: [
       [Array.prototype, group('array'), { at: 1 }],
       [typedArrayPrototype, group('array'), { at: 1 }],

@@ -19,21 +19,6 @@ Object.setPrototypeOf(AggregateError, Error);
 Object.setPrototypeOf(AggregateError.prototype, Error.prototype);
 define(AggregateError.prototype as object, 'name', 'AggregateError');
 
-const targets = new WeakMap<object, object>();
-
-/** It never lets go of its target, which the standard allows. */
-export class WeakRef {
-  constructor(target: object) {
-    if (Object(target) !== target) throw new TypeError('target argument is not an object');
-    targets.set(this, target);
-  }
-
-  deref(): object | undefined {
-    return targets.get(this);
-  }
-}
-define(WeakRef.prototype, Symbol.toStringTag, 'WeakRef');
-
 /** It never calls back, which the standard allows. */
 export class FinalizationRegistry {
   declare private readonly tokens: WeakSet<object>;

@@ -15,7 +15,6 @@ pub(super) const GAPS: Gaps = Gaps {
         until(RN_0_71, "Promise.allSettled"),
         until(RN_0_71, "Promise.any"),
         until(RN_0_71, "String.prototype.at"),
-        until(RN_0_71, "WeakRef"),
         until(RN_0_74, "Array.prototype.toReversed"),
         until(RN_0_74, "Array.prototype.toSpliced"),
         until(RN_0_74, "Array.prototype.with"),
