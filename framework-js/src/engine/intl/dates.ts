@@ -15,6 +15,7 @@ interface DateData {
 }
 
 interface DateFormatter extends Formatter<Intl.DateTimeFormat> {
+  readonly localeData: Readonly<Record<string, { readonly formats: { readonly gregory: readonly object[] } }>>;
   __addTZData(zones: PackedZones): void;
 }
 
@@ -32,6 +33,16 @@ const files = new LocaleFiles<DateData>('DateTimeFormat', (name) =>
 /** By locale, the fields for which FormatJS has patterns now. */
 const preparedFields = new Map<string, string>();
 
+/**
+ * FormatJS makes these on first use, with getters that redefine their object. When Hermes 0.12
+ * spreads such an object it can lose a property, so they are made plain and empty.
+ */
+function dropRangePatterns(locale: string): void {
+  for (const format of DateTimeFormat.localeData[locale]!.formats.gregory) {
+    Object.defineProperties(format, { rangePatterns: { value: {} }, rangePatterns12: { value: {} } });
+  }
+}
+
 function addPatterns(tag: string, all: DateData, options: Options): void {
   const locale = withoutExtensions(tag);
   const fields = fieldsOf(options);
@@ -44,6 +55,7 @@ function addPatterns(tag: string, all: DateData, options: Options): void {
     intervalFormatTemplates: undefined,
   };
   DateTimeFormat.__addLocaleData({ locale, data });
+  dropRangePatterns(locale);
   preparedFields.set(locale, fields.join());
 }
 
