@@ -103,6 +103,24 @@ fn only_a_file_that_a_plugin_can_change_needs_node() {
 }
 
 #[test]
+fn an_edit_to_a_setup_file_needs_no_node_and_one_to_a_preset_does() {
+    let config = "module.exports = { preset: './preset.js', setupFiles: ['./setup'] }";
+    let project = with_tools(&[
+        ("jest.config.js", config),
+        ("preset.js", "module.exports = { globals: { fromPreset: 1 } }"),
+        ("setup.js", "globalThis.fromSetup = 2;"),
+        ("a.test.js", "test('t', () => expect(fromSetup).toBe(fromPreset));"),
+    ]);
+    project.unshare_packages();
+    project.argus(&[]).exits(1);
+    project.edit("setup.js", "2", "1");
+    without_node(&project, &[]).exits(0);
+
+    project.edit("preset.js", "1", "3");
+    project.argus(&[]).exits(1).says("Expected: 3");
+}
+
+#[test]
 fn a_file_that_swc_cannot_parse_goes_to_babel() {
     // swc knows nothing of `a |> b(%)`, and this plugin visits no node.
     let plugin = "module.exports = () => ({

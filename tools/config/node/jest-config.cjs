@@ -44,7 +44,8 @@ function loadJestConfig(folder) {
     trackedResolvers.add(Resolver);
     wrap(Resolver, ['findNodeModule'], (call, request, { basedir }) => {
       const found = call();
-      noteLookup(request, basedir, found);
+      // Jest only finds a setup file. The content of what it loads is noted when it is loaded.
+      noteLookup(request, basedir, found, 'presence');
       if (found && !/^[./]/.test(request)) packageRequests.set(found, request);
       return found;
     });

@@ -28,7 +28,9 @@ function exists(file) {
 function noteCandidates(stem, found) {
   // A file that is named in full wins over every other candidate.
   if (stem === found) return;
-  for (const ending of ENDINGS) notePath('file', stem + ending);
+  for (const ending of ENDINGS) {
+    if (stem + ending !== found) notePath('file', stem + ending);
+  }
 }
 
 /**
@@ -45,10 +47,11 @@ function noteManifest(folder) {
  * @param {string} request
  * @param {string} folder Where the search started.
  * @param {string | null | undefined} found
+ * @param {import('./inputs.cjs').PathKind} kind What matters of the file that was found.
  */
-function noteLookup(request, folder, found) {
+function noteLookup(request, folder, found, kind = 'file') {
   if (Module.isBuiltin(request)) return;
-  if (found) notePath('file', found);
+  if (found) notePath(kind, found);
   if (found && !isInPackage(found)) noteManifest(path.dirname(found));
   // A package's files come and go together, so inside one the file that was found says enough.
   const isRoutine = found && isInPackage(found) && isInPackage(`${folder}/`);
