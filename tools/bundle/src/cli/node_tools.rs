@@ -194,7 +194,7 @@ impl<'a> NodeTools<'a> {
     fn refusal(&self, file: &SourceFile) -> String {
         format!(
             "{} must be compiled in Node, and this suite has none. The project's config runs these \
-             there: {}.\nRun `argus sync`, or give the sources `node = True` and an `argus_project` \
+             there: {}.\nRun `argus sync`, or give the suite `node = True` and an `argus_project` \
              with `tools`.",
             file.name,
             self.plan.tools().join(", ")
