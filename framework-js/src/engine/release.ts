@@ -13,11 +13,15 @@ export const V1_WITH_PROMISE_TRY = '250829098.0.14';
 export const SECOND_V1 = '260318099';
 
 /** A dated release, such as `2025-07-07-RNv0.81.0`, ranks as 0.13.0.81.0. */
-function rank(release: string): number[] {
+function parseRank(release: string): number[] {
   const dated = release.indexOf('-RNv');
   const numbered = dated < 0 ? release : '0.13.' + release.slice(dated + '-RNv'.length);
   return numbered.split('.').map((part) => Number.parseInt(part, 10));
 }
+
+/** Every file compares the same few releases a dozen times as it starts. */
+const ranks = Object.create(null) as Record<string, number[] | undefined>;
+const rank = (release: string): number[] => (ranks[release] ??= parseRank(release));
 
 /**
  * Whether the project's engine is `release` or a later one. A project with no pin counts as one

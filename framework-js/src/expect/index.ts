@@ -1,8 +1,8 @@
-// The global `expect`: Jest's, behind a front that passes the three commonest matchers by itself.
+// The global `expect`: Jest's, behind a front that passes the commonest matchers by itself.
 // That keeps their verdicts true whatever a test did to the built-ins, and most files never load
 // the package.
 
-import { RealError, RealProxy, bare, isSame, objectKeys, put } from '../channel/primordials';
+import { RealError, RealProxy, bare, indexOf, isObject, isSame, objectKeys, put } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { inspectLazily } from '../console/lazy-format';
 import { state } from '../runner/state';
@@ -44,13 +44,14 @@ function verdictOf(name: Guarded, actual: unknown, expected: unknown): Verdict {
   return areEqual(actual, expected, name === 'toStrictEqual');
 }
 
+function countPass(): void {
+  matcherState.assertionCalls++;
+  matcherState.numPassingAsserts++;
+}
+
 function assertGuarded(subject: Subject, name: Guarded, expected: unknown): void {
   const verdict = verdictOf(name, subject.actual, expected);
-  if (verdict === !subject.isNot) {
-    matcherState.assertionCalls++;
-    matcherState.numPassingAsserts++;
-    return;
-  }
+  if (verdict === !subject.isNot) return countPass();
   withPristineBuiltins(() => callMatcher(subject, name, [expected]));
   if (verdict === undefined) return;
   // Jest should have thrown, so a built-in was changed beyond repair.
@@ -63,10 +64,33 @@ function assertGuarded(subject: Subject, name: Guarded, expected: unknown): void
   );
 }
 
+/** Jest's matcher reads the error's stack even when it passes, and mapping that to the sources is slow. */
+function assertThrows(subject: Subject, expected: unknown): unknown {
+  const action = subject.actual;
+  if (typeof action !== 'function' || (expected !== undefined && typeof expected !== 'string')) {
+    return callMatcher(subject, 'toThrow', [expected]);
+  }
+  let replay = (): void => {};
+  let verdict: Verdict = false;
+  try {
+    action();
+  } catch (error) {
+    replay = (): void => {
+      throw error;
+    };
+    const message = isObject(error) ? error['message'] : undefined;
+    verdict = typeof message === 'string' ? indexOf(message, expected ?? '') >= 0 : undefined;
+  }
+  if (verdict === !subject.isNot) return countPass();
+  // The action has had its one call, so Jest is shown what that did.
+  return callMatcher({ actual: replay, promise: undefined, isNot: subject.isNot }, 'toThrow', [expected]);
+}
+
 function matcherNamed(subject: Subject, name: string): unknown {
-  if (subject.promise === undefined && (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual')) {
-    const known = shared.matchers[name];
-    if (known === undefined || isBuiltIn(known)) {
+  const known = shared.matchers[name];
+  if (subject.promise === undefined && (known === undefined || isBuiltIn(known))) {
+    if (name === 'toThrow') return (expected: unknown): unknown => assertThrows(subject, expected);
+    if (name === 'toBe' || name === 'toEqual' || name === 'toStrictEqual') {
       return (expected: unknown): void => assertGuarded(subject, name, expected);
     }
   }
