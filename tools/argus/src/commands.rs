@@ -26,6 +26,7 @@ use crate::{
 };
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
+    argus_bundle::start_threads()?;
     if cli.report.colors || cli.report.no_color {
         console::set_colors_enabled(cli.report.colors);
         console::set_colors_enabled_stderr(cli.report.colors);
@@ -66,23 +67,33 @@ fn run_tests(cli: &Cli) -> Result<Exit, Error> {
     let started = SystemTime::now();
     let args = &cli.suite;
     let heartbeat = (!io::stdout().is_terminal()).then(|| Heartbeat::start("loading the project"));
-    let setup = Setup::load(&args.project, &args.select.patterns)?;
-    let discovered = selection::discover(&setup, &args.select)?;
-    let matching = selection::matching(&setup, &args.select, &discovered)?;
+    // Loading has many short parallel steps. From outside the pool, each would wait for two threads to wake.
+    let (setup, discovered) = rayon::scope(|_| {
+        let setup = Setup::load(&args.project, &args.select.patterns)?;
+        selection::discover(&setup, &args.select).map(|discovered| (setup, discovered))
+    })?;
+    let matching = selection::matching(&setup, &args.select, &discovered.tests)?;
     if matching.is_empty() {
-        return no_tests(cli, &setup, discovered.len());
+        return no_tests(cli, &setup, discovered.tests.len());
     }
-    let suite = Suite::load(&setup, args, matching)?;
+    let suite = rayon::scope(|_| Suite::load(&setup, args, matching))?;
     let files = selection::share(selection::affected(&suite, args)?, args.select.shard);
     if files.is_empty() {
-        return no_tests(cli, &setup, discovered.len());
+        return no_tests(cli, &setup, discovered.tests.len());
     }
     if args.run.inspect_brk.is_some() {
         check_debuggable(&suite, &files)?;
     }
     drop(heartbeat);
     let cancel = signals::cancel_on_termination()?;
-    let run = TestRun { suite: &suite, args, report: &cli.report, started, is_watching: false };
+    let run = TestRun {
+        suite: &suite,
+        discovered: &discovered,
+        args,
+        report: &cli.report,
+        started,
+        is_watching: false,
+    };
     let exit = run.run(&files, &cancel)?.exit;
     // The process is about to end, and freeing a large graph piece by piece is slow.
     std::mem::forget(suite);
@@ -148,7 +159,7 @@ fn quoted<'a>(patterns: impl Iterator<Item = &'a String>) -> String {
 fn list_tests(args: &SuiteArgs, as_json: bool) -> Result<(), Error> {
     let setup = Setup::load(&args.project, &args.select.patterns)?;
     let discovered = selection::discover(&setup, &args.select)?;
-    let mut files = selection::matching(&setup, &args.select, &discovered)?;
+    let mut files = selection::matching(&setup, &args.select, &discovered.tests)?;
     if args.select.follows_imports() {
         files = selection::affected(&Suite::load(&setup, args, files)?, args)?;
     }

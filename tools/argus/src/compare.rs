@@ -51,7 +51,7 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
             "--adopt gives files to Jest, and this is a {peer} project"
         )));
     }
-    let discovered = selection::discover(&setup, &args.select)?;
+    let discovered = selection::discover(&setup, &args.select)?.tests;
     let suite = Suite::load(&setup, args, selection::matching(&setup, &args.select, &discovered)?)?;
     let files = selection::share(selection::affected(&suite, args)?, args.select.shard);
     if files.is_empty() {

@@ -88,6 +88,9 @@ impl Engine for Hermes<'_> {
         };
         let has_ended = AtomicBool::new(false);
         thread::scope(|scope| {
+            for project in self.suite.projects.values().filter(|it| it.graph.is_unsaved()) {
+                scope.spawn(|| project.graph.save());
+            }
             if pending.len() >= MIN_FILES_TO_OPTIMISE {
                 let is_stopped = || has_ended.load(Ordering::Relaxed) || stop.is_due();
                 let programs = programs.values();

@@ -180,7 +180,7 @@ fn is_installed(path: &Path) -> bool {
 /// What the config, Babel, the transformers and the resolver read in Node.
 fn tool_inputs(suite: &Suite) -> Vec<ToolInputs> {
     let workspace = &suite.setup.workspace;
-    let mut all = vec![workspace.config_inputs.clone()];
+    let mut all = vec![workspace.config_inputs.paths()];
     for project in suite.projects.keys().map(|&project| &workspace.projects[project]) {
         all.extend(project.preprocessor.as_ref().map(|preprocessor| preprocessor.inputs()));
         all.extend(project.resolver.as_ref().map(|resolver| resolver.inputs()));

@@ -6,12 +6,13 @@ use argus_aggregate::Ending;
 use argus_core::{config::Dialect, pattern::PathPatterns, ports::TestFile, snapshot::UpdateMode};
 use argus_snapshot::{is_obsolete_file, remove_file, test_name};
 
-use crate::{error::Error, setup::Setup};
+use crate::{error::Error, selection::Discovered, setup::Setup};
 
 /// As Jest does, this looks through all of each project that ran, whichever of its tests did. Only
 /// an update that `is_unfiltered` removes what it finds.
 pub(crate) fn settle(
     setup: &Setup,
+    discovered: &Discovered,
     files: &[TestFile],
     mode: UpdateMode,
     is_unfiltered: bool,
@@ -28,13 +29,13 @@ pub(crate) fn settle(
         let patterns = &config.discovery.test_path_ignore_patterns;
         let ignored =
             PathPatterns::in_project(patterns, config).map_err(argus_config::ConfigError::from)?;
-        for name in argus_config::discover_snapshots(setup.root(), config)? {
-            let Some(test) = test_name(&name) else { continue };
-            if is_obsolete_file(setup.root(), &name, &test) && !ignored.is_match(&test) {
+        for name in &discovered.snapshots[&project] {
+            let Some(test) = test_name(name) else { continue };
+            if is_obsolete_file(setup.root(), name, &test) && !ignored.is_match(&test) {
                 // Vitest never looks for these files, so they cannot fail its run.
                 ending.fails_on_obsolete_files |=
                     mode != UpdateMode::All && config.runtime.dialect != Dialect::Vitest;
-                obsolete.insert(name);
+                obsolete.insert(name.clone());
             }
         }
     }

@@ -37,13 +37,13 @@ impl ResultCache<'_> {
     /// Keeps a clean pass, or the finding that the file needs Node, which spares it a VM next time.
     /// Any other result withdraws the pass that `--rerun` has just disproved.
     pub(crate) fn record(&self, key: Digest, result: &FileResult) {
+        // On ext4, to replace a file takes three times as long as to remove it and write another.
+        self.store().remove(key);
         if (is_repeatable(result) || result.needs_node.is_some())
             && let Some(surroundings) = self.inputs.found(self.file, &result.inputs_read)
         {
             let entry = Entry { surroundings, result };
             self.store().put_bytes(key, &serde_json::to_vec(&entry).expect("results are JSON"));
-        } else {
-            self.store().remove(key);
         }
     }
 

@@ -3,7 +3,10 @@
 mod git;
 mod paths;
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use argus_core::{digest::Digest, options::Shard, ports::TestFile};
 
@@ -46,22 +49,31 @@ impl SelectArgs {
     }
 }
 
-/// Every test file of the chosen projects, in discovery order.
-pub(crate) fn discover(setup: &Setup, args: &SelectArgs) -> Result<Vec<TestFile>, Error> {
+/// The files of the chosen projects.
+#[derive(Default)]
+pub(crate) struct Discovered {
+    /// In discovery order.
+    pub(crate) tests: Vec<TestFile>,
+    /// By project.
+    pub(crate) snapshots: BTreeMap<usize, Vec<String>>,
+}
+
+pub(crate) fn discover(setup: &Setup, args: &SelectArgs) -> Result<Discovered, Error> {
     let projects = &setup.workspace.projects;
     let exists = |name| projects.iter().any(|it| it.config.display_name.as_ref() == Some(name));
     if let Some(name) = args.select_projects.iter().find(|name| !exists(name)) {
         return Err(Error::Usage(format!("no project has the `displayName` {name:?}")));
     }
-    let mut files = Vec::new();
+    let mut files = Discovered::default();
     for (project, config) in projects.iter().map(|project| &project.config).enumerate() {
         let is_in =
             |names: &[String]| config.display_name.as_ref().is_some_and(|n| names.contains(n));
         if (args.select_projects.is_empty() || is_in(&args.select_projects))
             && !is_in(&args.ignore_projects)
         {
-            let names = argus_config::discover(setup.root(), config)?;
-            files.extend(names.into_iter().map(|name| TestFile { project, name }));
+            let found = argus_config::discover(setup.root(), config)?;
+            files.tests.extend(found.tests.into_iter().map(|name| TestFile { project, name }));
+            files.snapshots.insert(project, found.snapshots);
         }
     }
     Ok(files)

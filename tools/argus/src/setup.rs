@@ -46,7 +46,7 @@ impl Setup {
         let is_located = args.config.is_some() || args.root_dir.is_some();
         let elsewhere = patterns.first().filter(|_| !is_located);
         let origin = elsewhere.and_then(|path| other_project(&cwd, path)).unwrap_or(cwd.clone());
-        let workspace = argus_config::load(&Request {
+        let request = Request {
             cwd: &origin,
             config: args.config.as_deref(),
             root_dir: args.root_dir.as_deref(),
@@ -54,7 +54,12 @@ impl Setup {
             overrides: args.overrides.0.clone(),
             babel: args.babel,
             store: &config_store,
-        })?;
+        };
+        let (workspace, runtime) = rayon::join(
+            || argus_config::load(&request),
+            argus_provision::installed_runtime_packages,
+        );
+        let workspace = workspace?;
         if let (None, Some(folder)) = (&args.cache_directory, &workspace.settings.cache_directory) {
             cache_directory = workspace.root.join(folder);
             store = open(&cache_directory);
@@ -68,7 +73,7 @@ impl Setup {
             store,
             config_store,
             cache_limit: cache_mib.saturating_mul(MIB),
-            runtime: OnceLock::new(),
+            runtime: runtime.map(OnceLock::from).unwrap_or_default(),
         })
     }
 
@@ -78,6 +83,9 @@ impl Setup {
 
     /// The folder of the runtime packages. Only a command that loads code fetches them.
     pub(crate) fn runtime(&self) -> Result<&Path, Error> {
+        if let Some(folder) = self.runtime.get() {
+            return Ok(folder);
+        }
         let folder = argus_provision::runtime_packages(self.root())?;
         Ok(self.runtime.get_or_init(|| folder))
     }

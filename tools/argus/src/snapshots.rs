@@ -86,7 +86,7 @@ impl<'a> SnapshotKeeper<'a> {
 fn users_of(setup: &Setup) -> Result<BTreeMap<String, usize>, Error> {
     let mut names = Vec::new();
     for project in &setup.workspace.projects {
-        let tests = argus_config::discover(setup.root(), &project.config)?;
+        let tests = argus_config::discover(setup.root(), &project.config)?.tests;
         match project.resolve_snapshots(setup.root(), &setup.store, &tests)? {
             Some(resolved) => names.extend(resolved),
             None => names.extend(tests.iter().map(|test| snapshot_name(test))),

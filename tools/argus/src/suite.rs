@@ -57,12 +57,15 @@ impl<'a> Suite<'a> {
         files: Vec<TestFile>,
         follows_node_tests: bool,
     ) -> Result<Self, Error> {
-        let Provisioned { vm, mut warnings, .. } =
-            argus_provision::provision(&setup.chain(&args.chain)?, setup.root())?;
+        let chain = setup.chain(&args.chain)?;
+        let (provisioned, node_tests) = rayon::join(
+            || argus_provision::provision(&chain, setup.root()),
+            || node_tests::find(&setup.workspace, &files),
+        );
+        let (Provisioned { vm, mut warnings, .. }, node_tests) = (provisioned?, node_tests?);
         let runtime = setup.runtime()?;
         let has_coverage = setup.has_coverage(args);
         let vm_digest = content_digest(&setup.store, &vm.path)?;
-        let node_tests = node_tests::find(&setup.workspace, &files)?;
         let mut all_inputs = BTreeMap::new();
         let mut snapshot_names = BTreeMap::new();
         let mut projects = BTreeMap::new();

@@ -15,11 +15,13 @@ use crate::{
     error::Error,
     jest, obsolete_files,
     reports::Reports,
+    selection::Discovered,
     suite::Suite,
 };
 
 pub(crate) struct TestRun<'a> {
     pub(crate) suite: &'a Suite<'a>,
+    pub(crate) discovered: &'a Discovered,
     pub(crate) args: &'a SuiteArgs,
     pub(crate) report: &'a ReportArgs,
     pub(crate) started: SystemTime,
@@ -65,7 +67,14 @@ impl TestRun<'_> {
             ending.coverage = suite.has_coverage.then(|| self.coverage_maps(suite)).transpose()?;
             let (mode, is_unfiltered) =
                 (choices.options.update_snapshots, args.select.is_everything());
-            obsolete_files::settle(setup, files, mode, is_unfiltered, &mut ending)?;
+            obsolete_files::settle(
+                setup,
+                self.discovered,
+                files,
+                mode,
+                is_unfiltered,
+                &mut ending,
+            )?;
         }
         let exit = report.finish(ending);
         setup.trim_cache();

@@ -15,6 +15,7 @@ use std::{
 use argus_core::digest::Digest;
 use argus_files::Stamp;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -32,7 +33,7 @@ pub(crate) struct Observations {
     probes: BTreeMap<String, Option<Entry>>,
     /// `package.json`, `tsconfig.json` and the other files that the resolver read.
     manifests: BTreeMap<String, Option<Digest>>,
-    files: BTreeMap<String, (Stamp, Digest)>,
+    files: FxHashMap<String, (Stamp, Digest)>,
     /// Warnings, by the module that they are about.
     remarks: BTreeMap<String, String>,
     /// An import failed for a reason that is not on the disk.
@@ -43,7 +44,8 @@ pub(crate) struct DiskTree {
     root: String,
     listings: Mutex<HashMap<String, Listing>>,
     seen: Mutex<Observations>,
-    has_new_observations: AtomicBool,
+    /// Whether anything was seen that is not saved yet.
+    pub(crate) has_new_observations: AtomicBool,
 }
 
 impl DiskTree {
@@ -81,11 +83,6 @@ impl DiskTree {
             seen.remarks.clear();
         }
         holds
-    }
-
-    /// Whether anything was seen that the first observations did not hold.
-    pub(crate) fn has_new_observations(&self) -> bool {
-        self.has_new_observations.load(Ordering::Relaxed)
     }
 
     pub(crate) fn with_observations<T>(&self, read: impl FnOnce(&Observations) -> T) -> T {

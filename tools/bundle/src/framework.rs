@@ -3,6 +3,7 @@
 mod packed;
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     fs, io,
     path::{Path, PathBuf},
@@ -18,6 +19,14 @@ use crate::{BundleError, Entry, Listing, SourceTree};
 
 pub(crate) const BOOT: &str = "argus:src/boot.ts";
 pub(crate) const MAIN: &str = "argus:src/main.ts";
+
+/// Nearly every VM loads these and their imports, at least on the default Hermes.
+pub(crate) const START_UP: [&str; 4] = [
+    MAIN,
+    "argus:src/engine/stand-in/functions.ts",
+    "argus:src/engine/stand-in/oldest.ts",
+    "argus:src/substitutes/native-async.ts",
+];
 
 /// Setup files that run among the project's own modules are named apart from the framework's.
 const IN_PROJECT_FOLDER: &str = "argus:src/in-project/";
@@ -36,6 +45,9 @@ struct Linking {
     substitutes: BTreeMap<String, String>,
 }
 
+/// The framework's own files, by their paths in its tree.
+type Texts = BTreeMap<String, Cow<'static, [u8]>>;
+
 enum Runtime {
     Folder(PathBuf, PackedFiles),
     /// Its root is the framework's.
@@ -43,7 +55,7 @@ enum Runtime {
 }
 
 pub(crate) struct Framework {
-    sources: BTreeMap<String, Vec<u8>>,
+    sources: Texts,
     linking: Linking,
     runtime: Runtime,
     /// Of the sources, when they are not the embedded ones.
@@ -64,7 +76,7 @@ impl Framework {
 
     /// `ARGUS_FRAMEWORK` names a checkout's `framework-js`, to try a change without a build.
     fn with(runtime: Runtime) -> Result<Self, BundleError> {
-        let mut sources = BTreeMap::new();
+        let mut sources = Texts::new();
         let (linking, variant) = if let Some(folder) = std::env::var_os("ARGUS_FRAMEWORK") {
             let folder = Path::new(&folder);
             read_sources(folder, "src", &mut sources)?;
@@ -161,7 +173,10 @@ impl SourceTree for Framework {
                 Runtime::Declared(packages) => packages.read(file),
             };
         }
-        self.sources.get(name).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.sources
+            .get(name)
+            .map(|text| text.to_vec())
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     fn known_digest(&self, file: &str) -> Option<Digest> {
@@ -176,7 +191,7 @@ impl SourceTree for Framework {
     }
 }
 
-fn embed_sources(folder: &Dir<'_>, sources: &mut BTreeMap<String, Vec<u8>>) {
+fn embed_sources(folder: &Dir<'static>, sources: &mut Texts) {
     for entry in folder.entries() {
         match entry {
             DirEntry::Dir(folder) => embed_sources(folder, sources),
@@ -187,18 +202,14 @@ fn embed_sources(folder: &Dir<'_>, sources: &mut BTreeMap<String, Vec<u8>>) {
     }
 }
 
-fn read_sources(
-    root: &Path,
-    name: &str,
-    sources: &mut BTreeMap<String, Vec<u8>>,
-) -> Result<(), BundleError> {
+fn read_sources(root: &Path, name: &str, sources: &mut Texts) -> Result<(), BundleError> {
     let path = root.join(name);
     if let Ok(entries) = fs::read_dir(&path) {
         for entry in entries.flatten() {
             read_sources(root, &format!("{name}/{}", entry.file_name().display()), sources)?;
         }
     } else {
-        sources.insert(name.into(), argus_files::read_bytes(&path)?);
+        sources.insert(name.into(), argus_files::read_bytes(&path)?.into());
     }
     Ok(())
 }

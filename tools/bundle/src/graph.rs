@@ -18,7 +18,6 @@ pub(crate) use harness::Harness;
 pub(crate) use modules::{Modules, Node};
 use polyfills::Polyfills;
 pub(crate) use polyfills::is_polyfill;
-use rayon::ThreadPool;
 pub(crate) use record::{Record, Records};
 
 use crate::{
@@ -26,18 +25,24 @@ use crate::{
     error::BundleError,
     framework::{BOOT, MAIN},
     load::{Code, Loader, Sources},
-    resolve::Resolver,
+    resolve::{Findings, Resolver},
     roles::Roles,
 };
 
 pub(crate) type AnswersByRequest = HashMap<Request, Arc<Answer>>;
+
+/// What an earlier crawl of the same tree left.
+#[derive(Default)]
+pub(crate) struct Remembered {
+    pub(crate) records: Records,
+    pub(crate) findings: Findings,
+}
 
 pub(crate) struct Graph<'a> {
     pub(crate) crawler: Crawler<'a>,
     pub(crate) harness: Harness,
     /// What the app installs at start-up.
     pub(crate) polyfills: Polyfills,
-    pub(crate) threads: ThreadPool,
     /// Readers take a copy of the pointer, so they never wait for a crawl.
     modules: Mutex<Arc<Modules>>,
     /// Held while the table grows, so that no module is added twice.
@@ -46,9 +51,9 @@ pub(crate) struct Graph<'a> {
     pub(crate) answers: Mutex<AnswersByRequest>,
 }
 
-/// Threads with the stack that a transform needs.
-pub(crate) fn transform_threads() -> Result<ThreadPool, BundleError> {
-    Ok(rayon::ThreadPoolBuilder::new().stack_size(argus_transform::STACK_BYTES).build()?)
+/// Gives the process's pool of threads the stack that a transform needs. Call it before any parallel work.
+pub fn start_threads() -> Result<(), BundleError> {
+    Ok(rayon::ThreadPoolBuilder::new().stack_size(argus_transform::STACK_BYTES).build_global()?)
 }
 
 impl<'a> Graph<'a> {
@@ -56,21 +61,19 @@ impl<'a> Graph<'a> {
     pub(crate) fn crawl(
         sources: Sources<'a>,
         tests: &[String],
-        remembered: Records,
+        remembered: Remembered,
     ) -> Result<Self, BundleError> {
-        let resolver = Resolver::new(&sources)?;
+        let resolver = Resolver::new(&sources, remembered.findings)?;
         let harness = Harness::resolve(sources.config, &resolver)?;
         let harness_names: Vec<_> = harness.names().map(String::from).collect();
         let roles = Roles::new(sources.config, harness_names.clone())?;
         let mut loader = Loader::new(sources)?;
         loader.harness = harness_names;
-        let crawler = Crawler::new(loader, resolver, roles, remembered);
-        let threads = transform_threads()?;
+        let crawler = Crawler::new(loader, resolver, roles, remembered.records);
         let graph = Self {
-            polyfills: threads.install(|| Polyfills::of_start_up(&crawler)),
+            polyfills: Polyfills::of_start_up(&crawler),
             crawler,
             harness,
-            threads,
             modules: Mutex::default(),
             growing: Mutex::default(),
             answers: Mutex::default(),
@@ -96,9 +99,9 @@ impl<'a> Graph<'a> {
             return;
         }
         let _growing = self.growing.lock().unwrap();
-        let mut modules = Modules::clone(&self.modules());
-        modules.extend(self.threads.install(|| self.crawler.crawl(&modules, names)));
-        *self.modules.lock().unwrap() = Arc::new(modules);
+        let records = self.crawler.crawl(&self.modules(), names);
+        // The table is copied only if a reader still holds it.
+        Arc::make_mut(&mut self.modules.lock().unwrap()).extend(records);
     }
 
     /// The answers to `requests`, in order. The modules that they lead to are added.
@@ -163,7 +166,6 @@ impl<'a> Graph<'a> {
 
     pub(crate) fn code<'node>(&self, node: &'node Node) -> &'node Code {
         let Node { name, record, .. } = node;
-        let reload = || record.code.get_or_init(|| self.crawler.loader.reload(name, record.key));
-        record.code.get().unwrap_or_else(|| self.threads.install(reload))
+        record.code.get_or_init(|| self.crawler.loader.reload(name, record.key))
     }
 }

@@ -24,6 +24,7 @@ mod workspace;
 
 pub use declared_tree::ActionInputs;
 pub use error::BundleError;
+pub use graph::start_threads;
 pub use inputs::{Inputs, tool_identity};
 pub use standalone::{DiskGraph, Import, ModuleOutline, Outline, Places, coverage_maps_of};
 pub use tree::{Entry, Listing, SourceTree};

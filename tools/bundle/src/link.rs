@@ -10,7 +10,7 @@ mod pieces;
 mod prelude;
 
 pub(crate) use answers::{add_answers, answer_bytes, answer_misses};
-pub(crate) use bundle::{bundle_of, missing_size};
+pub(crate) use bundle::{bundle_of, missing_code_bytes, missing_size};
 pub(crate) use linker::Linker;
 pub(crate) use pieces::Pieces;
 pub(crate) use prelude::{Contents, PreludeIndex, write_prelude, write_table};

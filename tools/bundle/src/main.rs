@@ -29,6 +29,7 @@ fn main() -> ExitCode {
 }
 
 fn start() -> Result<String, Box<dyn Error>> {
+    argus_bundle::start_threads()?;
     let with_name = |arguments| [vec!["argus-bundle".to_owned()], arguments].concat();
     let first = env::args_os().nth(1).unwrap_or_default();
     if first == "--persistent_worker" {

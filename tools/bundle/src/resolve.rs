@@ -11,11 +11,12 @@ mod project;
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::file_system::locate;
 use self::{file_system::TreeFileSystem, project::ProjectResolver};
@@ -32,11 +33,22 @@ pub(crate) struct Resolver<'a> {
     in_project: ProjectResolver<'a>,
     in_framework: ResolverGeneric<TreeFileSystem>,
     ignored: PathPatterns,
+    entries: Mutex<Entries>,
     package_mocks: OnceLock<BTreeMap<String, String>>,
 }
 
+type Entries = BTreeMap<String, Result<String, String>>;
+
+/// What resolution found that is in no module's links. Like those, it holds for as long as the
+/// tree resolves as before.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Findings {
+    entries: Entries,
+    package_mocks: Option<BTreeMap<String, String>>,
+}
+
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(sources: &Sources<'a>) -> Result<Self, BundleError> {
+    pub(crate) fn new(sources: &Sources<'a>, findings: Findings) -> Result<Self, BundleError> {
         let (tree, framework, config) = (&sources.tree, &sources.framework, sources.config);
         let options = ResolveOptions {
             condition_names: vec!["require".into()],
@@ -54,17 +66,29 @@ impl<'a> Resolver<'a> {
             in_project: ProjectResolver::new(sources)?,
             in_framework: ResolverGeneric::new_with_file_system(file_system, options),
             ignored: PathPatterns::in_project(ignored, config)?,
-            package_mocks: OnceLock::new(),
+            entries: Mutex::new(findings.entries),
+            package_mocks: findings.package_mocks.map(OnceLock::from).unwrap_or_default(),
         })
     }
 
-    /// A module that the config names.
+    pub(crate) fn findings(&self) -> Findings {
+        Findings {
+            entries: self.entries.lock().unwrap().clone(),
+            package_mocks: self.package_mocks.get().cloned(),
+        }
+    }
+
+    /// A module that the config names, or one from which the app starts.
     pub(crate) fn entry(&self, specifier: &str) -> Result<String, String> {
         if let Some(path) = framework::path_of(specifier) {
             return Ok(framework::name_of(&path));
         }
-        let importer = self.config_file();
-        self.in_project.file(&importer, specifier).or_else(|_| self.resolve(&importer, specifier))
+        let find = || {
+            let importer = self.config_file();
+            let unmapped = self.in_project.file(&importer, specifier);
+            unmapped.or_else(|_| self.resolve(&importer, specifier))
+        };
+        self.entries.lock().unwrap().entry(specifier.into()).or_insert_with(find).clone()
     }
 
     /// Gives the project's custom resolver all of a module's imports at once, which saves time.

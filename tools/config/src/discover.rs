@@ -1,6 +1,10 @@
-//! Finds a project's test files, and the files whose coverage it asks for.
+//! Finds a project's test files, its snapshot files, and the files whose coverage it asks for.
 
-use std::{collections::BTreeSet, fs, io, path::Path};
+use std::{
+    collections::BTreeSet,
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use argus_core::{
     config::{DiscoveryConfig, ProjectConfig},
@@ -9,6 +13,7 @@ use argus_core::{
     selection::{Covered, Tests, name_of},
 };
 use argus_files::FileError;
+use rayon::prelude::*;
 
 use crate::{ConfigError, load::real_folder, paths};
 
@@ -20,11 +25,26 @@ const NATIVE_OUTPUTS: [(&[&str], &[&str]); 2] = [
     (&["build", ".gradle", ".cxx"], &["build.gradle", "build.gradle.kts"]),
 ];
 
-/// The names of the test files, sorted.
-pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
+const SNAPSHOT_FOLDER: &str = "__snapshots__";
+
+/// The names that one search of a project finds, each list sorted.
+#[derive(Debug)]
+pub struct Discovered {
+    pub tests: Vec<String>,
+    /// The files with a snapshot file's extension, whatever they hold, wherever a test could be.
+    pub snapshots: Vec<String>,
+}
+
+pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Discovered, ConfigError> {
     let tests = Tests::new(config)?;
-    let ignored = &config.discovery.test_path_ignore_patterns;
-    find(root, config, ignored, |name| is_module(config, name) && tests.includes(name))
+    let patterns = &config.discovery.test_path_ignore_patterns;
+    let ignored = PathPatterns::in_project(patterns, config)?;
+    let is_test =
+        |name: &str| is_module(config, name) && tests.includes(name) && !ignored.is_match(name);
+    let is_snapshot = |name: &str| extension_of(name) == Some("snap");
+    let found = find(root, config, patterns, |name| is_snapshot(name) || is_test(name))?;
+    let (snapshots, tests) = found.into_iter().partition(|name| is_snapshot(name));
+    Ok(Discovered { tests, snapshots })
 }
 
 /// Those of `names` that [`discover`] would find.
@@ -55,11 +75,6 @@ pub fn discover_covered(root: &Path, config: &ProjectConfig) -> Result<Vec<Strin
     find(root, config, ignored, |name| is_module(config, name) && covered.includes(name))
 }
 
-/// The files that have a snapshot file's extension, whatever they hold.
-pub fn discover_snapshots(root: &Path, config: &ProjectConfig) -> Result<Vec<String>, ConfigError> {
-    find(root, config, &[], |name| extension_of(name) == Some("snap"))
-}
-
 fn is_module(config: &ProjectConfig, name: &str) -> bool {
     let extensions = &config.resolve.module_file_extensions;
     extension_of(name).is_some_and(|end| extensions.iter().any(|known| known == end))
@@ -70,60 +85,100 @@ fn extension_of(name: &str) -> Option<&str> {
 }
 
 /// A file is matched by the path that leads to it, and named by its real path, as the bundler names
-/// it. Each link's target is entered once, which ends every loop.
+/// it. Each link's target is entered once, which ends every loop. Folders are left out where one
+/// of `unwanted` matches all within them.
 fn find(
     root: &Path,
     config: &ProjectConfig,
-    ignored: &[String],
-    is_wanted: impl Fn(&str) -> bool,
+    unwanted: &[String],
+    is_wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<Vec<String>, ConfigError> {
-    let ignored = [ignored, &config.discovery.module_path_ignore_patterns].concat();
-    // A pattern that matches a folder matches all within it, unless it looks at what follows.
-    let is_prefix =
-        |pattern: &&String| !["$", "(?", r"\b", r"\B"].iter().any(|s| pattern.contains(s));
-    let prefixes: Vec<_> = ignored.iter().filter(is_prefix).cloned().collect();
-    let ignored_folders = PathPatterns::in_project(&prefixes, config)?;
-    let ignored = PathPatterns::in_project(&ignored, config)?;
-    let is_selected = |name: &str| is_wanted(name) && !ignored.is_match(name);
+    let hidden = &config.discovery.module_path_ignore_patterns;
+    let (hidden_files, hidden_folders) =
+        (PathPatterns::in_project(hidden, config)?, folder_patterns(hidden, config)?);
+    let unwanted_folders = folder_patterns(unwanted, config)?;
+    let is_selected = |name: &str| is_wanted(name) && !hidden_files.is_match(name);
+    // A project may ignore this folder's name, and still keeps its snapshots there.
+    let is_entered = |name: &str| {
+        let (folder, is_for_snapshots) = (format!("{name}/"), name.ends_with(SNAPSHOT_FOLDER));
+        !hidden_folders.is_match(&folder)
+            && (is_for_snapshots || !unwanted_folders.is_match(&folder))
+    };
 
-    let mut pending = Vec::new();
+    let mut folders = Vec::new();
     for folder in &config.discovery.roots {
         let name = name_of(config, folder);
-        pending.push((name.clone(), real_folder(&root.join(name), "roots")?));
+        folders.push((name.clone(), real_folder(&root.join(name), "roots")?));
     }
     let (mut followed, mut found) = (BTreeSet::new(), BTreeSet::new());
-    while let Some((folder, real)) = pending.pop() {
-        let entries = list(&real)?;
-        for (file_name, kind) in &entries {
-            let name = if folder.is_empty() {
-                file_name.clone()
-            } else {
-                [&folder, "/", file_name].concat()
-            };
-            if kind.is_file() {
-                if is_selected(&name) {
-                    found.insert(paths::name(root, &real.join(file_name)));
-                }
-                continue;
-            }
-            if is_output(file_name, *kind, &entries)
-                || ignored_folders.is_match(&format!("{name}/"))
-            {
-                continue;
-            }
-            if kind.is_dir() {
-                pending.push((name, real.join(file_name)));
-            } else if let Ok(target) = fs::canonicalize(real.join(file_name)) {
-                let leads_up = real.starts_with(&target) || root.starts_with(&target);
-                if target.is_file() && is_selected(&name) {
-                    found.insert(paths::name(root, &target));
-                } else if target.is_dir() && !leads_up && followed.insert(target.clone()) {
-                    pending.push((name, target));
-                }
-            }
+    while !folders.is_empty() {
+        let search = |(name, real): &Folder| search(root, name, real, is_selected, is_entered);
+        let level: Result<Vec<_>, _> = folders.par_iter().map(search).collect();
+        folders.clear();
+        for contents in level? {
+            found.extend(contents.files);
+            folders.extend(contents.folders);
+            let linked = contents.linked_folders.into_iter();
+            folders.extend(linked.filter(|(_, target)| followed.insert(target.clone())));
         }
     }
     Ok(found.into_iter().collect())
+}
+
+/// A pattern that matches a folder matches all within it, unless it looks at what follows.
+fn folder_patterns(
+    patterns: &[String],
+    config: &ProjectConfig,
+) -> Result<PathPatterns, ConfigError> {
+    let is_prefix =
+        |pattern: &&String| !["$", "(?", r"\b", r"\B"].iter().any(|s| pattern.contains(s));
+    let prefixes: Vec<_> = patterns.iter().filter(is_prefix).cloned().collect();
+    Ok(PathPatterns::in_project(&prefixes, config)?)
+}
+
+/// The name that leads to a folder, and its real path.
+type Folder = (String, PathBuf);
+
+#[derive(Default)]
+struct Contents {
+    files: Vec<String>,
+    folders: Vec<Folder>,
+    linked_folders: Vec<Folder>,
+}
+
+/// What is wanted of one folder's own entries.
+fn search(
+    root: &Path,
+    folder: &str,
+    real: &Path,
+    is_selected: impl Fn(&str) -> bool,
+    is_entered: impl Fn(&str) -> bool,
+) -> Result<Contents, FileError> {
+    let mut contents = Contents::default();
+    let entries = list(real)?;
+    for (file_name, kind) in &entries {
+        let name = names::join(folder, file_name);
+        if kind.is_file() {
+            if is_selected(&name) {
+                contents.files.push(paths::name(root, &real.join(file_name)));
+            }
+            continue;
+        }
+        if is_output(file_name, *kind, &entries) || !is_entered(&name) {
+            continue;
+        }
+        if kind.is_dir() {
+            contents.folders.push((name, real.join(file_name)));
+        } else if let Ok(target) = fs::canonicalize(real.join(file_name)) {
+            let leads_up = real.starts_with(&target) || root.starts_with(&target);
+            if target.is_file() && is_selected(&name) {
+                contents.files.push(paths::name(root, &target));
+            } else if target.is_dir() && !leads_up {
+                contents.linked_folders.push((name, target));
+            }
+        }
+    }
+    Ok(contents)
 }
 
 /// A folder that has vanished or is closed to this user holds no tests.

@@ -22,13 +22,14 @@ mod tsconfig;
 mod vitest;
 mod workspace;
 
-pub use discover::{discover, discover_covered, discover_snapshots, tests_among};
+pub use discover::{Discovered, discover, discover_covered, tests_among};
 pub use error::ConfigError;
 pub use load::{Request, load};
 pub use locate::project_folder;
 pub use node_tests::NodeTests;
 pub use plan::Plan;
 pub use preprocess::NodeSetup;
+pub use reader::ConfigInputs;
 pub use resolver::JestResolver;
 pub use saved::{Extras, LOCK_FILES, SavedConfig, fingerprint, install_folder};
 pub use settings::{ArgusSettings, GlobalHooks, Platform, Settings};

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use argus_core::ports::ToolInputs;
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     ConfigError, Platform,
-    node::{Evaluator, Handover, NodeError},
+    node::{Evaluator, Handover, Inputs, NodeError},
     paths,
     settings::ArgusSettings,
 };
@@ -135,12 +136,28 @@ impl Reader {
         }
     }
 
-    /// The warnings, and the paths that the load rests on.
-    pub(crate) fn finish(self) -> (Vec<String>, ToolInputs) {
-        let mut inputs = self.evaluator.finish(&self.handover);
-        inputs.files.extend(self.files);
-        inputs.read_files.extend(self.read_files);
-        (self.warnings, inputs)
+    /// The warnings, and what the load rests on.
+    pub(crate) fn finish(self) -> (Vec<String>, ConfigInputs) {
+        let Self { files, read_files, .. } = self;
+        let of_node = self.evaluator.finish(&self.handover);
+        (self.warnings, ConfigInputs { of_node, files, read_files })
+    }
+}
+
+/// What a load read or looked for, in packages too. A change to it calls for a new load.
+#[derive(Clone)]
+pub struct ConfigInputs {
+    of_node: Arc<Inputs>,
+    files: BTreeSet<PathBuf>,
+    read_files: BTreeSet<PathBuf>,
+}
+
+impl ConfigInputs {
+    pub fn paths(&self) -> ToolInputs {
+        let mut paths = self.of_node.paths();
+        paths.files.extend(self.files.iter().cloned());
+        paths.read_files.extend(self.read_files.iter().cloned());
+        paths
     }
 }
 

@@ -1,13 +1,9 @@
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
-use argus_core::{
-    config::ProjectConfig,
-    format,
-    ports::{Preprocessor, ToolInputs},
-};
+use argus_core::{config::ProjectConfig, format, ports::Preprocessor};
 
 use crate::{
-    GlobalHooks, JestResolver, Settings,
+    ConfigInputs, GlobalHooks, JestResolver, Settings,
     plan::Plan,
     saved::{self, Extras, SavedConfig},
 };
@@ -21,8 +17,7 @@ pub struct Workspace {
     pub projects: Vec<Project>,
     pub settings: Settings,
     pub warnings: Vec<String>,
-    /// What was read or looked for, in packages too. A change to it calls for a new load.
-    pub config_inputs: ToolInputs,
+    pub config_inputs: ConfigInputs,
 }
 
 #[derive(Clone, Default)]
@@ -81,7 +76,7 @@ impl Workspace {
                 snapshot_resolver: project.snapshot_resolver.clone(),
                 needs_jest: project.environment.needs_node.clone(),
                 plan: project.plan.clone(),
-                saved_from: saved::origins(&self.root, &folder, &self.config_inputs),
+                saved_from: saved::origins(&self.root, &folder, &self.config_inputs.paths()),
             },
         }
     }

@@ -39,22 +39,26 @@ pub fn parent(name: &str) -> &str {
 
 /// Appends `path` to `folder` and folds `.` and `..`. A name above the root keeps its `..`.
 pub fn join(folder: &str, path: &str) -> String {
-    let mut segments = Vec::new();
+    // The extra byte leaves room for `absolute`, which runs for every module in every run.
+    let mut joined = String::with_capacity(folder.len() + path.len() + 2);
     for segment in folder.split('/').chain(path.split('/')) {
         match segment {
             "" | "." => {}
-            ".." if segments.last().is_some_and(|last| *last != "..") => {
-                segments.pop();
+            ".." if !matches!(joined.rsplit('/').next(), Some("" | "..")) => {
+                joined.truncate(parent(&joined).len());
             }
-            _ => segments.push(segment),
+            _ if joined.is_empty() => joined.push_str(segment),
+            _ => joined.extend(["/", segment]),
         }
     }
-    segments.join("/")
+    joined
 }
 
 /// The absolute path of `name`, where `root` is the absolute path of the run's root.
 pub fn absolute(root: &str, name: &str) -> String {
-    format!("/{}", join(root, name))
+    let mut path = join(root, name);
+    path.insert(0, '/');
+    path
 }
 
 /// The path from `folder` to `name`, both normal and from the same root.

@@ -11,4 +11,4 @@ pub use io::{
 };
 pub use scratch::ScratchFolder;
 pub use stamp::Stamp;
-pub use store::Store;
+pub use store::{Second, Store};

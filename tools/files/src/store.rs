@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     fs::{self, File},
-    io::Read,
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::{
         Arc, Mutex,
@@ -19,6 +19,8 @@ use crate::write_atomic;
 
 const MAX_MEMORY_BYTES: u64 = 512 << 20;
 const CHECKSUM_BYTES: usize = 16;
+/// A checksum takes the bytes in chunks, so that a file can be checked without being held.
+const CHUNK_BYTES: usize = 16 << 10;
 /// An entry's modification time records its last use, to this precision.
 const USE_PRECISION: Duration = Duration::from_hours(1);
 
@@ -31,6 +33,18 @@ pub struct Store {
     folder: Option<PathBuf>,
     memory: Option<Arc<Memory>>,
     bytes_written: Arc<AtomicU64>,
+}
+
+/// The second of a stored pair.
+pub struct Second {
+    bytes: Vec<u8>,
+    start: usize,
+}
+
+impl Second {
+    pub fn decode<T: DeserializeOwned>(&self) -> Option<T> {
+        postcard::from_bytes(&self.bytes[self.start..]).ok()
+    }
 }
 
 impl Store {
@@ -63,10 +77,7 @@ impl Store {
         if bytes[length..] != *checksum(key, &bytes[..length]).as_ref() {
             return None;
         }
-        let last_use = file.metadata().and_then(|metadata| metadata.modified()).ok()?;
-        if last_use.elapsed().is_ok_and(|age| age > USE_PRECISION) {
-            file.set_modified(SystemTime::now()).ok();
-        }
+        note_use(&file).ok()?;
         bytes.truncate(length);
         Some(bytes)
     }
@@ -91,10 +102,19 @@ impl Store {
         self.path(key).is_some_and(|path| path.exists())
     }
 
-    /// Gives an entry that has just been read or put a second name, so that it need not be copied.
-    /// The file holds a checksum after the entry's bytes. Gives whether that worked.
-    pub fn link(&self, key: Digest, name: &Path) -> bool {
-        self.path(key).is_some_and(|path| fs::hard_link(path, name).is_ok())
+    /// Gives a sound entry a second name, so that it need not be copied. The file there may hold a
+    /// checksum after the entry's bytes. Gives whether the store had the entry, and that worked.
+    pub fn export(&self, key: Digest, name: &Path) -> bool {
+        let Some(path) = self.path(key) else {
+            return self.get_bytes(key).is_some_and(|bytes| fs::write(name, bytes).is_ok());
+        };
+        if !is_sound(key, &path).unwrap_or(false) {
+            // Without this, `has` would keep a damaged entry from being made again.
+            self.remove(key);
+            return false;
+        }
+        // A link cannot leave its file system.
+        fs::hard_link(&path, name).is_ok() || fs::copy(&path, name).is_ok()
     }
 
     pub fn remove(&self, key: Digest) {
@@ -106,6 +126,14 @@ impl Store {
     /// The encoding is not self-describing: `T` must not use `flatten`, `skip` or JSON values.
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         postcard::from_bytes(&self.get_bytes(key)?).ok()
+    }
+
+    /// Reads the first of a pair, so that work on it can start while the second is decoded.
+    pub fn get_first<T: DeserializeOwned>(&self, key: Digest) -> Option<(T, Second)> {
+        let bytes = self.get_bytes(key)?;
+        let (first, rest) = postcard::take_from_bytes(&bytes).ok()?;
+        let start = bytes.len() - rest.len();
+        Some((first, Second { bytes, start }))
     }
 
     pub fn put<T: Serialize>(&self, key: Digest, value: &T) {
@@ -138,7 +166,7 @@ impl Store {
         self.bytes_written.store(0, Ordering::Relaxed);
     }
 
-    pub fn clear(&self) -> std::io::Result<()> {
+    pub fn clear(&self) -> io::Result<()> {
         self.folder.iter().filter(|folder| folder.exists()).try_for_each(fs::remove_dir_all)
     }
 
@@ -165,7 +193,38 @@ impl Store {
 }
 
 fn checksum(key: Digest, bytes: &[u8]) -> Digest {
-    Digest::builder().part(key).part(bytes).finish()
+    let mut digest = Digest::builder();
+    digest.part(key);
+    for chunk in bytes.chunks(CHUNK_BYTES) {
+        digest.part(chunk);
+    }
+    digest.finish()
+}
+
+/// Fresh memory for a large entry would cost more than reading it does.
+fn is_sound(key: Digest, path: &Path) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    let length = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
+    let mut left = length.saturating_sub(CHECKSUM_BYTES);
+    let (mut digest, mut buffer) = (Digest::builder(), [0; CHUNK_BYTES]);
+    digest.part(key);
+    while left > 0 {
+        let chunk = &mut buffer[..left.min(CHUNK_BYTES)];
+        file.read_exact(chunk)?;
+        left -= chunk.len();
+        digest.part(chunk);
+    }
+    let mut stored = [0; CHECKSUM_BYTES];
+    file.read_exact(&mut stored)?;
+    note_use(&file)?;
+    Ok(stored == digest.finish().as_ref())
+}
+
+fn note_use(file: &File) -> io::Result<()> {
+    if file.metadata()?.modified()?.elapsed().is_ok_and(|age| age > USE_PRECISION) {
+        file.set_modified(SystemTime::now()).ok();
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -184,7 +243,24 @@ mod tests {
         for damaged in [&whole[..5], &whole[1..], &[b"B", &whole[1..]].concat()] {
             fs::write(&path, damaged).unwrap();
             assert_eq!(store.get_bytes(key), None);
+            assert!(!store.export(key, &folder.path().join("exported")));
         }
+    }
+
+    #[test]
+    fn an_export_checks_every_chunk() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::new(folder.path()), Digest::of("key"));
+        let bytes = vec![7; CHUNK_BYTES * 2 + 5];
+        store.put_bytes(key, &bytes);
+        assert!(is_sound(key, &store.path(key).unwrap()).unwrap());
+        assert!(store.export(key, &folder.path().join("sound")));
+        assert!(fs::read(folder.path().join("sound")).unwrap().starts_with(&bytes));
+
+        let mut damaged = fs::read(store.path(key).unwrap()).unwrap();
+        damaged[CHUNK_BYTES * 2 + 1] = 8;
+        fs::write(store.path(key).unwrap(), damaged).unwrap();
+        assert!(!store.export(key, &folder.path().join("damaged")));
     }
 
     #[test]

@@ -29,5 +29,5 @@ pub use error::ProvisionError;
 pub use host::{Host, home};
 pub use manifest::released_vms;
 pub use react_native::shipped_pin;
-pub use runtime::runtime_packages;
+pub use runtime::{installed_runtime_packages, runtime_packages};
 pub use workspaces::package_folders;

@@ -60,6 +60,12 @@ pub fn runtime_packages(project: &Path) -> Result<PathBuf> {
     Ok(shelf.folder)
 }
 
+/// The same folder if it is whole already. Nothing is fetched.
+pub fn installed_runtime_packages() -> Option<PathBuf> {
+    let shelf = shelf(&Host::current()).ok()?;
+    shelf.is_sound().then_some(shelf.folder)
+}
+
 pub(crate) fn shelf(host: &Host) -> Result<Shelf> {
     let name = Digest::builder().part(LAYOUT_VERSION).part(LOCK_FILE).finish().to_string();
     Ok(Shelf { folder: host.folder("runtime")?.join(&name[..16]), memory: host.memory() })

@@ -22,7 +22,7 @@ use crate::{
     inputs::{self, Changes, Inputs},
     output,
     reports::Reports,
-    selection::{self, Since},
+    selection::{self, Discovered, Since},
     setup::Setup,
     suite::Suite,
     test_run::TestRun,
@@ -44,7 +44,8 @@ impl Watch {
         let select = &self.args.select;
         select.name_pattern.as_deref().map(values::pattern).transpose().map_err(Error::Usage)?;
         let setup = Setup::load(&self.args.project, &self.origin)?;
-        let matching = selection::matching(&setup, select, &selection::discover(&setup, select)?)?;
+        let discovered = selection::discover(&setup, select)?;
+        let matching = selection::matching(&setup, select, &discovered.tests)?;
         let files = selection::share(matching, select.shard);
         let suite = Suite::load_following(&setup, &self.args, files, true)?;
 
@@ -77,7 +78,7 @@ impl Watch {
             }
             Next::Wait
         } else {
-            self.run(inputs, &files, trigger, started)?
+            self.run(inputs, &discovered, &files, trigger, started)?
         };
         if matches!(next, Next::Wait) {
             self.show_keys();
@@ -156,6 +157,7 @@ impl Watch {
     fn run(
         &mut self,
         inputs: Inputs,
+        discovered: &Discovered,
         files: &[TestFile],
         trigger: Trigger,
         started: SystemTime,
@@ -164,7 +166,8 @@ impl Watch {
         let (mut args, report) = (self.args.clone(), self.report.clone());
         args.run.rerun |= trigger == Trigger::Again;
         args.run.update_snapshots |= trigger == Trigger::UpdateSnapshots;
-        let run = TestRun { suite, args: &args, report: &report, started, is_watching: true };
+        let run =
+            TestRun { suite, discovered, args: &args, report: &report, started, is_watching: true };
         let cancel = Cancel::default();
         let notice = EndNotice(self.sender.clone());
         let (finished, next) = thread::scope(|scope| {

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     declared_tree::ActionInputs,
     error::BundleError,
-    graph::{Graph, Record},
+    graph::{Graph, Record, Remembered},
     javascript::text_as_bytes,
     link::{Linker, answer_misses},
 };
@@ -69,14 +69,18 @@ pub(super) fn run(
     config.setup_files_after_env.clear();
     config.snapshot_serializers.clear();
     let linked = index.held_names().chain(bundle.map.modules.iter().map(|module| &module.name));
-    let records = linked.map(|name| (name.clone(), Record::linked_already())).collect();
+    let records = linked.map(|name| (name.clone(), Record::linked_already(name))).collect();
+    let remembered = Remembered { records, ..Remembered::default() };
     let context =
         Context { config: &config, env: &env, sources: &*trees.sources, action: &action, store };
     let tools =
         plan.as_ref().map(|plan| NodeTools::new(plan, &arguments.node, context)).transpose()?;
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
-    let graph =
-        Graph::crawl(trees.sources(&config, engine, coverage, preprocessor, store), &[], records)?;
+    let graph = Graph::crawl(
+        trees.sources(&config, engine, coverage, preprocessor, store),
+        &[],
+        remembered,
+    )?;
     answer_misses(&Linker::new(&graph, index), &mut bundle, &misses);
     trees.check_archives()?;
     Ok(write_format(&at(&arguments.output), &bundle)?)

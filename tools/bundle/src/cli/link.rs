@@ -24,7 +24,7 @@ use super::{
 use crate::{
     declared_tree::{ActionInputs, DeclaredTree},
     error::BundleError,
-    graph::{Graph, Records},
+    graph::{Graph, Remembered},
     link::{Contents, Linker, PreludeIndex, add_answers, bundle_of, write_prelude},
 };
 
@@ -120,7 +120,7 @@ pub(super) fn run(
     let tests: Vec<_> = arguments.test.iter().map(|test| names::join("", test)).collect();
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
     let sources = trees.sources(config, engine, coverage, preprocessor, store);
-    let crawled = Graph::crawl(sources, &tests, Records::new());
+    let crawled = Graph::crawl(sources, &tests, Remembered::default());
     trees.check_archives()?;
     let graph = crawled?;
     let (index, requests) = match shared {

@@ -20,7 +20,7 @@ use crate::{
     compile::{Compiler, Optimisation},
     error::BundleError,
     framework,
-    graph::{Graph, Records},
+    graph::{Graph, Remembered},
     link::{Contents, Linker, answer_misses, bundle_of, write_prelude},
     load::Sources,
 };
@@ -62,8 +62,9 @@ pub(super) fn rehearse(graph: &Graph<'_>, hermes: &Path) -> Result<Vec<Request>,
 
     let (tree, framework) = (sources.tree.clone(), sources.framework.clone());
     let harness_only = Sources { config: &config, tree, framework, ..*sources };
-    let records: Records = modules.iter().map(|it| (it.name.clone(), it.record.clone())).collect();
-    let requests = requests_of(&Graph::crawl(harness_only, &[], records)?, hermes)?;
+    let records = modules.iter().map(|it| (it.name.clone(), it.record.clone())).collect();
+    let remembered = Remembered { records, ..Remembered::default() };
+    let requests = requests_of(&Graph::crawl(harness_only, &[], remembered)?, hermes)?;
     graph.answer(&requests);
     sources.store.put(key, &(&requests, graph.answers_digest(&requests)));
     Ok(requests)

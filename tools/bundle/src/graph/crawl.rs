@@ -1,7 +1,7 @@
 //! Finds every module that some entry point reaches, in parallel.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::BTreeSet,
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
@@ -9,10 +9,11 @@ use std::{
 };
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{
     modules::Modules,
-    record::{Record, Records},
+    record::{Record, Records, own_digest},
 };
 use crate::{
     links::{Link, links_of, may_ask},
@@ -35,8 +36,8 @@ pub(crate) struct Crawler<'a> {
 struct Crawl<'a> {
     crawler: &'a Crawler<'a>,
     known: &'a Modules,
-    claimed: Mutex<HashSet<String>>,
-    reached: Mutex<BTreeMap<String, Record>>,
+    claimed: Mutex<FxHashSet<String>>,
+    reached: Mutex<Vec<(String, Record)>>,
 }
 
 impl<'a> Crawler<'a> {
@@ -50,12 +51,14 @@ impl<'a> Crawler<'a> {
         Self { loader, resolver, roles, remembered, has_new_records: AtomicBool::new(false) }
     }
 
-    /// The records of the modules that `entries` reach and `known` lacks.
-    pub(crate) fn crawl(&self, known: &Modules, entries: &[String]) -> BTreeMap<String, Record> {
+    /// The records of the modules that `entries` reach and `known` lacks, sorted by name.
+    pub(crate) fn crawl(&self, known: &Modules, entries: &[String]) -> Vec<(String, Record)> {
         let crawl =
             Crawl { crawler: self, known, claimed: Mutex::default(), reached: Mutex::default() };
         rayon::scope(|scope| crawl.visit_all(scope, entries.iter()));
-        crawl.reached.into_inner().unwrap()
+        let mut reached = crawl.reached.into_inner().unwrap();
+        reached.par_sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        reached
     }
 
     /// The records of these modules alone. They stay remembered, for a crawl or for the next run.
@@ -81,6 +84,8 @@ impl<'a> Crawler<'a> {
         self.has_new_records.store(true, Ordering::Relaxed);
         let loaded = self.loader.load(name);
         let module = &loaded.code.module;
+        let role = self.roles.of(&*self.resolver.tree, name, module);
+        let links = links_of(&self.resolver, name, module);
         Record {
             content: loaded.content,
             key: loaded.key,
@@ -90,8 +95,9 @@ impl<'a> Crawler<'a> {
             uses_node_globals: module.uses_node_globals,
             assigned_globals: module.assigned_globals.clone(),
             may_ask: may_ask(module),
-            role: self.roles.of(&*self.resolver.tree, name, module),
-            links: links_of(&self.resolver, name, module),
+            own_digest: own_digest(name, loaded.key, role, &links),
+            role,
+            links,
             is_linked_already: false,
             code: loaded.code.into(),
         }
@@ -114,7 +120,7 @@ impl Crawl<'_> {
             scope.spawn(move |scope| {
                 let record = self.crawler.record(&name);
                 self.visit_all(scope, record.links.iter().flat_map(Link::reached));
-                self.reached.lock().unwrap().insert(name, record);
+                self.reached.lock().unwrap().push((name, record));
             });
         }
     }

@@ -1,12 +1,9 @@
 //! The table of the modules found so far. It only grows, so a module keeps its index.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Index,
-    sync::Arc,
-};
+use std::{ops::Index, sync::Arc};
 
 use argus_core::digest::Digest;
+use rustc_hash::FxHashMap;
 
 use super::{
     closure::{closure_digests, reachable},
@@ -17,8 +14,6 @@ use crate::links::Link;
 pub(crate) struct Node {
     pub(crate) name: String,
     pub(crate) record: Record,
-    /// Of its own code and links.
-    pub(crate) own_digest: Digest,
     /// The indexes of the modules that can run because of its links.
     pub(crate) edges: Vec<usize>,
 }
@@ -26,21 +21,21 @@ pub(crate) struct Node {
 #[derive(Clone, Default)]
 pub(crate) struct Modules {
     nodes: Vec<Arc<Node>>,
-    indexes: HashMap<String, usize>,
+    indexes: FxHashMap<String, usize>,
     closure_digests: Vec<Digest>,
 }
 
 impl Modules {
     /// Every module that these link to must be among them, or in the table already.
-    pub(crate) fn extend(&mut self, records: BTreeMap<String, Record>) {
-        self.indexes.extend(records.keys().cloned().zip(self.nodes.len()..));
+    pub(crate) fn extend(&mut self, records: Vec<(String, Record)>) {
+        let names = records.iter().map(|(name, _)| name.clone());
+        self.indexes.extend(names.zip(self.nodes.len()..));
         for (name, record) in records {
             let reached = record.links.iter().flat_map(Link::reached);
             let edges = reached.map(|target| self.indexes[target]).collect();
-            let own_digest = record.digest(&name);
-            self.nodes.push(Arc::new(Node { name, record, own_digest, edges }));
+            self.nodes.push(Arc::new(Node { name, record, edges }));
         }
-        let own: Vec<_> = self.iter().map(|node| node.own_digest).collect();
+        let own: Vec<_> = self.iter().map(|node| node.record.own_digest).collect();
         let edges: Vec<_> = self.iter().map(|node| node.edges.as_slice()).collect();
         self.closure_digests = closure_digests(&self.closure_digests, &own, &edges);
     }

@@ -76,8 +76,7 @@ impl Polyfills {
                 polyfill.specifier = Some(format!("{package}/polyfill-force.js"));
             }
         }
-        let manifest = names::join(&config.root_dir, "package.json");
-        let entries = ENTRIES.iter().filter_map(|it| crawler.resolver.resolve(&manifest, it).ok());
+        let entries = ENTRIES.iter().filter_map(|it| crawler.resolver.entry(it).ok());
         let mut pending: BTreeSet<String> = entries.collect();
         let mut seen = BTreeSet::new();
         let mut links = Vec::new();

@@ -1,11 +1,9 @@
 //! What is known of one module without its code, and is remembered between runs.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use argus_core::digest::Digest;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{links::Link, load::Code, roles::Role};
@@ -28,16 +26,18 @@ pub(crate) struct Record {
     pub(crate) may_ask: bool,
     pub(crate) role: Role,
     pub(crate) links: Vec<Link>,
+    /// Changes with the module's name, its code, its role and where its links lead.
+    pub(crate) own_digest: Digest,
     /// Whether this only stands for a module that an earlier action has linked.
     pub(crate) is_linked_already: bool,
     #[serde(skip)]
     pub(crate) code: OnceLock<Arc<Code>>,
 }
 
-pub(crate) type Records = HashMap<String, Record>;
+pub(crate) type Records = FxHashMap<String, Record>;
 
 impl Record {
-    pub(crate) fn linked_already() -> Self {
+    pub(crate) fn linked_already(name: &str) -> Self {
         Self {
             content: None,
             key: Digest::default(),
@@ -49,19 +49,19 @@ impl Record {
             may_ask: false,
             role: Role::ByImporter,
             links: Vec::new(),
+            own_digest: Digest::of(name),
             is_linked_already: true,
             code: OnceLock::new(),
         }
     }
+}
 
-    /// Changes with the module's code, its role and where its links lead.
-    pub(crate) fn digest(&self, name: &str) -> Digest {
-        let mut digest = Digest::builder();
-        digest.part(name).part(self.key).part([self.role as u8]);
-        for link in &self.links {
-            let (Ok(target) | Err(target)) = &link.target;
-            digest.part(&link.specifier).part(target).part(link.mock.as_deref().unwrap_or(""));
-        }
-        digest.finish()
+pub(super) fn own_digest(name: &str, key: Digest, role: Role, links: &[Link]) -> Digest {
+    let mut digest = Digest::builder();
+    digest.part(name).part(key).part([role as u8]);
+    for link in links {
+        let (Ok(target) | Err(target)) = &link.target;
+        digest.part(&link.specifier).part(target).part(link.mock.as_deref().unwrap_or(""));
     }
+    digest.finish()
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, mem};
 
 use argus_core::{
-    program::{EPILOGUE_PIECE, TestBundle},
+    program::{EPILOGUE_PIECE, ProgramMap, TestBundle},
     request::{Answers, Request},
 };
 use serde_json::{Value, json};
@@ -57,15 +57,8 @@ pub(crate) fn add_answers(linker: &Linker<'_>, bundle: &mut TestBundle, requests
     let carried: HashSet<_> = bundle.map.modules.iter().map(|it| it.name.clone()).collect();
     let mut missing = linker.missing(&modules, starts.iter().copied());
     missing.retain(|node| !carried.contains(&node.name));
-    for node in carry_in_pieces(linker, missing, &mut slots, &mut bundle.answers) {
-        let (slot, code) = (slots.of(&node.name), graph.code(node));
-        let links = link_table(&node.record.links, |name| slots.of(name));
-        let (text, place) = as_text(slot, &code.module.code);
-        let mappings = embedded_mappings(node, code);
-        let definition = json!([node.name, links, node.record.role as u8, text, mappings]);
-        bundle.answers.modules.insert(slot, definition);
-        bundle.map.modules.push(mapped(&node.name, code, &place, EPILOGUE_PIECE));
-    }
+    let remaining = carry_in_pieces(linker, missing, &mut slots, &mut bundle.answers);
+    carry_as_text(linker, &remaining, &mut slots, &mut bundle.answers, &mut bundle.map);
     for (slot, name) in slots.added_after(slots_before) {
         bundle.answers.modules.entry(slot).or_insert_with(|| name_only(name));
     }
@@ -92,6 +85,25 @@ pub(super) fn carry_in_pieces<'m>(
         answers.modules.insert(slot, referring_definition(node, reference, |name| slots.of(name)));
     }
     Vec::new()
+}
+
+/// Defines each module by its source, which the VM compiles when it loads that module.
+pub(super) fn carry_as_text(
+    linker: &Linker<'_>,
+    nodes: &[&Node],
+    slots: &mut Slots<'_>,
+    answers: &mut Answers,
+    map: &mut ProgramMap,
+) {
+    for node in nodes {
+        let (slot, code) = (slots.of(&node.name), linker.graph.code(node));
+        let links = link_table(&node.record.links, |name| slots.of(name));
+        let (text, place) = as_text(slot, &code.module.code);
+        let mappings = embedded_mappings(node, code);
+        let definition = json!([node.name, links, node.record.role as u8, text, mappings]);
+        answers.modules.insert(slot, definition);
+        map.modules.push(mapped(&node.name, code, &place, EPILOGUE_PIECE));
+    }
 }
 
 /// The `Definition` of a module that is known by its name alone.

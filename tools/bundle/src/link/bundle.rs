@@ -1,15 +1,16 @@
 //! Links one test file against a prelude.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use argus_core::{
+    names,
     program::{EPILOGUE_PIECE, ProgramMap, TestBundle},
     request::{Answers, Request},
 };
 use serde_json::json;
 
 use super::{
-    answers::{carry_in_pieces, name_only},
+    answers::{carry_as_text, carry_in_pieces, name_only},
     app_slots::AppModules,
     emit::{Emitter, TABLE_END, TABLE_START},
     linker::{Linker, Slots, mapped},
@@ -34,6 +35,13 @@ pub(crate) fn missing_size<'a>(
     linker.missing(&modules, starts).iter().map(|node| linker.carried_bytes(node)).sum()
 }
 
+/// How much code `test` imports that the prelude lacks.
+pub(crate) fn missing_code_bytes(linker: &Linker<'_>, test: &str) -> usize {
+    let modules = linker.graph.modules();
+    let missing = linker.missing(&modules, entries(linker, &modules, Some(test)));
+    missing.iter().map(|node| node.record.code_bytes).sum()
+}
+
 /// The bundle of a test file, without answers. With no file, it only runs the harness.
 pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
     let graph = linker.graph;
@@ -43,10 +51,13 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
 
     let mut slots = Slots::new(&linker.prelude, Vec::new());
     let mut answers = Answers::default();
+    let mut map = ProgramMap::default();
+    if linker.leaves_edits_to_vm {
+        carry_as_text(linker, &mem::take(&mut missing), &mut slots, &mut answers, &mut map);
+    }
     missing = carry_in_pieces(linker, missing, &mut slots, &mut answers);
     let mut emitter = Emitter::default();
     emitter.push(&format!("({{modules:{TABLE_START}"));
-    let mut map = ProgramMap::default();
     let mut first_lines = Vec::new();
     for node in &missing {
         let (slot, code) = (slots.of(&node.name), graph.code(node));
@@ -60,7 +71,8 @@ pub(crate) fn bundle_of(linker: &Linker<'_>, test: Option<&str>) -> TestBundle {
         }
     }
 
-    let closure = modules.closure(entries, |_| true);
+    // Argus's own modules are most of a small file's, and lead to none of the project's.
+    let closure = modules.closure(entries, |index| !names::is_internal(&modules[index].name));
     let app = AppModules::among(&modules, &closure);
     let mut slots_of =
         |names: &[String]| names.iter().map(|name| slots.of(name)).collect::<Vec<_>>();

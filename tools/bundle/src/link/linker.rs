@@ -7,7 +7,7 @@ use argus_core::program::{MappedModule, PRELUDE_PIECE};
 use super::{emit::Place, pieces::Pieces, prelude::PreludeIndex};
 use crate::{
     error::BundleError,
-    graph::{Graph, Modules, Node},
+    graph::{Graph, Modules, Node, Record},
     load::Code,
 };
 
@@ -19,13 +19,21 @@ pub(crate) struct Linker<'a> {
     pub(crate) prelude: PreludeIndex,
     /// With these, a module that the prelude lacks is compiled once, and not by each VM.
     pub(crate) pieces: Option<Pieces<'a>>,
+    /// Even with pieces, a bundle carries the source of the imports that the prelude lacks.
+    pub(crate) leaves_edits_to_vm: bool,
     /// By index, for the modules that were known when this was made.
     reaches_missing: Vec<bool>,
 }
 
 impl<'a> Linker<'a> {
     pub(crate) fn new(graph: &'a Graph<'a>, prelude: PreludeIndex) -> Self {
-        let mut linker = Self { graph, prelude, pieces: None, reaches_missing: Vec::new() };
+        let mut linker = Self {
+            graph,
+            prelude,
+            pieces: None,
+            leaves_edits_to_vm: false,
+            reaches_missing: Vec::new(),
+        };
         let modules = graph.modules();
         let missing = (0..modules.len()).filter(|&index| linker.is_missing(&modules[index]));
         linker.reaches_missing = modules.reaching(missing);
@@ -36,7 +44,8 @@ impl<'a> Linker<'a> {
     fn is_missing(&self, node: &Node) -> bool {
         let slot = self.prelude.slot(&node.name);
         let held = slot.and_then(|slot| self.prelude.slots[slot].1.as_ref());
-        !node.record.is_linked_already && held.is_none_or(|held| held.own_digest != node.own_digest)
+        let Record { is_linked_already, own_digest, .. } = node.record;
+        !is_linked_already && held.is_none_or(|held| held.own_digest != own_digest)
     }
 
     /// How many bytes a bundle needs to carry the module, roughly.

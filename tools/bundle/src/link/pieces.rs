@@ -120,9 +120,8 @@ impl<'a> Pieces<'a> {
             let build_piece = |(index, nodes): (usize, &Vec<&Node>)| {
                 self.build(graph, nodes, first_number + index)
             };
-            let built: Result<Vec<_>, _> = graph.threads.install(|| {
-                groups.par_iter().enumerate().with_max_len(1).map(build_piece).collect()
-            });
+            let built: Result<Vec<_>, _> =
+                groups.par_iter().enumerate().with_max_len(1).map(build_piece).collect();
             let built = built?;
             laid_out.extend(built.iter().map(|locations| locations[0].piece));
             let names = lacking.iter().map(|node| node.name.clone());
@@ -170,7 +169,8 @@ impl<'a> Pieces<'a> {
             let bytecode = self.compiler.compile(&name_of(piece), source)?;
             let key = self.key(piece, self.compiler.optimisation);
             self.store.put_bytes(key, &bytecode);
-            self.lay_out(key, &bytecode, number)?;
+            let path = self.clear_place(number);
+            fs::write(&path, bytecode).map_err(|source| FileError::Write { path, source })?;
         }
         Ok(locations)
     }
@@ -181,21 +181,16 @@ impl<'a> Pieces<'a> {
 
     /// Takes the optimised form if there is one. Gives whether the store had the piece.
     fn lay_out_stored(&self, piece: Digest, number: usize) -> bool {
-        [Optimisation::KeepingFrames, self.compiler.optimisation].into_iter().any(|optimisation| {
-            let key = self.key(piece, optimisation);
-            let bytecode = self.store.get_bytes(key);
-            bytecode.is_some_and(|bytecode| self.lay_out(key, &bytecode, number).is_ok())
-        })
+        let path = self.clear_place(number);
+        let forms = [Optimisation::KeepingFrames, self.compiler.optimisation];
+        forms.into_iter().any(|form| self.store.export(self.key(piece, form), &path))
     }
 
-    fn lay_out(&self, key: Digest, bytecode: &[u8], number: usize) -> Result<(), FileError> {
+    /// An earlier attempt may have left a link here, and writing to that would damage the store.
+    fn clear_place(&self, number: usize) -> PathBuf {
         let path = self.path.with_added_extension(number.to_string());
-        // An earlier attempt may have left a link here, and writing to that would damage the store.
         fs::remove_file(&path).ok();
-        if self.store.link(key, &path) {
-            return Ok(());
-        }
-        fs::write(&path, bytecode).map_err(|source| FileError::Write { path, source })
+        path
     }
 
     fn uses_key(&self) -> Digest {

@@ -18,8 +18,9 @@ use super::{
 };
 use crate::{
     error::BundleError,
-    framework::{BOOT, MAIN},
-    graph::{Graph, Node},
+    framework::{BOOT, MAIN, START_UP},
+    graph::{Graph, Modules, Node},
+    links::Link,
 };
 
 /// Unoptimised bytecode tries a switch's cases in turn, so the table is cut into short ones.
@@ -77,7 +78,7 @@ pub(crate) fn write_prelude(graph: &Graph<'_>, contents: Contents) -> (String, P
     let is_held =
         |node: &&Node| contents != Contents::ThirdParty || !names::is_first_party(&node.name);
     let held: Vec<&Node> = modules.iter().filter(is_held).collect();
-    graph.threads.install(|| held.par_iter().for_each(|node| _ = graph.code(node)));
+    held.par_iter().for_each(|node| _ = graph.code(node));
     write(graph, &held, &if contents == Contents::AllAsText { Form::Text } else { Form::Functions })
 }
 
@@ -88,12 +89,32 @@ pub(crate) fn write_table(
 ) -> Result<(String, PreludeIndex), BundleError> {
     let modules = graph.modules();
     let held: Vec<&Node> = modules.iter().collect();
+    // A VM pays for all the names in a piece, so these are not mixed with what few files use.
+    pieces.refer_to(graph, &start_up_modules(graph, &modules))?;
     let mut in_pieces: Vec<&Node> = modules.iter().filter(|node| node.name != BOOT).collect();
     in_pieces.sort_by_key(|node| &node.name);
     let names = in_pieces.iter().map(|node| node.name.as_str());
     let references = names.zip(pieces.refer_to(graph, &in_pieces)?).collect();
     let (source, index) = write(graph, &held, &Form::References(pieces.layout(), &references));
     Ok((source, PreludeIndex { pieces: pieces.laid_out(), ..index }))
+}
+
+/// What the framework loads before any test has asked for anything, sorted by name.
+fn start_up_modules<'m>(graph: &Graph<'_>, modules: &'m Modules) -> Vec<&'m Node> {
+    let mut found = BTreeMap::new();
+    let mut pending: Vec<_> = START_UP.iter().filter_map(|name| modules.find(name)).collect();
+    while let Some(index) = pending.pop() {
+        let node = &modules[index];
+        if found.insert(&node.name, node).is_some() {
+            continue;
+        }
+        let requests = &graph.code(node).module.requests;
+        let is_at_once =
+            |link: &&Link| requests.iter().any(|it| it.specifier == link.specifier && !it.deferred);
+        let imports = node.record.links.iter().filter(is_at_once).flat_map(Link::reached);
+        pending.extend(imports.map(|name| modules.index_of(name)));
+    }
+    found.into_values().collect()
 }
 
 fn write(graph: &Graph<'_>, held: &[&Node], form: &Form<'_>) -> (String, PreludeIndex) {
@@ -141,7 +162,7 @@ fn write(graph: &Graph<'_>, held: &[&Node], form: &Form<'_>) -> (String, Prelude
                 references[name].location.place()
             }
         };
-        slots.push((name.into(), Some(Held { own_digest: node.own_digest, place })));
+        slots.push((name.into(), Some(Held { own_digest: node.record.own_digest, place })));
     }
     if !matches!(form, Form::Functions) {
         first_lines.clear();

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex, atomic::Ordering},
+    thread,
 };
 
 use argus_core::{
@@ -19,9 +20,10 @@ use crate::{
     disk_tree::{DiskTree, Observations},
     error::BundleError,
     framework::Framework,
-    graph::{AnswersByRequest, Graph, Record, Records, transform_threads},
+    graph::{AnswersByRequest, Graph, Record, Records, Remembered},
     inputs::{Inputs, tool_identity},
     load::Loader,
+    resolve::Findings,
     tree::SourceTree,
 };
 
@@ -57,13 +59,16 @@ impl<'a> DiskGraph<'a> {
             inputs.preprocessor.map(Preprocessor::identity),
             inputs.resolver.map(CustomResolver::identity),
         ));
-        let saved = store.get::<(Observations, Records, AnswersByRequest)>(identity);
-        let (seen, records, answers) = saved.unwrap_or_default();
-        let tree = Arc::new(DiskTree::open(inputs.root, seen)?);
-        let (records, answers) =
-            if tree.resolves_as_before() { (records, answers) } else { Default::default() };
+        let (seen, resolved) = store.get_first(identity).unzip();
+        let tree = Arc::new(DiskTree::open(inputs.root, seen.unwrap_or_default())?);
+        let (holds, resolved) = rayon::join(
+            || tree.resolves_as_before(),
+            || resolved?.decode::<(Records, Findings, AnswersByRequest)>(),
+        );
+        let (records, findings, answers) = resolved.filter(|_| holds).unwrap_or_default();
 
-        let graph = Graph::crawl(inputs.sources(tree.clone(), framework), tests, records)?;
+        let remembered = Remembered { records, findings };
+        let graph = Graph::crawl(inputs.sources(tree.clone(), framework), tests, remembered)?;
         *graph.answers.lock().unwrap() = answers;
         let project = (&config.root_dir, &config.display_name, &config.resolve.platforms);
         let log_key = Digest::of_json(&("requests", &root, project));
@@ -72,17 +77,19 @@ impl<'a> DiskGraph<'a> {
         graph.answer(&likely_requests);
 
         let (tests, new_requests) = (tests.into(), Mutex::default());
-        let loaded =
-            Self { graph, identity, log, likely_requests, tree, tests, log_key, new_requests };
-        if loaded.graph.crawler.has_new_records.load(Ordering::Relaxed)
-            || loaded.tree.has_new_observations()
-        {
-            loaded.save_graph();
-        }
-        Ok(loaded)
+        Ok(Self { graph, identity, log, likely_requests, tree, tests, log_key, new_requests })
     }
 
-    fn save_graph(&self) {
+    /// Loading saves nothing, so that a caller can do it while the tests run. If none does, the
+    /// graph is saved when it is dropped.
+    pub fn is_unsaved(&self) -> bool {
+        self.graph.crawler.has_new_records.load(Ordering::Relaxed)
+            || self.tree.has_new_observations.load(Ordering::Relaxed)
+    }
+
+    pub fn save(&self) {
+        self.graph.crawler.has_new_records.store(false, Ordering::Relaxed);
+        self.tree.has_new_observations.store(false, Ordering::Relaxed);
         self.graph.crawler.resolver.save();
         let modules = self.graph.modules();
         let unreached = self.graph.crawler.remembered.lock().unwrap();
@@ -90,10 +97,11 @@ impl<'a> DiskGraph<'a> {
         let records: Vec<(&String, &Record)> = reached.chain(unreached.iter()).collect();
         // Links hold for as long as the observations do. A file's bytes are read again.
         let answers = self.graph.answers.lock().unwrap();
-        let resolved: Vec<(&Request, &Arc<Answer>)> =
+        let links: Vec<(&Request, &Arc<Answer>)> =
             answers.iter().filter(|(_, it)| matches!(it.content, Content::Links(_))).collect();
+        let resolved = (records, self.graph.crawler.resolver.findings(), links);
         let store = self.graph.sources().store;
-        self.tree.with_observations(|seen| store.put(self.identity, &(seen, records, resolved)));
+        self.tree.with_observations(|seen| store.put(self.identity, &(seen, resolved)));
     }
 
     /// Notes all that a file asked, so that its next run needs no replay.
@@ -112,7 +120,7 @@ impl<'a> DiskGraph<'a> {
             // Another run may have added to the log meanwhile.
             let stored: RequestLog = store.get(self.log_key).unwrap_or_default();
             store.put(self.log_key, &stored.with(&new_requests));
-            self.save_graph();
+            self.save();
         }
     }
 
@@ -138,6 +146,15 @@ impl<'a> DiskGraph<'a> {
     }
 }
 
+impl Drop for DiskGraph<'_> {
+    fn drop(&mut self) {
+        // A panic may have left the graph half made.
+        if self.is_unsaved() && !thread::panicking() {
+            self.save();
+        }
+    }
+}
+
 /// The maps of files that no test reaches. A file that is not covered, or does not parse, has none.
 pub fn coverage_maps_of(
     inputs: &Inputs<'_>,
@@ -147,5 +164,5 @@ pub fn coverage_maps_of(
     let loader = Loader::new(inputs.sources(tree, Framework::open(inputs.runtime)?))?;
     let map_of =
         |name: &String| Some((name.clone(), loader.load(name).code.module.coverage.clone()?));
-    Ok(transform_threads()?.install(|| names.par_iter().filter_map(map_of).collect()))
+    Ok(names.par_iter().filter_map(map_of).collect())
 }

@@ -20,13 +20,16 @@ use crate::{
     error::BundleError,
     link::{
         Contents, Linker, Pieces, PreludeIndex, add_answers, answer_bytes, answer_misses,
-        bundle_of, missing_size, write_prelude, write_table,
+        bundle_of, missing_code_bytes, missing_size, write_prelude, write_table,
     },
 };
 
 /// What one file asked is offered to the others too, if it adds no more than this to a bundle.
 const MAX_SHARED_ANSWER_BYTES: usize = 48 << 10;
 const MAX_SHARED_BYTES: usize = 256 << 10;
+
+/// One VM compiles this much source in less time than it takes to start the compiler.
+const MAX_BYTES_LEFT_TO_VM: usize = 32 << 10;
 
 /// A compiled prelude, and the bundles for it.
 struct Linked<'a> {
@@ -115,7 +118,12 @@ impl<'a> Linked<'a> {
             {
                 if parsed > parsed_before {
                     store.put(parsed_key, &parsed);
-                    linker.compile_missing()?;
+                    linker.leaves_edits_to_vm = linker.pieces.is_some()
+                        && !build.is_release
+                        && matches!(tests, [test] if missing_code_bytes(&linker, test) <= MAX_BYTES_LEFT_TO_VM);
+                    if !linker.leaves_edits_to_vm {
+                        linker.compile_missing()?;
+                    }
                 }
                 return Ok(Self::with(source, linker, bytecode));
             }

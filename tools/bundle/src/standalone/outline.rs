@@ -41,7 +41,7 @@ impl DiskGraph<'_> {
         let modules =
             nodes.iter().map(|node| (node.name.clone(), outline_of(&node.record, |_| true)));
         let searched = self.graph.polyfills.searched.iter().cloned().collect();
-        let records = self.graph.threads.install(|| self.graph.crawler.peek(&searched));
+        let records = self.graph.crawler.peek(&searched);
         let start_up = records.iter().map(|record| outline_of(record, is_polyfill));
         Outline {
             modules: modules.collect(),

@@ -3,10 +3,11 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::Arc,
     time::SystemTime,
 };
 
-use argus_core::{digest::Digest, ports::ToolInputs};
+use argus_core::digest::Digest;
 use argus_files::Store;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -83,20 +84,19 @@ impl Evaluator {
         last.map(|exchange| exchange.assigned.clone()).unwrap_or_default()
     }
 
-    /// Keeps the answers, leaves the process to `handover`, and gives the paths that they rest on.
-    pub(crate) fn finish(self, handover: &Handover) -> ToolInputs {
+    /// Keeps the answers, leaves the process to `handover`, and gives what they rest on.
+    pub(crate) fn finish(self, handover: &Handover) -> Arc<Inputs> {
         let transcript = self.transcript.unwrap_or_default();
-        let paths = transcript.inputs.paths();
-        match self.node {
-            Some((mut node, started)) => {
-                if node.is_running() {
-                    self.store.put(self.key, &transcript);
-                    handover.offer_process(node, started, transcript.inputs);
-                }
-            }
-            None => handover.offer_checked(transcript.inputs),
+        let Some((mut node, started)) = self.node else {
+            let inputs = Arc::new(transcript.inputs);
+            handover.offer_checked(inputs.clone());
+            return inputs;
+        };
+        if node.is_running() {
+            self.store.put(self.key, &transcript);
+            handover.offer_process(node, started, transcript.inputs.clone());
         }
-        paths
+        Arc::new(transcript.inputs)
     }
 }
 

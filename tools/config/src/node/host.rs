@@ -34,7 +34,7 @@ pub(crate) struct Handover {
     /// It has Babel loaded.
     process: Arc<Mutex<Option<(Node, SystemTime, Inputs)>>>,
     /// What was found current in place of an evaluation. Most of it is Babel, which hosts read too.
-    checked: Arc<Mutex<Inputs>>,
+    checked: Arc<Mutex<Arc<Inputs>>>,
 }
 
 impl Handover {
@@ -42,7 +42,7 @@ impl Handover {
         *lock(&self.process) = Some((node, started, inputs));
     }
 
-    pub(super) fn offer_checked(&self, inputs: Inputs) {
+    pub(super) fn offer_checked(&self, inputs: Arc<Inputs>) {
         *lock(&self.checked) = inputs;
     }
 }
@@ -193,8 +193,10 @@ impl Host {
     }
 
     fn start_worker(&self, generation: Digest) -> Result<Worker, NodeError> {
-        let spare =
-            lock(&self.handover.process).take().filter(|(_, _, inputs)| inputs.are_current());
+        let spare = lock(&self.handover.process).take();
+        // A thread that waits for parallel work takes other jobs meanwhile, and one that asked Node
+        // would wait for ever for the place that this thread holds.
+        let spare = spare.filter(|(_, _, inputs)| inputs.are_current_without_threads());
         if let Some((node, started, read)) = spare {
             self.learn(|inputs| inputs.extend(read));
             return Ok(Worker { node, started, generation });

@@ -11,13 +11,14 @@ use std::{
 use argus_core::{digest::Digest, ports::ToolInputs};
 use argus_files::Stamp;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::process::{Note, SHELL_VARIABLES};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Inputs {
-    files: BTreeMap<String, State>,
+    files: FxHashMap<String, State>,
     listings: BTreeMap<String, Listing>,
     /// Where each path led, through its links.
     real_paths: BTreeMap<String, Option<String>>,
@@ -110,9 +111,7 @@ impl Inputs {
     }
 
     pub(crate) fn extend(&mut self, other: Self) {
-        for (path, state) in other.files {
-            self.add_file(path, state);
-        }
+        other.files.into_iter().for_each(|(path, state)| self.add_file(path, state));
         self.listings.extend(other.listings);
         self.real_paths.extend(other.real_paths);
         for (name, value) in other.variables {
@@ -138,20 +137,34 @@ impl Inputs {
         let real_path_holds = |(path, real): (&String, &Option<String>)| {
             checked.real_paths.get(path) == Some(real) || real_path(Path::new(path)) == *real
         };
-        !self.is_untracked
-            && self.variables.iter().all(|(name, digest)| variable(name) == *digest)
-            && self.variable_presence.iter().all(|(name, was)| variable(name).is_some() == *was)
-            && self.variable_names.is_none_or(|digest| variable_names() == digest)
+        self.variables_hold()
             && self.files.par_iter().all(file_holds)
             && self.listings.iter().all(listing_holds)
             && self.real_paths.par_iter().all(real_path_holds)
     }
 
+    pub(crate) fn are_current_without_threads(&self) -> bool {
+        self.variables_hold()
+            && self.files.iter().all(|(path, state)| state.holds_for(Path::new(path)))
+            && self.listings.iter().all(|(path, listing)| listing.holds_for(Path::new(path)))
+            && self.real_paths.iter().all(|(path, real)| real_path(Path::new(path)) == *real)
+    }
+
+    /// Also false if the code did something that cannot be checked.
+    fn variables_hold(&self) -> bool {
+        !self.is_untracked
+            && self.variables.iter().all(|(name, digest)| variable(name) == *digest)
+            && self.variable_presence.iter().all(|(name, was)| variable(name).is_some() == *was)
+            && self.variable_names.is_none_or(|digest| variable_names() == digest)
+    }
+
     pub(crate) fn paths(&self) -> ToolInputs {
-        let files = self.files.iter().filter(|(_, state)| !matches!(state, State::Folder(_)));
+        let mut sorted: Vec<_> = self.files.iter().collect();
+        sorted.sort_unstable_by_key(|(path, _)| *path);
+        let files = sorted.iter().copied().filter(|(_, state)| !matches!(state, State::Folder(_)));
         let links = self.real_paths.iter().filter(|(path, real)| real.as_ref() != Some(path));
         let files = files.map(|(path, _)| path).chain(links.map(|(path, _)| path));
-        let read = self.files.iter().filter(|(_, state)| matches!(state, State::Stamped(_)));
+        let read = sorted.iter().copied().filter(|(_, state)| matches!(state, State::Stamped(_)));
         ToolInputs {
             read_files: read.map(|(path, _)| path.into()).collect(),
             files: files.map(PathBuf::from).collect(),

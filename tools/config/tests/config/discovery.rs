@@ -38,6 +38,16 @@ fn honours_roots_expressions_and_ignore_patterns() {
 }
 
 #[test]
+fn finds_snapshots_wherever_a_test_could_be() {
+    let snapshots = ["__snapshots__/a.test.js.snap", "src/__snapshots__/b.test.js.snap"];
+    let folder = folder_of(&[&snapshots[..], &["old/__snapshots__/c.test.js.snap"]].concat());
+    folder.write("src/__snapshots__/d.test.js", "");
+    folder.write("jest.config.json", r#"{"testPathIgnorePatterns": ["/old/", "__snapshots__"]}"#);
+    let found = argus_config::discover(&folder.root, &folder.config()).unwrap();
+    assert_eq!((found.snapshots, found.tests), (snapshots.map(String::from).into(), vec![]));
+}
+
+#[test]
 fn a_missing_root_is_an_error() {
     let folder = Folder::with(&[("jest.config.json", r#"{"roots": ["scr"]}"#)]);
     let error = argus_config::discover(&folder.root, &folder.config()).unwrap_err();

@@ -54,7 +54,7 @@ fn an_answer_lasts_until_an_input_changes() {
             assert_eq!((timeout, runs(&folder) as u64), (expected, expected), "{name}");
         }
     }
-    assert!(folder.load().config_inputs.files.contains(&folder.root.join("nested.mjs")));
+    assert!(folder.load().config_inputs.paths().files.contains(&folder.root.join("nested.mjs")));
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn projects_come_from_folders_files_and_objects() {
     ];
     assert_eq!(found, expected);
     assert_eq!((workspace.settings.bail, configs[1].runtime.test_timeout), (1, 9));
-    let tests = argus_config::discover(&workspace.root, configs[0]).unwrap();
+    let tests = argus_config::discover(&workspace.root, configs[0]).unwrap().tests;
     assert_eq!(tests, ["packages/a/src/x.test.js"]);
 }
 

@@ -77,7 +77,7 @@ impl Folder {
     }
 
     fn tests(&self) -> Vec<String> {
-        argus_config::discover(&self.root, &self.config()).unwrap()
+        argus_config::discover(&self.root, &self.config()).unwrap().tests
     }
 
     fn error(&self) -> String {

@@ -60,7 +60,7 @@ impl<'a> ProjectTargets<'a> {
         let suffix = if index == 0 { String::new() } else { format!("_{}", index + 1) };
         let config_file =
             layout.name_of(&names::join(&config.root_dir, &format!("argus{suffix}.bazel.json")));
-        let tests = argus_config::discover(setup.root(), config)?;
+        let tests = argus_config::discover(setup.root(), config)?.tests;
         if let Some(name) = tests
             .iter()
             .map(|it| layout.name_of(it))
@@ -252,7 +252,7 @@ impl<'a> ProjectTargets<'a> {
 
     /// What Jest reads to load the config.
     fn config_files(&self) -> Vec<String> {
-        self.names_in_module(&self.context.setup.workspace.config_inputs.read_files)
+        self.names_in_module(&self.context.setup.workspace.config_inputs.paths().read_files)
     }
 
     /// Adds the project's rule and its suites. `suites` gets the names of those, by package.
