@@ -12,8 +12,11 @@ use argus_run_one::{AnswerArgs, Cancel, cli::InputArgs};
 pub(crate) const TEST_FILE: &str = "a.test.ts";
 
 /// Far beyond what any of these programs needs, on any machine.
-pub(crate) const ROOMY: Limits =
-    Limits { wall_clock: Duration::from_mins(5), memory_bytes: 1 << 30 };
+pub(crate) const ROOMY: Limits = Limits {
+    wall_clock: Duration::from_mins(5),
+    one_step: Duration::from_mins(5),
+    memory_bytes: 1 << 30,
+};
 
 pub(crate) struct Program {
     pub(crate) project: Project,

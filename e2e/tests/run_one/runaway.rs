@@ -39,6 +39,25 @@ fn what_never_yields_is_killed_at_the_time_limit() {
 }
 
 #[test]
+fn the_limit_of_one_step_spares_a_long_file_and_stops_a_stuck_one() {
+    // Together the steps take longer than the limit, and each is far within it.
+    let long = "for (let i = 0; i < 45; i++) test('step ' + i, () => {
+        for (const end = Date.now() + 100; Date.now() < end; );
+    });";
+    let stuck = r#"test('runs away', () => { for (let i = 0; ; i++) if (i % 1e6 === 0) console.log('__ARGUS_NOTE__:{"doing":"x"}'); });"#;
+    let limits = Limits { one_step: Duration::from_secs(3), ..ROOMY };
+    for vm in vms() {
+        let project = Project::with_files(&[("long.test.js", long), ("stuck.test.js", stuck)]);
+        let program = Program::link(project, vm, &["long.test.js", "stuck.test.js"]);
+
+        assert_eq!(run(&program, "long", limits).outcome, Outcome::Passed);
+        let result = run(&program, "stuck", limits);
+        assert_eq!(result.outcome, Outcome::Timeout);
+        assert_says(&result, &format!("no progress for 3000 ms {RUNNING}"));
+    }
+}
+
+#[test]
 fn a_hang_among_concurrent_tests_names_only_those_that_are_running() {
     let source = "test.concurrent('waits', () => new Promise(() => {}));
         for (let i = 0; i < 50; i++) test.concurrent('ends ' + i, async () => {});

@@ -183,7 +183,7 @@ pub(crate) struct RunArgs {
     /// Run one file at a time
     #[arg(short = 'i', long = "runInBand")]
     pub(crate) in_band: bool,
-    /// The wall-clock limit for one file [default: 60000]
+    /// The wall-clock limit for one file [default: a minute for each test, and ten in all]
     #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(1..=u32::MAX.into()))]
     pub(crate) timeout: Option<u64>,
     /// The memory limit for one file [default: 2048]

@@ -7,7 +7,6 @@ use std::{
     num::NonZeroUsize,
     path::PathBuf,
     thread,
-    time::Duration,
 };
 
 use argus_core::{
@@ -18,7 +17,7 @@ use argus_core::{
 use crate::{
     args::{SuiteArgs, values::Workers},
     error::Error,
-    setup::{MIB, Setup},
+    setup::Setup,
 };
 
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
@@ -59,10 +58,7 @@ impl Choices {
                 time_imports: run.import_times,
                 ..RunOptions::default()
             },
-            limits: Limits {
-                wall_clock: Duration::from_millis(timeout.unwrap_or(Limits::DEFAULT_TIMEOUT_MS)),
-                memory_bytes: memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB).saturating_mul(MIB),
-            },
+            limits: Limits::new(timeout, memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB)),
             env: variables(setup),
             workers: if run.in_band { 1 } else { workers(setup, run.concurrency)? },
             bail: run.bail.unwrap_or(settings.bail) as usize,

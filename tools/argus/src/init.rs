@@ -34,8 +34,7 @@ pub(crate) fn init(workspace: &Workspace) -> Result<(), Error> {
         return Err(Error::Usage(format!("Argus is already set up, in {config}; nothing changed")));
     }
 
-    let (timeout, memory) = (Limits::DEFAULT_TIMEOUT_MS, Limits::DEFAULT_MEMORY_MIB);
-    let config = format!("{{\n  \"timeout\": {timeout},\n  \"memoryLimit\": {memory}\n}}\n");
+    let config = format!("{{\n  \"memoryLimit\": {}\n}}\n", Limits::DEFAULT_MEMORY_MIB);
     let mut files = vec![(CONFIG_FILE, config.as_str())];
     let is_typed = root.join("tsconfig.json").exists();
     if is_typed && !root.ancestors().any(|up| up.join("node_modules/@types/jest").exists()) {
@@ -43,7 +42,7 @@ pub(crate) fn init(workspace: &Workspace) -> Result<(), Error> {
     }
     let mut has_tests = false;
     for project in &workspace.projects {
-        has_tests |= !argus_config::discover(root, &project.config)?.is_empty();
+        has_tests |= !argus_config::discover(root, &project.config)?.tests.is_empty();
     }
     if !has_tests {
         files.push((if is_typed { "hermes.test.ts" } else { "hermes.test.js" }, FIRST_TEST));

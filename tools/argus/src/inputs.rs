@@ -59,7 +59,7 @@ impl Inputs<'_> {
         Digest::of_json(&(
             self.suite.digest(file),
             RunOptions { seed, ..options.clone() },
-            (limits.wall_clock, limits.memory_bytes),
+            (limits.wall_clock, limits.one_step, limits.memory_bytes),
             release,
             snapshots,
         ))

@@ -18,7 +18,7 @@ use crate::{
     error::Error,
 };
 
-pub(crate) const MIB: u64 = 1 << 20;
+const MIB: u64 = 1 << 20;
 const DEFAULT_CACHE_MIB: u64 = 1024;
 
 pub(crate) struct Setup {

@@ -38,11 +38,31 @@ pub struct Shard {
 /// What the host enforces on the VM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
+    /// For the whole file.
     pub wall_clock: Duration,
+    /// For each step that the VM announces: a test, a hook, or the loading of a file.
+    pub one_step: Duration,
     pub memory_bytes: u64,
 }
 
 impl Limits {
-    pub const DEFAULT_TIMEOUT_MS: u64 = 60_000;
     pub const DEFAULT_MEMORY_MIB: u64 = 2048;
+
+    /// Hermes interprets, so an honest file can be long. One that is stuck is stopped far sooner.
+    pub const DEFAULT: Self = Self {
+        wall_clock: Duration::from_mins(10),
+        one_step: Duration::from_mins(1),
+        memory_bytes: Self::DEFAULT_MEMORY_MIB << 20,
+    };
+
+    /// A timeout that the user gives is for the whole file, and is then the only limit of time.
+    pub fn new(timeout_ms: Option<u64>, memory_mib: u64) -> Self {
+        let limits = Self { memory_bytes: memory_mib.saturating_mul(1 << 20), ..Self::DEFAULT };
+        timeout_ms.map_or(limits, |timeout| limits.with_timeout(Duration::from_millis(timeout)))
+    }
+
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { wall_clock: timeout, one_step: timeout, ..self }
+    }
 }

@@ -7,6 +7,9 @@ use crate::{frame, nonce::Nonce, request::Request, result::LogEntry};
 /// Followed by JSON.
 pub const NOTE_PREFIX: &str = "__ARGUS_NOTE__:";
 
+/// Starts the note of a new step.
+pub const STEP_PREFIX: &str = "__ARGUS_NOTE__:{\"doing\":";
+
 /// How much of one file's logs a result keeps.
 pub const MAX_LOG_ENTRIES: usize = 10_000;
 pub const MAX_LOG_BYTES: usize = 4 << 20;

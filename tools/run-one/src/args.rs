@@ -1,7 +1,5 @@
 //! The flags that every way of running a file shares.
 
-use std::time::Duration;
-
 use argus_core::options::{Limits, RunOptions};
 
 /// The VM needs about half of this to start.
@@ -14,14 +12,13 @@ pub struct RunArgs {
     #[arg(short, long = "testNamePattern", alias = "test-name-pattern", value_name = "REGEX")]
     pub test_name_pattern: Option<String>,
 
-    /// Wall-clock limit for one file
+    /// Wall-clock limit for one file [default: a minute for each test, and ten in all]
     #[arg(
         long,
         value_name = "MS",
-        default_value_t = Limits::DEFAULT_TIMEOUT_MS,
         value_parser = clap::value_parser!(u64).range(1..=u64::from(u32::MAX)),
     )]
-    pub timeout: u64,
+    pub timeout: Option<u64>,
 
     /// Memory limit for one file's VM
     #[arg(
@@ -52,9 +49,6 @@ impl RunArgs {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits {
-            wall_clock: Duration::from_millis(self.timeout),
-            memory_bytes: self.memory_limit << 20,
-        }
+        Limits::new(self.timeout, self.memory_limit)
     }
 }

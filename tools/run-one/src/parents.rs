@@ -128,15 +128,16 @@ impl Parent {
 
     /// The inner error says why no message came.
     fn next_message(&mut self, conditions: Conditions<'_>) -> io::Result<Result<String, Ending>> {
-        let patience = self.limits.wall_clock.saturating_sub(self.setup_time);
+        let wall_clock = self.limits.wall_clock.saturating_sub(self.setup_time);
+        let limits = Limits { wall_clock, ..self.limits };
         let socket = self.channel.0.as_fd();
-        if let Some(ending) = self.process.wait(Some(socket), patience, conditions.cancel)? {
+        if let Some(ending) = self.process.wait(Some(socket), limits, conditions.cancel)? {
             return Ok(Err(ending));
         }
         if let Some(message) = self.channel.receive() {
             return Ok(Ok(message));
         }
-        let ending = self.process.wait(None, patience, conditions.cancel)?;
+        let ending = self.process.wait(None, limits, conditions.cancel)?;
         Ok(Err(ending.expect("there is no socket")))
     }
 

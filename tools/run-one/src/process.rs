@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use argus_core::{options::Limits, ports::Cancel};
+use argus_core::{options::Limits, ports::Cancel, transcript::STEP_PREFIX};
 use nix::{
     errno::Errno,
     poll::{PollFd, PollFlags, PollTimeout, poll},
@@ -30,6 +30,8 @@ pub(crate) const CANCEL_CHECK: Duration = Duration::from_millis(50);
 pub(crate) enum Ending {
     Exited(ExitStatus),
     TimedOut,
+    /// One step took too long.
+    Stalled,
     Flooded,
     Cancelled,
 }
@@ -105,10 +107,11 @@ impl Process {
     pub(crate) fn wait(
         &mut self,
         socket: Option<BorrowedFd<'_>>,
-        patience: Duration,
+        limits: Limits,
         cancel: &Cancel,
     ) -> io::Result<Option<Ending>> {
         let started = Instant::now();
+        let (mut step_started, mut searched_bytes) = (started, self.streams[0].bytes.len());
         let mut buffer = vec![0; 1 << 16];
         loop {
             let is_silent = self.streams.iter().all(|stream| stream.pipe.is_none());
@@ -125,9 +128,14 @@ impl Process {
             if self.streams.iter().map(|it| it.bytes.len()).sum::<usize>() > MAX_OUTPUT_BYTES {
                 return Ok(Some(Ending::Flooded));
             }
-            let Some(left) = patience.checked_sub(started.elapsed()) else {
+            let Some(left) = limits.wall_clock.checked_sub(started.elapsed()) else {
                 return Ok(Some(Ending::TimedOut));
             };
+            if self.has_new_step(&mut searched_bytes) {
+                step_started = Instant::now();
+            } else if step_started.elapsed() > limits.one_step {
+                return Ok(Some(Ending::Stalled));
+            }
             if is_silent {
                 // Pipes close a moment before a process can be reaped.
                 std::thread::sleep(Duration::from_micros(100));
@@ -135,6 +143,15 @@ impl Process {
                 return Ok(None);
             }
         }
+    }
+
+    /// Searches stdout from `searched_bytes` on, and moves that to its end.
+    fn has_new_step(&self, searched_bytes: &mut usize) -> bool {
+        let stdout = &self.streams[0].bytes;
+        // A read may have ended in the middle of the prefix.
+        let start = searched_bytes.saturating_sub(STEP_PREFIX.len() - 1);
+        *searched_bytes = stdout.len();
+        memchr::memmem::find(&stdout[start..], STEP_PREFIX.as_bytes()).is_some()
     }
 
     /// Gives whether the socket is ready while the pipes are empty.
@@ -167,7 +184,7 @@ impl Process {
 
     /// Waits for a VM that runs one file.
     pub(crate) fn finish(mut self, conditions: Conditions<'_>) -> io::Result<Output> {
-        let ending = self.wait(None, conditions.limits.wall_clock, conditions.cancel)?;
+        let ending = self.wait(None, conditions.limits, conditions.cancel)?;
         let [stdout, stderr] = self.take_output();
         Ok(Output { ending: ending.expect("there is no socket"), stdout, stderr })
     }

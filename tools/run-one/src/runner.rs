@@ -13,7 +13,6 @@ use std::{
 use argus_core::{
     engine::Vm,
     nonce::Nonce,
-    options::Limits,
     ports::Job,
     program::Prelude,
     result::FileResult,
@@ -175,8 +174,8 @@ impl<'a> Runner<'a> {
     }
 }
 
-fn with_time_limit(conditions: Conditions<'_>, wall_clock: Duration) -> Conditions<'_> {
-    Conditions { limits: Limits { wall_clock, ..conditions.limits }, ..conditions }
+fn with_time_limit(conditions: Conditions<'_>, limit: Duration) -> Conditions<'_> {
+    Conditions { limits: conditions.limits.with_timeout(limit), ..conditions }
 }
 
 /// Starts a host that runs one file.

@@ -103,6 +103,14 @@ impl<'a> Judge<'a> {
                 );
                 return Err((Outcome::Timeout, why));
             }
+            Ending::Stalled => {
+                let limit = self.job.limits.one_step.as_millis();
+                let why = format!(
+                    "The file made no progress for {limit} ms{during}.\n\
+                     Look for an endless loop, or give the whole file a longer limit with --timeout."
+                );
+                return Err((Outcome::Timeout, why));
+            }
             Ending::Exited(_) if OUT_OF_MEMORY.iter().any(|sign| stderr.contains(sign)) => format!(
                 "The VM ran out of memory{during}.\n\
                  The limit is {} MiB. Look for a leak, or raise it with --memory-limit.",

@@ -8,16 +8,13 @@ use argus_core::{
     snapshot::UpdateMode,
 };
 use argus_run_one::{RunArgs, cli::InputArgs};
-use clap::{
-    CommandFactory, FromArgMatches, builder::FalseyValueParser, error::ErrorKind,
-    parser::ValueSource,
-};
+use clap::{CommandFactory, Parser, builder::FalseyValueParser, error::ErrorKind};
 
 /// Kept back from the build system's limit, to report which test was running.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
 
 /// Runs one test bundle on Hermes and reports it, as a test action of Bazel or Buck2.
-#[derive(Debug, clap::Parser)]
+#[derive(Debug, Parser)]
 #[command(name = "argus-test", version, args_override_self = true)]
 #[command(mut_arg("test_name_pattern", |arg| arg.env("TESTBRIDGE_TEST_ONLY")))]
 #[command(mut_arg("seed", |arg| arg.env("TEST_RANDOM_SEED")))]
@@ -105,17 +102,14 @@ pub(crate) struct OutputArgs {
 
 impl Args {
     pub(crate) fn from_command_line() -> Result<Self, clap::Error> {
-        let matches = Self::command().try_get_matches()?;
-        let mut args = Self::from_arg_matches(&matches)?;
+        let mut args = Self::try_parse()?;
         if args.shard_index >= args.total_shards {
             let message = "--shard-index must be less than --total-shards";
             return Err(Self::command().error(ErrorKind::ValueValidation, message));
         }
         // A target's `size` or `timeout` may allow more than the default.
-        if args.deadline.is_some()
-            && matches.value_source("timeout") == Some(ValueSource::DefaultValue)
-        {
-            args.run.timeout = u32::MAX.into();
+        if args.deadline.is_some() {
+            args.run.timeout.get_or_insert(u32::MAX.into());
         }
         Ok(args)
     }

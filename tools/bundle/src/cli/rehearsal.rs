@@ -3,7 +3,7 @@
 //! React Native's preset names its mocks by computed specifiers. Without this, each test action
 //! would start the bundler and run its file several times to get the same answers.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{collections::BTreeMap, path::Path};
 
 use argus_core::{
     digest::Digest,
@@ -23,11 +23,6 @@ use crate::{
     graph::{Graph, Remembered},
     link::{Contents, Linker, answer_misses, bundle_of, write_prelude},
     load::Sources,
-};
-
-const LIMITS: Limits = Limits {
-    wall_clock: Duration::from_millis(Limits::DEFAULT_TIMEOUT_MS),
-    memory_bytes: Limits::DEFAULT_MEMORY_MIB << 20,
 };
 
 /// The requests, sorted. A setup file that fails here is left for the tests to report.
@@ -83,7 +78,7 @@ fn requests_of(graph: &Graph<'_>, hermes: &Path) -> Result<Vec<Request>, BundleE
         bundle: &bundle_of(&stage.0, None),
         prelude_maps: &stage,
         options: &RunOptions::default(),
-        limits: LIMITS,
+        limits: Limits::DEFAULT,
         env: &BTreeMap::new(),
         snapshots: &Entries::new(),
         cancel: &Cancel::default(),
