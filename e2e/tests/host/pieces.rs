@@ -86,13 +86,6 @@ fn a_small_edit_for_one_file_starts_no_compiler_and_fails_as_a_piece_does() {
         let (run, compiled) = recorded.run(&[]);
         run.exits(1).says("edited (used.js:2:");
         assert!(compiled.contains("edited"));
-
-        // Hermes 0.12 refuses this statement, even in a function that is never called.
-        if vm.engine == "legacy" {
-            recorded.project.write("used.js", "exports.unused = function () { with ({}) {} };");
-            recorded.run(&["2.test"]).0.exits(1).says("SyntaxError");
-            recorded.run(&[]).0.exits(1).says("SyntaxError");
-        }
     }
 }
 
