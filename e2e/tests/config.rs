@@ -162,3 +162,28 @@ fn a_package_swaps_its_files_for_node_only_in_an_app() {
     let app = r#"{"haste": {"defaultPlatform": "ios", "platforms": ["ios", "native"]}}"#;
     project.argus(&["-c", app]).exits(0).says("1 passed");
 }
+
+#[test]
+fn fake_timers_are_of_the_kind_that_the_projects_jest_gives() {
+    let test = "const kind = () => (jest.isMockFunction(setTimeout) ? 'legacy' : 'modern');
+        const kinds = [kind()];
+        for (const given of [undefined, 'legacy', 'modern']) {
+            jest.useFakeTimers(given);
+            kinds.push(kind());
+        }
+        test('kinds', () => expect(kinds.join(' ')).toBe(EXPECTED));";
+    for (version, timers, expected) in [
+        (26, "fake", "legacy legacy legacy modern"),
+        (26, "modern", "modern legacy legacy modern"),
+        (27, "fake", "modern modern legacy modern"),
+        (27, "legacy", "legacy modern legacy modern"),
+        (29, "fake", "modern modern modern modern"),
+    ] {
+        let manifest = serde_json::json!({
+            "devDependencies": { "jest": format!("^{version}.0.0") },
+            "jest": { "timers": timers, "globals": { "EXPECTED": expected } },
+        });
+        let files = [("package.json", &*manifest.to_string()), ("a.test.js", test)];
+        Project::with_files(&files).argus(&[]).exits(0).says("1 passed");
+    }
+}

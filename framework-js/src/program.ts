@@ -104,6 +104,7 @@ export interface RuntimeConfig {
   readonly testTimeout: number;
   readonly maxConcurrency: number;
   readonly fakeTimers: Readonly<Record<string, unknown>>;
+  readonly defaultTimers?: 'legacy' | 'modern';
   readonly snapshotFormat: Readonly<Record<string, unknown>>;
 }
 

@@ -6,7 +6,7 @@ import type { Registry } from '../modules/registry';
 import type { Caller } from '../modules/resolver';
 import type { Settings } from '../program';
 import { setDefaultTimeout, setRetries } from '../runner/state';
-import { CLOCK_METHODS, fakeTimers } from '../timers/index';
+import { CLOCK_METHODS, fakeTimers, timerOptions } from '../timers/index';
 import { mocker } from './mocker';
 import { clearAllMocks, resetAllMocks, resetModules, restoreAllMocks } from './resets';
 
@@ -50,7 +50,7 @@ function commands({ config }: Settings, registry: Registry): Record<string, Meth
     clearAllMocks,
     resetAllMocks,
     restoreAllMocks,
-    useFakeTimers: (_, options?: object) => fakeTimers(config).useFakeTimers(options),
+    useFakeTimers: (_, given?: unknown) => fakeTimers(config).useFakeTimers(timerOptions(config, given)),
     useRealTimers: () => fakeTimers(config).useRealTimers(),
     setTimerTickMode: (_, mode: never) => fakeTimers(config).setTimerTickMode(mode),
     setTimeout: (_, milliseconds: number) => setDefaultTimeout(milliseconds),

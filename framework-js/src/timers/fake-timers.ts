@@ -48,9 +48,8 @@ export class FakeTimers {
     return this.clock !== undefined;
   }
 
-  useFakeTimers(given?: FakeTimerOptions | string): void {
-    // Jest has ignored the older 'modern' and 'legacy' arguments since version 28.
-    const options: FakeTimerOptions = { ...this.config.fakeTimers, ...(typeof given === 'object' ? given : {}) };
+  useFakeTimers(given?: FakeTimerOptions): void {
+    const options: FakeTimerOptions = { ...this.config.fakeTimers, ...given };
     const isLegacy = options.legacyFakeTimers === true;
     if (isLegacy && this.legacy !== undefined) {
       // Jest makes new mock functions and keeps the timers that are waiting.

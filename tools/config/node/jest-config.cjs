@@ -113,7 +113,9 @@ async function completeConfig({ rootDir, options }) {
   const { normalize } = loadJestConfig(folder);
   const given = Object.entries(options).filter(([, value]) => value !== null);
   const forJest = Object.fromEntries(given.filter(([option]) => !KEPT_AS_WRITTEN.has(option)));
-  const complete = (await normalize({ ...forJest, rootDir }, {}).catch(refuse)).options;
+  // Before Jest 27 it gives no promise.
+  const normalizeGiven = async () => normalize({ ...forJest, rootDir }, {});
+  const complete = (await normalizeGiven().catch(refuse)).options;
   const defaults = (await normalize({ rootDir }, {})).options;
 
   // What Jest does not know is passed on, to be honoured or warned of.

@@ -196,6 +196,9 @@ pub struct RuntimeConfig {
     pub max_concurrency: u32,
     /// Jest's `fakeTimers` option, as written.
     pub fake_timers: Map<String, Value>,
+    /// Before Jest 28, `useFakeTimers` took the name of a kind. This is the kind for a call without one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_timers: Option<TimerKind>,
     /// Jest's `snapshotFormat` option, as written.
     pub snapshot_format: Map<String, Value>,
 }
@@ -216,9 +219,17 @@ impl Default for RuntimeConfig {
             test_timeout: 5000,
             max_concurrency: 5,
             fake_timers: Map::new(),
+            default_timers: None,
             snapshot_format: Map::new(),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimerKind {
+    Legacy,
+    Modern,
 }
 
 /// The runner that the project's tests and snapshots were written for.

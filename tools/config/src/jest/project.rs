@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use argus_core::{
-    config::{Dialect, NameMapping, ProjectConfig},
+    config::{Dialect, NameMapping, ProjectConfig, TimerKind},
     glob::Globs,
     pattern::{PathPatterns, Pattern},
 };
@@ -70,6 +70,11 @@ fn defaults(jest_version: Option<u32>) -> ProjectConfig {
         let older = ["escapeString", "printBasicPrototype"].map(|key| (key.into(), true.into()));
         config.runtime.snapshot_format.extend(older);
     }
+    config.runtime.default_timers = match jest_version {
+        Some(..27) => Some(TimerKind::Legacy),
+        Some(27) => Some(TimerKind::Modern),
+        _ => None,
+    };
     config
 }
 
@@ -151,6 +156,9 @@ fn take_runtime(options: &mut Options, config: &mut ProjectConfig) -> Result<(),
     options.fill("testTimeout", &mut runtime.test_timeout)?;
     options.fill("maxConcurrency", &mut runtime.max_concurrency)?;
     options.fill("fakeTimers", &mut runtime.fake_timers)?;
+    if runtime.default_timers == Some(TimerKind::Legacy) {
+        runtime.fake_timers.entry("legacyFakeTimers").or_insert(true.into());
+    }
     runtime.snapshot_format.extend(options.nested("snapshotFormat")?.values);
     Ok(())
 }

@@ -32,9 +32,12 @@ pub(super) fn settle(reader: &mut Reader, options: &mut Options) -> Result<(), C
             ));
         }
     }
-    // Jest 27's form of `fakeTimers`.
+    // This was `fakeTimers` before Jest 28. `"fake"` means the default kind of the project's Jest.
     if let Some(timers) = options.take::<String>("timers")?.filter(|timers| timers != "real") {
-        let fake = json!({ "enableGlobally": true, "legacyFakeTimers": timers == "legacy" });
+        let mut fake = json!({ "enableGlobally": true });
+        if timers != "fake" {
+            fake["legacyFakeTimers"] = (timers == "legacy").into();
+        }
         options.values.entry("fakeTimers").or_insert(fake);
     }
     Ok(())
