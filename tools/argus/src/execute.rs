@@ -86,12 +86,13 @@ impl Engine for Hermes<'_> {
             Err(_) if stop.cancel.is_cancelled() => return Ok(()),
             programs => programs?,
         };
+        let prepares_later_runs = pending.len() >= MIN_FILES_TO_OPTIMISE;
         let has_ended = AtomicBool::new(false);
         thread::scope(|scope| {
             for project in self.suite.projects.values().filter(|it| it.graph.is_unsaved()) {
                 scope.spawn(|| project.graph.save());
             }
-            if pending.len() >= MIN_FILES_TO_OPTIMISE {
+            if prepares_later_runs {
                 let is_stopped = || has_ended.load(Ordering::Relaxed) || stop.is_due();
                 let programs = programs.values();
                 scope.spawn(move || programs.for_each(|it| it.linked.optimise_pieces(&is_stopped)));
@@ -102,7 +103,9 @@ impl Engine for Hermes<'_> {
         self.suite.projects.values().for_each(|project| project.graph.save_requests());
         for (&project, Program { runner, linked }) in &programs {
             let measured = runner.take_measurements();
-            linked.count_piece_uses(&measured.piece_uses);
+            if prepares_later_runs {
+                linked.count_piece_uses(&measured.piece_uses);
+            }
             let name = self.suite.setup.workspace.projects[project].config.display_name.as_deref();
             measurements::deliver(&measured, name, self.choices, reporter)?;
         }

@@ -13,7 +13,7 @@ use std::{
 };
 
 use argus_core::digest::Digest;
-use argus_files::Stamp;
+use argus_files::{Base, Stamp};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,7 @@ pub(crate) struct Observations {
 
 pub(crate) struct DiskTree {
     root: String,
+    base: Base,
     listings: Mutex<HashMap<String, Listing>>,
     seen: Mutex<Observations>,
     /// Whether anything was seen that is not saved yet.
@@ -51,8 +52,10 @@ pub(crate) struct DiskTree {
 impl DiskTree {
     pub(crate) fn open(root: &Path, seen: Observations) -> Result<Self, BundleError> {
         let real = root.canonicalize().ok().and_then(|path| path.to_str().map(String::from));
+        let real = real.ok_or_else(|| BundleError::Root(root.into()))?;
         Ok(Self {
-            root: real.ok_or_else(|| BundleError::Root(root.into()))?,
+            base: Base::open(Path::new(&real)),
+            root: real,
             listings: Mutex::default(),
             seen: Mutex::new(seen),
             has_new_observations: AtomicBool::new(false),
@@ -68,7 +71,7 @@ impl DiskTree {
         };
         let holds = !must_resolve_again
             && listings.par_iter_mut().all(|(folder, (stamp, digest))| {
-                Stamp::is_current(*stamp, Path::new(folder)) || {
+                self.base.is_current(*stamp, folder) || {
                     self.has_new_observations.store(true, Ordering::Relaxed);
                     *stamp = Stamp::of(Path::new(folder));
                     *digest == Digest::of_json(&read_listing(folder))
@@ -145,7 +148,9 @@ impl SourceTree for DiskTree {
     }
 
     fn entry(&self, folder: &str, name: &str) -> Option<Entry> {
-        if !Path::new(&self.root).starts_with(folder) {
+        // Every run looks for a package manager's own files, and that folder is slow to list.
+        let is_of_package_manager = name.starts_with('.') && folder.ends_with("/node_modules");
+        if !Path::new(&self.root).starts_with(folder) && !is_of_package_manager {
             return find_entry(&self.list(folder), name);
         }
         let path = format!("{}/{name}", folder.trim_end_matches('/'));
@@ -176,7 +181,7 @@ impl SourceTree for DiskTree {
 
     fn known_digest(&self, file: &str) -> Option<Digest> {
         let (stamp, digest) = *self.seen.lock().unwrap().files.get(file)?;
-        Stamp::is_current(Some(stamp), Path::new(file)).then_some(digest)
+        self.base.is_current(Some(stamp), file).then_some(digest)
     }
 
     fn advice(&self, _specifier: &str) -> Option<String> {

@@ -1,11 +1,13 @@
 //! Atomic writes, versioned files and the verified cache.
 
+mod base;
 mod draft;
 mod io;
 mod scratch;
 mod stamp;
 mod store;
 
+pub use base::{Base, Found};
 pub use io::{
     FileError, read_bytes, read_format, read_text, write_atomic, write_format, write_user_file,
 };

@@ -7,6 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use nix::sys::stat::FileStat;
 use serde::{Deserialize, Serialize};
 
 /// File times advance in ticks, so two writes this close may get the same time.
@@ -31,26 +32,37 @@ impl Stamp {
     }
 
     pub fn from_metadata(metadata: &Metadata) -> Option<Self> {
-        let (seconds, nanoseconds) = (metadata.ctime(), metadata.ctime_nsec());
-        let changed = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
-        let tick = if nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
-        (SystemTime::UNIX_EPOCH + changed + tick < SystemTime::now()).then(|| Self {
+        let stamp = Self {
             inode: metadata.ino(),
             size: metadata.len(),
             modified: (metadata.mtime(), metadata.mtime_nsec()),
-            changed: (seconds, nanoseconds),
-        })
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        };
+        stamp.if_settled()
     }
 
-    /// Whether `path` is certainly as it was when `recorded` was taken.
-    pub fn is_current(recorded: Option<Self>, path: &Path) -> bool {
-        recorded.is_some() && recorded == Self::of(path)
+    pub(crate) fn from_status(status: &FileStat) -> Option<Self> {
+        let stamp = Self {
+            inode: status.st_ino,
+            size: status.st_size.try_into().ok()?,
+            modified: (status.st_mtime, status.st_mtime_nsec),
+            changed: (status.st_ctime, status.st_ctime_nsec),
+        };
+        stamp.if_settled()
+    }
+
+    fn if_settled(self) -> Option<Self> {
+        let (seconds, nanoseconds) = self.changed;
+        let changed = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
+        let tick = if nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
+        (SystemTime::UNIX_EPOCH + changed + tick < SystemTime::now()).then_some(self)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Base;
 
     #[test]
     fn sees_an_edit_that_keeps_size_and_modification_time() {
@@ -64,12 +76,14 @@ mod tests {
         };
         settle();
         let stamp = Stamp::of(file.path());
-        assert!(Stamp::is_current(stamp, file.path()));
+        let path = file.path().to_str().unwrap();
+        let bases = [file.path().parent().unwrap(), Path::new("/elsewhere")].map(Base::open);
+        assert!(bases.iter().all(|base| base.is_current(stamp, path)));
 
         fs::write(&file, "b").unwrap();
         file.as_file().set_modified(modified).unwrap();
         settle();
 
-        assert!(!Stamp::is_current(stamp, file.path()));
+        assert!(!bases.iter().any(|base| base.is_current(stamp, path)));
     }
 }

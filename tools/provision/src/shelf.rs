@@ -9,7 +9,7 @@ use std::{
 };
 
 use argus_core::{digest::Digest, format::Format};
-use argus_files::{Stamp, Store, read_format, write_format};
+use argus_files::{Base, Stamp, Store, read_format, write_format};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -40,8 +40,9 @@ impl Shelf {
     /// Costs one `stat` a file while nothing has changed.
     pub(crate) fn is_sound(&self) -> bool {
         let key = Digest::of_json(&("shelf", self.folder.to_string_lossy()));
+        let base = Base::open(&self.folder);
         let is_current = |(name, stamp): &(String, Option<Stamp>)| {
-            Stamp::is_current(*stamp, &self.folder.join(name))
+            base.is_current(*stamp, &self.folder.join(name).to_string_lossy())
         };
         if self.memory.get::<Vec<_>>(key).is_some_and(|stamps| stamps.par_iter().all(is_current)) {
             return true;

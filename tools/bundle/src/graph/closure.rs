@@ -18,10 +18,13 @@ pub(super) fn closure_digests(
     let mut order = vec![0; finished.len()];
     order.resize(own.len(), UNSEEN);
     let mut lowest = order.clone();
-    let (mut open, mut seen) = (Vec::new(), 0);
-    for start in 0..own.len() {
-        // Import chains can be deeper than a thread's stack.
-        let mut path = if order[start] == UNSEEN { vec![(start, 0)] } else { Vec::new() };
+    // Import chains can be deeper than a thread's stack.
+    let mut path = Vec::new();
+    let (mut open, mut parts, mut seen) = (Vec::new(), Vec::new(), 0);
+    for start in finished.len()..own.len() {
+        if order[start] == UNSEEN {
+            path.push((start, 0));
+        }
         while let Some((node, edge)) = path.pop() {
             if order[node] == UNSEEN {
                 (order[node], lowest[node]) = (seen, seen);
@@ -38,12 +41,12 @@ pub(super) fn closure_digests(
                 }
                 None if lowest[node] == order[node] => {
                     let first = open.iter().rposition(|&member| member == node).unwrap_or(0);
-                    let cycle = open.split_off(first);
+                    let cycle = &open[first..];
                     let below = cycle.iter().flat_map(|&member| edges[member].as_ref());
                     let below = below.filter_map(|&next| closures[next]);
-                    let parts = cycle.iter().map(|&member| own[member]).chain(below).collect();
-                    let digest = digest_of_set(parts);
-                    for member in cycle {
+                    parts.extend(cycle.iter().map(|&member| own[member]).chain(below));
+                    let digest = digest_of_set(&mut parts);
+                    for member in open.drain(first..) {
                         closures[member] = Some(digest);
                     }
                 }
@@ -54,10 +57,15 @@ pub(super) fn closure_digests(
     closures.into_iter().flatten().collect()
 }
 
-fn digest_of_set(mut parts: Vec<Digest>) -> Digest {
+/// Leaves `parts` empty, for the next cycle.
+fn digest_of_set(parts: &mut Vec<Digest>) -> Digest {
     parts.sort_unstable();
     parts.dedup();
-    Digest::of(parts.iter().flat_map(AsRef::as_ref).copied().collect::<Vec<u8>>())
+    let mut bytes = Vec::with_capacity(size_of_val(parts.as_slice()));
+    for part in parts.drain(..) {
+        bytes.extend_from_slice(part.as_ref());
+    }
+    Digest::of(bytes)
 }
 
 /// Marks every node that `starts` reach.

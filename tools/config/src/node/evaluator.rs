@@ -55,7 +55,9 @@ impl Evaluator {
     pub(crate) fn ask(&mut self, question: &Value) -> Result<Value, NodeError> {
         let transcript = self.transcript.get_or_insert_with(|| {
             let stored = self.store.get::<Transcript>(self.key);
-            stored.filter(|stored| stored.inputs.are_current()).unwrap_or_default()
+            stored
+                .filter(|stored| stored.inputs.are_current(&self.folder, &Inputs::default()))
+                .unwrap_or_default()
         });
         let text = question.to_string();
         if transcript.exchanges.get(self.asked).is_none_or(|known| known.question != text) {

@@ -108,7 +108,7 @@ impl Host {
         let known = current.take().or_else(|| self.store.get(self.key));
         // It is taken, because the later checks of a watch must look at the disk again.
         let checked = std::mem::take(&mut *lock(&self.handover.checked));
-        let is_current = |known: &Generation| known.inputs.are_current_given(&checked);
+        let is_current = |known: &Generation| known.inputs.are_current(&self.folder, &checked);
         let generation = known.filter(is_current).unwrap_or_else(|| {
             // Nothing is known yet of what it will rest on, so only its time can tell it apart.
             let identity = Digest::of_json(&(self.key, SystemTime::now()));
@@ -196,7 +196,7 @@ impl Host {
         let spare = lock(&self.handover.process).take();
         // A thread that waits for parallel work takes other jobs meanwhile, and one that asked Node
         // would wait for ever for the place that this thread holds.
-        let spare = spare.filter(|(_, _, inputs)| inputs.are_current_without_threads());
+        let spare = spare.filter(|(_, _, inputs)| inputs.are_current_without_threads(&self.folder));
         if let Some((node, started, read)) = spare {
             self.learn(|inputs| inputs.extend(read));
             return Ok(Worker { node, started, generation });

@@ -9,7 +9,7 @@ use std::{
 };
 
 use argus_core::{digest::Digest, ports::ToolInputs};
-use argus_files::Stamp;
+use argus_files::{Base, Stamp};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -122,17 +122,15 @@ impl Inputs {
         self.is_untracked |= other.is_untracked;
     }
 
-    pub(crate) fn are_current(&self) -> bool {
-        self.are_current_given(&Self::default())
-    }
-
-    /// Takes on trust what `checked` holds too, which was found current a moment ago.
-    pub(crate) fn are_current_given(&self, checked: &Self) -> bool {
+    /// Takes on trust what `checked` holds too, which was found current a moment ago. Most of the
+    /// paths are below `folder`.
+    pub(crate) fn are_current(&self, folder: &Path, checked: &Self) -> bool {
+        let base = &Base::open(folder);
         let file_holds = |(path, state): (&String, &State)| {
-            checked.files.get(path) == Some(state) || state.holds_for(Path::new(path))
+            checked.files.get(path) == Some(state) || state.holds_for(base, path)
         };
         let listing_holds = |(path, listing): (&String, &Listing)| {
-            checked.listings.get(path) == Some(listing) || listing.holds_for(Path::new(path))
+            checked.listings.get(path) == Some(listing) || listing.holds_for(base, path)
         };
         let real_path_holds = |(path, real): (&String, &Option<String>)| {
             checked.real_paths.get(path) == Some(real) || real_path(Path::new(path)) == *real
@@ -143,10 +141,11 @@ impl Inputs {
             && self.real_paths.par_iter().all(real_path_holds)
     }
 
-    pub(crate) fn are_current_without_threads(&self) -> bool {
+    pub(crate) fn are_current_without_threads(&self, folder: &Path) -> bool {
+        let base = &Base::open(folder);
         self.variables_hold()
-            && self.files.iter().all(|(path, state)| state.holds_for(Path::new(path)))
-            && self.listings.iter().all(|(path, listing)| listing.holds_for(Path::new(path)))
+            && self.files.iter().all(|(path, state)| state.holds_for(base, path))
+            && self.listings.iter().all(|(path, listing)| listing.holds_for(base, path))
             && self.real_paths.iter().all(|(path, real)| real_path(Path::new(path)) == *real)
     }
 
@@ -175,22 +174,20 @@ impl Inputs {
 }
 
 impl State {
-    fn holds_for(self, path: &Path) -> bool {
-        match (self, fs::metadata(path)) {
-            (_, Err(_)) => self == Self::Missing,
-            (Self::Missing, Ok(_)) => false,
-            (Self::Folder(inode), Ok(found)) => found.is_dir() && found.ino() == inode,
-            (Self::File, Ok(found)) => !found.is_dir(),
-            (Self::Stamped(stamp), Ok(found)) => {
-                stamp.is_some() && stamp == Stamp::from_metadata(&found)
-            }
+    fn holds_for(self, base: &Base, path: &str) -> bool {
+        match (self, base.find(path)) {
+            (_, None) => self == Self::Missing,
+            (Self::Missing, Some(_)) => false,
+            (Self::Folder(inode), Some(found)) => found.is_folder && found.inode == inode,
+            (Self::File, Some(found)) => !found.is_folder,
+            (Self::Stamped(stamp), Some(found)) => stamp.is_some() && stamp == found.stamp,
         }
     }
 }
 
 impl Listing {
-    fn holds_for(self, folder: &Path) -> bool {
-        Stamp::is_current(self.stamp, folder) || self.names == Some(names_in(folder))
+    fn holds_for(self, base: &Base, folder: &str) -> bool {
+        base.is_current(self.stamp, folder) || self.names == Some(names_in(Path::new(folder)))
     }
 }
 
