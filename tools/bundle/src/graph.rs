@@ -8,7 +8,7 @@ mod polyfills;
 mod record;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     sync::{Arc, Mutex},
 };
 
@@ -19,6 +19,7 @@ pub(crate) use modules::{Modules, Node};
 use polyfills::Polyfills;
 pub(crate) use polyfills::is_polyfill;
 pub(crate) use record::{Record, Records};
+use rustc_hash::FxHashMap;
 
 use crate::{
     answer::{Answer, answer},
@@ -29,7 +30,7 @@ use crate::{
     roles::Roles,
 };
 
-pub(crate) type AnswersByRequest = HashMap<Request, Arc<Answer>>;
+pub(crate) type AnswersByRequest = FxHashMap<Request, Arc<Answer>>;
 
 /// What an earlier crawl of the same tree left.
 #[derive(Default)]
@@ -135,10 +136,13 @@ impl<'a> Graph<'a> {
     /// Changes with the answer to any of `requests`, and with any code that an answer leads to.
     /// It is `None` when one of them has not been answered in this run.
     pub(crate) fn answers_digest(&self, requests: &[Request]) -> Option<Digest> {
-        let (answers, modules) = (self.answers.lock().unwrap(), self.modules());
+        let answers: Vec<_> = {
+            let known = self.answers.lock().unwrap();
+            requests.iter().map(|request| known.get(request).cloned()).collect::<Option<_>>()?
+        };
+        let modules = self.modules();
         let mut digest = Digest::builder();
-        for request in requests {
-            let answer = answers.get(request)?;
+        for answer in answers {
             digest.part(answer.digest);
             for name in answer.modules() {
                 modules.find(name)?;

@@ -1,8 +1,9 @@
 //! Finds the file that an import of the project means, by each kind of rule in turn.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use argus_core::{
+    config::ProjectConfig,
     names::{self, VIRTUAL_ROOT},
     pattern::{Pattern, ROOT_DIR},
 };
@@ -29,14 +30,14 @@ pub(super) struct ProjectResolver<'a> {
     root_dir: String,
     mappings: Vec<(Pattern, Vec<String>)>,
     custom: Option<Custom<'a>>,
-    /// Only a React Native project has one.
-    metro: Option<Metro>,
+    config: &'a ProjectConfig,
+    /// It looks at the disk, so a run that resolves nothing does not make it.
+    metro: OnceLock<Metro>,
     as_jest: Oxc,
     /// Also finds what a bundler would: ESM-only packages, and `./a.js` for `a.ts`.
     as_bundler: Oxc,
     with_tsconfig: Oxc,
     without_platforms: Oxc,
-    plain_modules: Vec<String>,
     folders: Oxc,
 }
 
@@ -54,13 +55,13 @@ impl<'a> ProjectResolver<'a> {
         let mappings = resolve.module_name_mapper.iter().map(|mapping| {
             Ok::<_, BundleError>((Pattern::new(&mapping.pattern)?, mapping.targets.clone()))
         });
-        let is_native = resolve.platforms.iter().any(|platform| platform == "native");
         Ok(Self {
             tree: tree.clone(),
             root_dir: path_of(&**tree, &config.root_dir),
             mappings: mappings.collect::<Result<_, _>>()?,
             custom: sources.resolver.map(|resolver| Custom::new(resolver, sources, &as_jest)),
-            metro: is_native.then(|| Metro::new(tree, config, &as_jest)),
+            config,
+            metro: OnceLock::new(),
             with_tsconfig: as_jest.clone_with_options(ResolveOptions {
                 tsconfig: Some(TsconfigDiscovery::Auto),
                 ..bundler.clone()
@@ -69,11 +70,17 @@ impl<'a> ProjectResolver<'a> {
                 extensions: options::plain_extensions(resolve),
                 ..jest.clone()
             }),
-            plain_modules: resolve.plain_modules.clone(),
             as_bundler: as_jest.clone_with_options(bundler),
             folders: as_jest.clone_with_options(options::for_folders(&jest)),
             as_jest,
         })
+    }
+
+    /// Only a React Native project has one.
+    fn metro(&self) -> Option<&Metro> {
+        let is_native = self.config.resolve.platforms.iter().any(|platform| platform == "native");
+        let make = || Metro::new(&self.tree, self.config, &self.as_jest);
+        is_native.then(|| self.metro.get_or_init(make))
     }
 
     /// What `moduleNameMapper` makes of the specifier: the alternatives, in order.
@@ -107,7 +114,7 @@ impl<'a> ProjectResolver<'a> {
             Some(Verdict::AsDefault) | None => {}
         }
         let found = self.by_default(importer, &folder, &specifier);
-        let replacement = self.metro.as_ref().and_then(|metro| {
+        let replacement = self.metro().and_then(|metro| {
             metro.replacement(importer, &folder, &specifier, found.as_deref().ok())
         });
         match (replacement, found) {
@@ -128,7 +135,7 @@ impl<'a> ProjectResolver<'a> {
         specifier: &str,
         target: &str,
     ) -> Option<String> {
-        let metro = self.metro.as_ref()?;
+        let metro = self.metro()?;
         let folder = path_of(&*self.tree, names::parent(importer));
         let found = self.as_jest.resolve(&folder, specifier).ok()?;
         let path = found.path().to_str()?;
@@ -177,7 +184,7 @@ impl<'a> ProjectResolver<'a> {
     fn plain_file(&self, folder: &str, specifier: &str, path: &str) -> Option<String> {
         let inside = path.rsplit("/node_modules/").next().unwrap_or(path);
         let module = inside.rsplitn(3, '.').nth(2);
-        self.plain_modules.iter().find(|plain| Some(plain.as_str()) == module)?;
+        self.config.resolve.plain_modules.iter().find(|plain| Some(plain.as_str()) == module)?;
         let found = self.without_platforms.resolve(folder, specifier).ok()?;
         found.path().to_str().map(String::from)
     }
