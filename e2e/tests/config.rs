@@ -187,3 +187,29 @@ fn fake_timers_are_of_the_kind_that_the_projects_jest_gives() {
         Project::with_files(&files).argus(&[]).exits(0).says("1 passed");
     }
 }
+
+#[test]
+fn to_throw_compares_errors_as_the_projects_jest_does() {
+    let test = "class Refusal extends Error {}
+        const throwing = (error) => () => { throw error; };
+        const caused = (cause) => Object.assign(new Error('no'), { cause });
+        test('class', () => expect(throwing(new Error('no'))).toThrow(new Refusal('no')));
+        test('class, later', () => expect(Promise.reject(new Error('no'))).rejects.toThrow(new Refusal('no')));
+        test('class, negated', () => expect(throwing(new Error('no'))).not.toThrow(new Refusal('no')));
+        test('plain cause', () => expect(throwing(caused('text'))).toThrow(new Error('no')));
+        test('same cause', () => expect(throwing(caused(new Error('a')))).toThrow(caused(new Error('a'))));
+        test('other cause', () => expect(throwing(caused(new Error('a')))).toThrow(caused(new Error('b'))));
+        test('other message', () => expect(throwing(new Error('no'))).toThrow(new Error('yes')));";
+    for (version, passing) in [
+        (29, &["class", "class, later", "plain cause", "same cause"][..]),
+        (30, &["class, negated", "same cause"]),
+    ] {
+        let manifest = format!(r#"{{"devDependencies": {{"jest": "^{version}.0.0"}}}}"#);
+        let project = Project::with_files(&[("package.json", &manifest), ("a.test.js", test)]);
+        let report = project.argus(&["--json"]).exits(1).json();
+        let tests = report["testResults"][0]["assertionResults"].as_array().unwrap();
+        let passed = tests.iter().filter(|test| test["status"] == "passed");
+        let titles: Vec<_> = passed.map(|test| test["title"].as_str().unwrap()).collect();
+        assert_eq!(titles, passing, "Jest {version}");
+    }
+}

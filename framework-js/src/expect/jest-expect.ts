@@ -3,9 +3,11 @@
 import { append, apply, dictionary, each, isObject, list, put } from '../channel/primordials';
 import type { Callable } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
+import { state } from '../runner/state';
 import { rememberColours } from './colours';
 import { shared } from './state';
 
+type SameError = typeof import('./same-error');
 type Matchers = Record<string, unknown>;
 
 export interface JestExpect {
@@ -75,5 +77,9 @@ export function callMatcher(subject: Subject, name: string, args: ArrayLike<unkn
   }
   if (subject.promise !== undefined) matchers = matchers[subject.promise] as Matchers;
   if (subject.isNot) matchers = matchers['not'] as Matchers;
+  if (name === 'toThrow' && state.dialect === 'jest29' && isBuiltIn(all[name] as Callable)) {
+    const { asInJest29 } = withPristineBuiltins(() => require('./same-error') as SameError);
+    return apply(matchers[name], undefined, [asInJest29(args[0])]);
+  }
   return apply(matchers[name], undefined, args);
 }
