@@ -43,21 +43,21 @@ pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Discovered, Confi
         |name: &str| is_module(config, name) && tests.includes(name) && !ignored.is_match(name);
     let is_snapshot = |name: &str| extension_of(name) == Some("snap");
     let found = find(root, config, patterns, |name| is_snapshot(name) || is_test(name))?;
-    let (snapshots, tests) = found.into_iter().partition(|name| is_snapshot(name));
+    let (mut snapshots, tests): (Vec<_>, _) = found.into_iter().partition(|name| is_snapshot(name));
+    // An update may delete these, so a link must not lead it into somebody else's folder.
+    snapshots.retain(|name| is_under_roots(config, name));
     Ok(Discovered { tests, snapshots })
 }
 
 /// Those of `names` that [`discover`] would find.
 pub fn tests_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<String>, ConfigError> {
-    let DiscoveryConfig { roots, test_path_ignore_patterns, module_path_ignore_patterns, .. } =
+    let DiscoveryConfig { test_path_ignore_patterns, module_path_ignore_patterns, .. } =
         &config.discovery;
     let tests = Tests::new(config)?;
     let ignored = [&**test_path_ignore_patterns, module_path_ignore_patterns].concat();
     let ignored = PathPatterns::in_project(&ignored, config)?;
     let is_test = |name: &&String| {
-        let is_under =
-            |root: &String| !names::relative(&name_of(config, root), name).starts_with("../");
-        roots.iter().any(is_under)
+        is_under_roots(config, name)
             && is_module(config, name)
             && tests.includes(name)
             && !ignored.is_match(name)
@@ -73,6 +73,12 @@ pub fn discover_covered(root: &Path, config: &ProjectConfig) -> Result<Vec<Strin
     let covered = Covered::new(config)?;
     let ignored = &config.coverage.coverage_path_ignore_patterns;
     find(root, config, ignored, |name| is_module(config, name) && covered.includes(name))
+}
+
+fn is_under_roots(config: &ProjectConfig, name: &str) -> bool {
+    let is_under =
+        |root: &String| !names::relative(&name_of(config, root), name).starts_with("../");
+    config.discovery.roots.iter().any(is_under)
 }
 
 fn is_module(config: &ProjectConfig, name: &str) -> bool {

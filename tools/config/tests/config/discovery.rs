@@ -42,6 +42,8 @@ fn finds_snapshots_wherever_a_test_could_be() {
     let snapshots = ["__snapshots__/a.test.js.snap", "src/__snapshots__/b.test.js.snap"];
     let folder = folder_of(&[&snapshots[..], &["old/__snapshots__/c.test.js.snap"]].concat());
     folder.write("src/__snapshots__/d.test.js", "");
+    folder.write("../outside/__snapshots__/e.test.js.snap", "");
+    symlink("../outside", folder.root.join("linked")).unwrap();
     folder.write("jest.config.json", r#"{"testPathIgnorePatterns": ["/old/", "__snapshots__"]}"#);
     let found = argus_config::discover(&folder.root, &folder.config()).unwrap();
     assert_eq!((found.snapshots, found.tests), (snapshots.map(String::from).into(), vec![]));
