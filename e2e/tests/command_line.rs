@@ -210,3 +210,10 @@ fn init_sets_a_project_up_once() {
     typed.argus(&["init"]).exits(2).says("argus-env.d.ts already exists");
     assert!(!typed.path("argus.config.json").exists());
 }
+
+#[test]
+fn a_command_after_a_flag_is_a_pattern_and_says_so() {
+    let project = Project::with_files(&[("compare.test.js", "test('t', () => {});")]);
+    project.argus(&["--ci", "compare"]).exits(0).says("write `argus compare` and then the flags");
+    project.argus(&["--ci", "compare.test"]).exits(0).never_says("for the command");
+}

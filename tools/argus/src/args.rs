@@ -269,9 +269,17 @@ pub(crate) struct ModeArgs {
 pub(crate) fn parse(words: Vec<OsString>) -> Result<Cli, Error> {
     let command = Cli::command();
     let respelled = spelling::respell(&command, words)?;
+    let commands: Vec<_> = command.get_subcommands().map(|it| it.get_name().to_owned()).collect();
     let matches = command.get_matches_from(respelled.words);
     respelled.notes.iter().for_each(output::warn);
-    Ok(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some(word) = cli.suite.select.patterns.first().filter(|word| commands.contains(word)) {
+        output::warn(format!(
+            "`{word}` comes after a flag, so it is a pattern for test files; \
+             for the command, write `argus {word}` and then the flags"
+        ));
+    }
+    Ok(cli)
 }
 
 #[cfg(test)]
