@@ -3,7 +3,11 @@
 use std::{collections::BTreeSet, fs};
 
 use argus_core::{
-    config::RuntimeConfig, glob::Globs, options::RunOptions, request::Answers, roles::NODE_GLOBALS,
+    config::{RuntimeConfig, TimerKind},
+    glob::Globs,
+    options::RunOptions,
+    request::Answers,
+    roles::NODE_GLOBALS,
 };
 use argus_e2e::{Project, Run, repository};
 use serde_json::{Value, json};
@@ -19,7 +23,11 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
 #[test]
 fn the_framework_declares_the_fields_that_rust_sends() {
     let program = framework_source("program.ts");
-    let config = RuntimeConfig { platform: Some("ios".into()), ..RuntimeConfig::default() };
+    let config = RuntimeConfig {
+        platform: Some("ios".into()),
+        default_timers: Some(TimerKind::Legacy),
+        ..RuntimeConfig::default()
+    };
     for (interface, sent) in [
         ("RuntimeConfig", json!(config)),
         ("RunOptions", json!(RunOptions::default())),

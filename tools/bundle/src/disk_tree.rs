@@ -29,7 +29,8 @@ const MOST_WARNINGS: usize = 5;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Observations {
     listings: BTreeMap<String, (Option<Stamp>, Digest)>,
-    /// The folders above the root are busy with unrelated files, so only these names count.
+    /// The folders above the root are busy with unrelated files, so only these names count. A
+    /// package manager's own files are here too.
     probes: BTreeMap<String, Option<Entry>>,
     /// `package.json`, `tsconfig.json` and the other files that the resolver read.
     manifests: BTreeMap<String, Option<Digest>>,
@@ -108,7 +109,7 @@ impl Observations {
         self.listings.keys()
     }
 
-    /// The entries that were looked for in the root and in the folders above it.
+    /// The entries that were looked for without a listing of their folder.
     pub(crate) fn probed(&self) -> impl Iterator<Item = &String> {
         self.probes.keys()
     }

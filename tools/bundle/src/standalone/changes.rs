@@ -21,7 +21,7 @@ use crate::{
 pub struct Places {
     /// Any change in these may matter.
     pub folders: Vec<PathBuf>,
-    /// The entries that it looked for in the root and in the folders above. Some do not exist.
+    /// The entries that it looked for one by one, as in the root and above it. Some do not exist.
     pub entries: Vec<PathBuf>,
 }
 
