@@ -1,7 +1,7 @@
 //! Finds a project's test files, its snapshot files, and the files whose coverage it asks for.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -28,7 +28,7 @@ const NATIVE_OUTPUTS: [(&[&str], &[&str]); 2] = [
 const SNAPSHOT_FOLDER: &str = "__snapshots__";
 
 /// The names that one search of a project finds, each list sorted.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Discovered {
     pub tests: Vec<String>,
     /// The files with a snapshot file's extension, whatever they hold, wherever a test could be.
@@ -43,10 +43,16 @@ pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Discovered, Confi
         |name: &str| is_module(config, name) && tests.includes(name) && !ignored.is_match(name);
     let is_snapshot = |name: &str| extension_of(name) == Some("snap");
     let found = find(root, config, patterns, |name| is_snapshot(name) || is_test(name))?;
-    let (mut snapshots, tests): (Vec<_>, _) = found.into_iter().partition(|name| is_snapshot(name));
-    // An update may delete these, so a link must not lead it into somebody else's folder.
-    snapshots.retain(|name| is_under_roots(config, name));
-    Ok(Discovered { tests, snapshots })
+    let mut discovered = Discovered::default();
+    for (name, matched_name) in found {
+        if !is_snapshot(&matched_name) {
+            discovered.tests.push(name);
+        } else if is_under_roots(config, &name) {
+            // An update may delete these, so a link must not lead it into somebody else's folder.
+            discovered.snapshots.push(name);
+        }
+    }
+    Ok(discovered)
 }
 
 /// Those of `names` that [`discover`] would find.
@@ -72,7 +78,8 @@ pub fn discover_covered(root: &Path, config: &ProjectConfig) -> Result<Vec<Strin
     }
     let covered = Covered::new(config)?;
     let ignored = &config.coverage.coverage_path_ignore_patterns;
-    find(root, config, ignored, |name| is_module(config, name) && covered.includes(name))
+    let is_covered = |name: &str| is_module(config, name) && covered.includes(name);
+    Ok(find(root, config, ignored, is_covered)?.into_keys().collect())
 }
 
 fn is_under_roots(config: &ProjectConfig, name: &str) -> bool {
@@ -92,13 +99,13 @@ fn extension_of(name: &str) -> Option<&str> {
 
 /// A file is matched by the path that leads to it, and named by its real path, as the bundler names
 /// it. Each link's target is entered once, which ends every loop. Folders are left out where one
-/// of `unwanted` matches all within them.
+/// of `unwanted` matches all within them. Gives the name that matched, by each file's own name.
 fn find(
     root: &Path,
     config: &ProjectConfig,
     unwanted: &[String],
     is_wanted: impl Fn(&str) -> bool + Sync,
-) -> Result<Vec<String>, ConfigError> {
+) -> Result<BTreeMap<String, String>, ConfigError> {
     let hidden = &config.discovery.module_path_ignore_patterns;
     let (hidden_files, hidden_folders) =
         (PathPatterns::in_project(hidden, config)?, folder_patterns(hidden, config)?);
@@ -116,7 +123,7 @@ fn find(
         let name = name_of(config, folder);
         folders.push((name.clone(), real_folder(&root.join(name), "roots")?));
     }
-    let (mut followed, mut found) = (BTreeSet::new(), BTreeSet::new());
+    let (mut followed, mut found) = (BTreeSet::new(), BTreeMap::new());
     while !folders.is_empty() {
         let search = |(name, real): &Folder| search(root, name, real, is_selected, is_entered);
         let level: Result<Vec<_>, _> = folders.par_iter().map(search).collect();
@@ -128,7 +135,7 @@ fn find(
             folders.extend(linked.filter(|(_, target)| followed.insert(target.clone())));
         }
     }
-    Ok(found.into_iter().collect())
+    Ok(found)
 }
 
 /// A pattern that matches a folder matches all within it, unless it looks at what follows.
@@ -147,7 +154,8 @@ type Folder = (String, PathBuf);
 
 #[derive(Default)]
 struct Contents {
-    files: Vec<String>,
+    /// Each file's own name, and the name that led to it.
+    files: Vec<(String, String)>,
     folders: Vec<Folder>,
     linked_folders: Vec<Folder>,
 }
@@ -166,7 +174,7 @@ fn search(
         let name = names::join(folder, file_name);
         if kind.is_file() {
             if is_selected(&name) {
-                contents.files.push(paths::name(root, &real.join(file_name)));
+                contents.files.push((paths::name(root, &real.join(file_name)), name));
             }
             continue;
         }
@@ -178,7 +186,7 @@ fn search(
         } else if let Ok(target) = fs::canonicalize(real.join(file_name)) {
             let leads_up = real.starts_with(&target) || root.starts_with(&target);
             if target.is_file() && is_selected(&name) {
-                contents.files.push(paths::name(root, &target));
+                contents.files.push((paths::name(root, &target), name));
             } else if target.is_dir() && !leads_up {
                 contents.linked_folders.push((name, target));
             }

@@ -50,6 +50,13 @@ fn finds_snapshots_wherever_a_test_could_be() {
 }
 
 #[test]
+fn the_target_of_a_linked_snapshot_file_is_no_test() {
+    let folder = folder_of(&["a.test.js", "stored/content", "__snapshots__/keep"]);
+    symlink("../stored/content", folder.root.join("__snapshots__/a.test.js.snap")).unwrap();
+    assert_eq!(folder.tests(), ["a.test.js"]);
+}
+
+#[test]
 fn a_missing_root_is_an_error() {
     let folder = Folder::with(&[("jest.config.json", r#"{"roots": ["scr"]}"#)]);
     let error = argus_config::discover(&folder.root, &folder.config()).unwrap_err();
