@@ -1,5 +1,6 @@
 // The order of Hermes's releases, as `Release::rank` in `tools/core` has it.
 
+import { dictionary } from '../channel/primordials';
 import type { VmInfo } from '../program';
 
 /** The first Hermes that each release of React Native shipped. */
@@ -20,7 +21,7 @@ function parseRank(release: string): number[] {
 }
 
 /** Every file compares the same few releases a dozen times as it starts. */
-const ranks = Object.create(null) as Record<string, number[] | undefined>;
+const ranks = dictionary<number[]>();
 const rank = (release: string): number[] => (ranks[release] ??= parseRank(release));
 
 /**

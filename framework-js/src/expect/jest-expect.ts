@@ -77,7 +77,8 @@ export function callMatcher(subject: Subject, name: string, args: ArrayLike<unkn
   }
   if (subject.promise !== undefined) matchers = matchers[subject.promise] as Matchers;
   if (subject.isNot) matchers = matchers['not'] as Matchers;
-  if (name === 'toThrow' && state.dialect === 'jest29' && isBuiltIn(all[name] as Callable)) {
+  const takesError = name === 'toThrow' && typeof args[0] === 'object' && isBuiltIn(all[name] as Callable);
+  if (takesError && state.dialect === 'jest29') {
     const { asInJest29 } = withPristineBuiltins(() => require('./same-error') as SameError);
     return apply(matchers[name], undefined, [asInJest29(args[0])]);
   }

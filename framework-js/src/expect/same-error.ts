@@ -11,7 +11,7 @@ function messagesOf(error: Record<PropertyKey, unknown>): string {
 
 /** An argument for Jest 30's `toThrow` that means what `expected` does to Jest 29's. */
 export function asInJest29(expected: unknown): unknown {
-  if (typeof expected !== 'object' || !isObject(expected)) return expected;
+  if (!isObject(expected)) return expected;
   if (typeof expected['test'] === 'function' || typeof expected['asymmetricMatch'] === 'function') return expected;
   return {
     $$typeof: Symbol.for('jest.asymmetricMatcher'),

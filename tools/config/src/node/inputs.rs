@@ -111,7 +111,10 @@ impl Inputs {
     }
 
     pub(crate) fn extend(&mut self, other: Self) {
-        other.files.into_iter().for_each(|(path, state)| self.add_file(path, state));
+        #[expect(clippy::iter_over_hash_type, reason = "each path is added on its own")]
+        for (path, state) in other.files {
+            self.add_file(path, state);
+        }
         self.listings.extend(other.listings);
         self.real_paths.extend(other.real_paths);
         for (name, value) in other.variables {
