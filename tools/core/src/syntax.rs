@@ -1,6 +1,6 @@
 //! The choices that a Babel config or a `tsconfig.json` makes about the meaning of source.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -26,9 +26,33 @@ pub struct SyntaxConfig {
     pub rewrites: BTreeSet<Rewrite>,
     /// What the project's Babel refuses, or leaves for Hermes to refuse.
     pub refused: BTreeSet<Construct>,
+    /// Compile as Metro's release build would.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub shipped: Option<Shipped>,
     /// Set by [`Self::for_ignored_file`].
     #[serde(skip)]
     pub is_ignored_file: bool,
+}
+
+/// The choices that a Metro config makes about each module of a release build.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
+pub struct Shipped {
+    pub platform: String,
+    pub inline_requires: bool,
+    pub non_inlined_requires: Vec<String>,
+    /// `experimentalImportSupport`: Metro compiles imports and exports, not Babel.
+    pub import_support: bool,
+    pub allows_optional_dependencies: bool,
+    pub allows_require_context: bool,
+    /// `dynamicDepsInPackages` is `throwAtRuntime`.
+    pub throws_for_dynamic_requires_in_packages: bool,
+    /// Expo's transformer and preset.
+    pub is_expo: bool,
+    /// The string that `process.env.NAME` becomes, by name.
+    pub defines: BTreeMap<String, String>,
 }
 
 /// What becomes of a class field that has no value.
@@ -120,6 +144,7 @@ impl SyntaxConfig {
         let refused = self.refused.iter().copied();
         Self {
             refused: refused.filter(|construct| construct.is_unknown_to_hermes()).collect(),
+            shipped: self.shipped.clone(),
             ..Self::default()
         }
     }

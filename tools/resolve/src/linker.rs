@@ -27,8 +27,6 @@ pub struct Linkage {
     pub role: Role,
     pub links: Vec<Link>,
     pub uses_node_globals: bool,
-    /// Those of Node's globals that it assigns to the global object.
-    pub assigned_globals: Vec<String>,
     /// The known starts of the specifiers that it computes.
     pub computed_prefixes: Vec<String>,
     pub imports_file_system: bool,
@@ -61,7 +59,6 @@ impl<'a> Linker<'a> {
             role: self.roles.of(&*self.resolver.tree, name, imports),
             links: links_of(&self.resolver, name, imports),
             uses_node_globals: imports.uses_node_globals,
-            assigned_globals: imports.assigned_globals.clone(),
             computed_prefixes: imports.computed_prefixes().map(String::from).collect(),
             imports_file_system,
         }

@@ -94,9 +94,6 @@ impl Polyfills {
             }
         }
         let own = searched.values().map(|it| &it.linkage).filter(|it| it.role != Role::Tooling);
-        for name in own.clone().flat_map(|linkage| &linkage.assigned_globals) {
-            polyfills.globals.entry(name.clone()).or_default();
-        }
         polyfills.add_imported(own.flat_map(|linkage| &linkage.links));
         (polyfills, searched)
     }

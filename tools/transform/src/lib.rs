@@ -36,5 +36,5 @@ mod test_api;
 
 pub use inline_snapshots::write_inline_snapshots;
 pub use limits::STACK_BYTES;
-pub use module::{Imports, Module, Options, Request, RequestKind, TransformError};
+pub use module::{Context, Imports, Module, Options, Request, RequestKind, TransformError};
 pub use pipeline::{scan, transform};

@@ -19,7 +19,7 @@ use swc_core::{
 use swc_ecma_transformer::{RegExpOptions, regexp_pass};
 
 use crate::{
-    Options, RequestKind,
+    Options, Request,
     build::{Scopes, declare, string},
     error_prototypes::ErrorPrototypes,
     leftovers::Leftovers,
@@ -126,7 +126,7 @@ pub(crate) fn require_helpers(
             ASYNC_HELPER if !syntax.applies(Rewrite::AsyncToFunctions) => NATIVE_ASYNC_HELPER,
             other => other,
         };
-        requests.add(specifier, RequestKind::Load, false);
+        requests.add(Request { specifier: specifier.into(), ..Request::default() });
         let value = scopes.expr("require($0)._", &[string(specifier)]);
         Some(declare(VarDeclKind::Var, import.specifiers[0].local().clone(), value))
     };

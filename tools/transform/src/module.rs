@@ -31,8 +31,20 @@ pub struct Imports {
     pub requests: Vec<Request>,
     /// Whether it names one of [`argus_core::roles::NODE_GLOBALS`].
     pub uses_node_globals: bool,
-    /// Those of them that it assigns to the global object, as a polyfill does.
-    pub assigned_globals: Vec<String>,
+    /// Its calls of `require.context`, in a shipped module.
+    pub contexts: Vec<Context>,
+    /// What Metro or `hermesc` refuses in the text of a shipped module.
+    pub refusals: Vec<TransformError>,
+}
+
+/// The arguments of `require.context`, with Metro's defaults.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Context {
+    pub folder: String,
+    pub is_recursive: bool,
+    /// A regular expression's source.
+    pub filter: String,
+    pub flags: String,
 }
 
 impl Imports {
@@ -43,17 +55,27 @@ impl Imports {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Request {
     pub specifier: String,
     pub kind: RequestKind,
     /// Whether every such request is inside a function or a branch, and so may never be made.
     pub deferred: bool,
+    /// By `import` or `export`, not by `require`. A specifier may be listed once for each.
+    pub is_import: bool,
+    /// Whether Metro would build a shipped module though this does not resolve.
+    pub is_optional: bool,
+    /// Whether one such request is a whole statement at the top level, as `import 'x'` is.
+    pub is_for_effect: bool,
+    /// Of the first such request, from 1. It is 0 for one that the source does not spell out.
+    pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum RequestKind {
     /// An import, `require` or `jest.requireActual`, and their like.
+    #[default]
     Load,
     /// `require.resolve`, `jest.unmock` or `jest.mock` with a factory, which need to know the
     /// module but never run it.

@@ -5,40 +5,31 @@
 
 use argus_core::roles::{NODE_GLOBALS, SCOPE_PARAMETER};
 use swc_core::ecma::{
-    ast::{AssignExpr, CondExpr, Expr, Ident, KeyValueProp, ModuleItem, Prop, UnaryExpr, UnaryOp},
+    ast::{CondExpr, Expr, Ident, KeyValueProp, ModuleItem, Prop, UnaryExpr, UnaryOp},
     visit::{VisitMut, VisitMutWith, noop_visit_mut_type},
 };
 
 use crate::{
     build::{Scopes, member},
     source::Source,
-    test_api::property,
 };
 
-const GLOBAL_OBJECTS: [&str; 4] = ["global", "globalThis", "self", "window"];
-
-/// What a module does with Node's globals.
-#[derive(Default)]
-pub(crate) struct NodeGlobals {
-    pub are_used: bool,
-    pub assigned: Vec<String>,
-}
-
+/// Returns whether the module uses any of them.
 pub(crate) fn bind_node_globals(
     items: &mut Vec<ModuleItem>,
     source: &Source,
     scopes: Scopes,
-) -> NodeGlobals {
-    let mut binder = Binder { scopes, found: NodeGlobals::default() };
+) -> bool {
+    let mut binder = Binder { scopes, are_used: false };
     if source.mentions(NODE_GLOBALS) {
         items.visit_mut_with(&mut binder);
     }
-    binder.found
+    binder.are_used
 }
 
 struct Binder {
     scopes: Scopes,
-    found: NodeGlobals,
+    are_used: bool,
 }
 
 impl Binder {
@@ -48,7 +39,7 @@ impl Binder {
 
     /// `scope ? use(scope.name) : use(name)`
     fn by_role(&mut self, name: &Ident, using: impl Fn(Expr) -> Expr) -> Expr {
-        self.found.are_used = true;
+        self.are_used = true;
         let scope = self.scopes.global(SCOPE_PARAMETER);
         Expr::Cond(CondExpr {
             span: name.span,
@@ -81,18 +72,6 @@ impl VisitMut for Binder {
             Expr::Update(update) if update.arg.is_ident() => {}
             _ => expr.visit_mut_children_with(self),
         }
-    }
-
-    fn visit_mut_assign_expr(&mut self, assignment: &mut AssignExpr) {
-        if let Some(target) = assignment.left.as_simple().and_then(|target| target.as_member())
-            && let Some(object) = target.obj.as_ident()
-            && self.scopes.is_global(object)
-            && GLOBAL_OBJECTS.contains(&object.sym.as_str())
-            && let Some(name) = property(target).filter(|name| NODE_GLOBALS.contains(name))
-        {
-            self.found.assigned.push(name.into());
-        }
-        assignment.visit_mut_children_with(self);
     }
 
     fn visit_mut_prop(&mut self, prop: &mut Prop) {

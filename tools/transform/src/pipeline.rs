@@ -32,7 +32,7 @@ use crate::{
     mappings::{self, Origins},
     members::check_members,
     names::RestoreNames,
-    node_globals::{NodeGlobals, bind_node_globals},
+    node_globals::bind_node_globals,
     parameters::RestLength,
     parse::{Language, Parsed, parse},
     refusals::check_refusals,
@@ -59,7 +59,7 @@ pub fn scan(name: &str, source: &str, syntax: &SyntaxConfig) -> Result<Imports, 
         // Imports of types go, and JSX brings its runtime.
         strip(&mut parsed, source, &mut survey, scopes, syntax);
         let mut items = items_of(parsed.program);
-        let requests = Requests::find(&items, &TestApi::new(&items, scopes), scopes);
+        let requests = Requests::find(&items, &TestApi::new(&items, scopes), source, scopes);
         Ok(imports(requests, bind_node_globals(&mut items, source, scopes)))
     })
 }
@@ -81,8 +81,8 @@ fn items_of(program: Program) -> Vec<ModuleItem> {
     }
 }
 
-fn imports(requests: Requests, NodeGlobals { are_used, assigned }: NodeGlobals) -> Imports {
-    Imports { requests: requests.list, uses_node_globals: are_used, assigned_globals: assigned }
+fn imports(requests: Requests, uses_node_globals: bool) -> Imports {
+    Imports { requests: requests.list, uses_node_globals, ..Imports::default() }
 }
 
 /// The project's choices as they apply to this one file.
@@ -91,7 +91,7 @@ fn syntax_of(parsed: &Parsed, survey: &Survey, project: &SyntaxConfig) -> Syntax
         && parsed.program.is_script()
         && !survey.has(Feature::Jsx);
     if project.is_ignored_file && is_plain_commonjs {
-        return SyntaxConfig::default();
+        return SyntaxConfig { shipped: project.shipped.clone(), ..SyntaxConfig::default() };
     }
     let mut syntax = project.clone();
     if project.assign_typescript_fields && parsed.language.is_typescript() {
@@ -139,10 +139,10 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let strictness = strictness_of(&parsed.program, options.syntax);
     let mut items = items_of(parsed.program);
     let api = TestApi::new(&items, scopes);
-    let mut requests = Requests::find(&items, &api, scopes);
-    let mut node_globals = bind_node_globals(&mut items, source, scopes);
+    let mut requests = Requests::find(&items, &api, source, scopes);
+    let mut uses_node_globals = bind_node_globals(&mut items, source, scopes);
     // The refusal tells a tool from the app by whether it was given those globals.
-    node_globals.are_used |= app_refusal.is_some();
+    uses_node_globals |= app_refusal.is_some();
     let may_hoist = source.mentions(&["mock", "hoisted"]);
     let hoisted =
         if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
@@ -171,7 +171,7 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     Ok(Module {
         code,
         mappings: mappings::encode(&tokens, source, &origins),
-        imports: imports(requests, node_globals),
+        imports: imports(requests, uses_node_globals),
         coverage,
     })
 }

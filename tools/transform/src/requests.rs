@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use swc_core::common::{Span, Spanned};
 use swc_core::ecma::{
     ast::{
         ArrowExpr, BinaryOp, Callee, CatchClause, ClassProp, Constructor, Expr, ExprOrSpread,
-        Function, Id, Ident, IfStmt, ModuleDecl, ModuleItem, OptChainBase, SwitchCase, UnaryOp,
-        VarDecl, VarDeclKind,
+        Function, Id, Ident, IfStmt, ModuleDecl, ModuleItem, OptChainBase, Stmt, SwitchCase,
+        UnaryOp, VarDecl, VarDeclKind,
     },
     visit::{Visit, VisitWith, noop_visit_type},
 };
@@ -14,46 +15,100 @@ use swc_core::ecma::{
 use crate::{
     Request, RequestKind,
     build::Scopes,
+    source::Source,
     test_api::{Api, TestApi, literal, method_call, property},
 };
 
 #[derive(Default)]
 pub(crate) struct Requests {
     pub list: Vec<Request>,
-    places: HashMap<(String, u8), usize>,
+    places: HashMap<(String, RequestKind, bool), usize>,
 }
 
 impl Requests {
-    pub(crate) fn find(items: &[ModuleItem], api: &TestApi, scopes: Scopes) -> Self {
+    pub(crate) fn find(
+        items: &[ModuleItem],
+        api: &TestApi,
+        source: &Source,
+        scopes: Scopes,
+    ) -> Self {
         let (requests, constants) = Default::default();
-        let mut finder = Finder { requests, api, scopes, constants, deferrals: 0 };
-        items.visit_with(&mut finder);
+        let mut finder = Finder {
+            requests,
+            api,
+            source,
+            scopes,
+            constants,
+            deferrals: 0,
+            is_import: false,
+            is_for_effect: false,
+        };
+        for item in items {
+            finder.is_for_effect = is_for_effect(item);
+            item.visit_with(&mut finder);
+        }
         finder.requests
     }
 
-    pub(crate) fn add(&mut self, specifier: &str, kind: RequestKind, deferred: bool) {
+    pub(crate) fn add(&mut self, request: Request) {
         let next = self.list.len();
-        let place = *self.places.entry((specifier.to_owned(), kind as u8)).or_insert(next);
+        let place = *self
+            .places
+            .entry((request.specifier.clone(), request.kind, request.is_import))
+            .or_insert(next);
         match self.list.get_mut(place) {
-            Some(known) => known.deferred &= deferred,
-            None => self.list.push(Request { specifier: specifier.to_owned(), kind, deferred }),
+            Some(known) => {
+                known.deferred &= request.deferred;
+                known.is_optional &= request.is_optional;
+                known.is_for_effect |= request.is_for_effect;
+            }
+            None => self.list.push(request),
         }
+    }
+}
+
+/// `import 'x'`, or `require('x')` as a whole statement.
+fn is_for_effect(item: &ModuleItem) -> bool {
+    match item {
+        ModuleItem::ModuleDecl(ModuleDecl::Import(import)) => import.specifiers.is_empty(),
+        ModuleItem::Stmt(Stmt::Expr(statement)) => {
+            let callee = statement.expr.as_call().and_then(|call| call.callee.as_expr());
+            callee.is_some_and(|callee| callee.is_ident_ref_to("require"))
+        }
+        _ => false,
     }
 }
 
 struct Finder<'a> {
     requests: Requests,
     api: &'a TestApi,
+    source: &'a Source<'a>,
     scopes: Scopes,
     /// The `const` names that hold a whole string.
     constants: HashMap<Id, String>,
     /// How many functions and branches enclose the node.
     deferrals: usize,
+    is_import: bool,
+    is_for_effect: bool,
 }
 
 impl Finder<'_> {
-    fn add(&mut self, specifier: &str, kind: RequestKind) {
-        self.requests.add(specifier, kind, self.deferrals > 0);
+    fn add(&mut self, specifier: &str, kind: RequestKind, span: Span) {
+        self.requests.add(Request {
+            specifier: specifier.into(),
+            kind,
+            deferred: self.deferrals > 0,
+            is_import: self.is_import,
+            is_optional: false,
+            is_for_effect: self.is_for_effect,
+            line: self.source.line(span),
+        });
+    }
+
+    fn importing(&mut self, find: impl FnOnce(&mut Self)) {
+        self.is_import = true;
+        find(self);
+        self.is_import = false;
     }
 
     /// A top-level `require` is the module's own too: `const require = createRequire(...)`.
@@ -123,8 +178,10 @@ impl Finder<'_> {
         let (start, is_whole) = self.known_start(expr);
         match expr {
             // `require.context('./locales')` may load anything in that folder.
-            _ if is_whole && kind == RequestKind::Prefix => self.add(&format!("{start}/"), kind),
-            _ if is_whole => self.add(&start, kind),
+            _ if is_whole && kind == RequestKind::Prefix => {
+                self.add(&format!("{start}/"), kind, expr.span())
+            }
+            _ if is_whole => self.add(&start, kind, expr.span()),
             Expr::Cond(choice) => {
                 choice.test.visit_with(self);
                 self.deferrals += 1;
@@ -144,7 +201,7 @@ impl Finder<'_> {
                 self.call(kind, &call.args);
             }
             _ => {
-                self.add(&start, RequestKind::Prefix);
+                self.add(&start, RequestKind::Prefix, expr.span());
                 expr.visit_with(self);
             }
         }
@@ -201,7 +258,9 @@ impl Visit for Finder<'_> {
             _ => return decl.visit_children_with(self),
         };
         if let Some(source) = source {
-            self.add(&source.value.to_string_lossy(), RequestKind::Load);
+            self.importing(|it| {
+                it.add(&source.value.to_string_lossy(), RequestKind::Load, decl.span())
+            });
         }
     }
 
@@ -209,7 +268,9 @@ impl Visit for Finder<'_> {
         let (callee, arguments) = match expr {
             Expr::Call(call) => match &call.callee {
                 Callee::Expr(callee) => (callee, &call.args),
-                Callee::Import(_) => return self.call(RequestKind::Load, &call.args),
+                Callee::Import(_) => {
+                    return self.importing(|it| it.call(RequestKind::Load, &call.args));
+                }
                 Callee::Super(_) => return call.args.visit_with(self),
             },
             Expr::OptChain(chain) => match &*chain.base {
@@ -218,7 +279,7 @@ impl Visit for Finder<'_> {
             },
             // `require` is handed on, as UMD wrappers do.
             Expr::Ident(name) if name.sym == "require" && self.scopes.is_global(name) => {
-                return self.add("", RequestKind::Prefix);
+                return self.add("", RequestKind::Prefix, name.span);
             }
             Expr::Unary(unary) if unary.op == UnaryOp::TypeOf => return self.compared(&unary.arg),
             Expr::Member(member) if member.obj.is_ident() => return member.prop.visit_with(self),

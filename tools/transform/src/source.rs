@@ -59,6 +59,11 @@ impl<'a> Source<'a> {
         Some(Range { start: point(span.lo)?, end: point(span.hi)? })
     }
 
+    /// 0 for generated code.
+    pub(crate) fn line(&self, span: Span) -> u32 {
+        self.offset(span.lo).map_or(0, |offset| self.point_at(offset).line)
+    }
+
     pub(crate) fn error_at(&self, offset: Option<usize>, message: String) -> TransformError {
         let point = offset.map(|offset| self.point_at(offset));
         TransformError { message, position: point.map(|point| (point.line, point.column + 1)) }

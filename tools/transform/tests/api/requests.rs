@@ -13,7 +13,7 @@ fn requests(name: &str, source: &str) -> Vec<String> {
 fn every_way_to_load_is_found() {
     let source = "import 'a'; export * from 'b'; export { x } from 'c'; import d = require('d');
         d(require(`e`), module.require('f'), require(x ? 'g' : 'h' + 'i'), jest.requireActual('j'));
-        () => [require('k'), require('a')];";
+        () => [require('k'), import('a')];";
     let expected = ["a", "b", "c", "d", "e", "f", "g later", "hi later", "j", "k later"];
     assert_eq!(requests("a.ts", source), expected.map(|name| format!("Load {name}")));
 }
