@@ -3,6 +3,7 @@
 mod editors;
 mod environments;
 mod global_hooks;
+mod hiding;
 mod reporters;
 mod routing;
 mod snapshot_state;

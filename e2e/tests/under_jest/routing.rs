@@ -15,6 +15,7 @@ fn hermes_and_jest_give_one_report_one_coverage_total_and_one_exit_code() {
 
     run.exits(1).says("2 failed, 4 passed, 6 total").says("3 of 4 files ran on Node");
     run.says("(on Node: `nodeTests` names it)").says("> 11 |   expect(document");
+    run.says("Not checked on Hermes").says("1 test in 1 file: its tooling uses child_process");
     let report = run.json();
     let files = files_of(&report);
     for (name, status, reason) in [
@@ -114,4 +115,7 @@ fn adopting_the_differences_makes_the_suite_green() {
 
     run.exits(0).says("Files: 1 different, 1 the same, 1 left to Jest");
     project.argus(&["app", "listed"]).exits(0).says("2 of 3 files ran on Node");
+
+    project.argus(&["compare", "listed"]).exits(2).says("nothing was compared");
+    project.argus(&["compare", "i.test", "-t", "nowhere"]).exits(2).says("nothing was compared");
 }

@@ -7,6 +7,8 @@ import { dictionary } from './primordials';
 import { jsonString } from './serialize';
 
 let line: Line;
+/** A stock V1 is run again with each answer, which will not do for a question that has an effect. */
+export let canWait: boolean;
 /** The answers that this VM has waited for since its last write. */
 let recent = dictionary<unknown>();
 
@@ -20,6 +22,7 @@ export const writes = {
 
 export function installAsking(program: Program): void {
   line = program.line;
+  canWait = program.settings.vm.host !== null || program.settings.replySegment !== null;
   program.ask = ask;
 }
 

@@ -17,7 +17,12 @@ export function noteDoing(phrase: string): void {
   printLine(PREFIX + '{"doing":' + jsonString(phrase) + '}');
 }
 
-/** Takes the verdict away from this run, whatever the frame says. */
+/** A failure that came before the file needed Node. */
+export function noteFailure(failure: { readonly message: string }): void {
+  printLine(PREFIX + '{"failure":' + jsonString(failure.message) + '}');
+}
+
+/** This run can no longer pass, whatever the frame says. */
 export function noteNeedsNode(what: string): void {
   printLine(PREFIX + '{"needsNode":' + jsonString(what) + '}');
 }

@@ -3,7 +3,7 @@
 import { ask } from '../channel/ask';
 import { noteLog } from '../channel/notes';
 import { noteRole } from '../realm/caller-role';
-import { needsNode } from '../realm/needs-node';
+import { needsNode, noteAppImport, stopForJest } from '../realm/needs-node';
 import type { Program } from '../program';
 import type { ModuleHead } from '../wire';
 import { isFirstParty } from './paths';
@@ -44,11 +44,18 @@ export function toolingScope(name: string): object {
   return isFirstParty(name) ? projectScope : packageScope;
 }
 
+/** A package's addon stands in for the native code that it has on a device, as Realm's does. */
+function refuseAddon(name: string, isLoadedByApp: boolean): never {
+  if (isFirstParty(name) && isLoadedByApp) throw new Error(`The app imports ${name}, which a device cannot load.`);
+  return stopForJest(`the native addon ${name}`);
+}
+
 export function createRoles(program: Program): Roles {
   const warned = new Set<string>();
   program.internalScope = internalScope;
 
   function assign({ name, role, links }: ModuleHead, isLoadedByApp: boolean): Caller {
+    if (name.endsWith('.node')) refuseAddon(name, isLoadedByApp);
     const isFromApp = role === 'app' || (role === 'byImporter' && isLoadedByApp);
     // The scan of imports decides, so that it makes no difference who loads the module first.
     const byScan = (): boolean => ask('role', name, '') === false;
@@ -59,17 +66,17 @@ export function createRoles(program: Program): Roles {
 
   function checkImport(caller: Caller, specifier: string, target: Target): void {
     const name = target.module ?? '';
-    if (!target.isBuiltIn && !name.endsWith('.node')) return;
+    if (!target.isBuiltIn) return;
     if (caller.isTooling()) {
-      if (target.isBuiltIn && target.module === undefined) needsNode(`Node's module '${specifier}'`);
-      if (name.endsWith('.node')) needsNode(`the native addon ${name}`);
+      if (target.module === undefined) needsNode(`Node's module '${specifier}'`);
       return;
     }
+    if (name.startsWith('argus:src/node/')) noteAppImport(specifier);
     const warning =
       `${caller.name} imports Node's '${specifier}', which a device does not have. Metro refuses ` +
       'such an import. If only tests use this code, add the file to `tooling`.';
     if (REACHES_MACHINE.test(name)) throw notFound({ ...target, problem: warning });
-    if (target.isBuiltIn && target.isSpelledOut && name.startsWith('argus:src/node/') && !warned.has(warning)) {
+    if (target.isSpelledOut && name.startsWith('argus:src/node/') && !warned.has(warning)) {
       warned.add(warning);
       noteLog('warn', warning);
     }

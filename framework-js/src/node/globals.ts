@@ -3,6 +3,7 @@
 
 import { isOriginalGlobal } from '../realm/lazy-global';
 import { needsNode } from '../realm/needs-node';
+import { lacking } from './internal/lacking';
 
 type Exports = Record<string, unknown>;
 type Loader = () => unknown;
@@ -16,6 +17,12 @@ function from<Name extends string>(specifier: string, ...names: Name[]): Record<
 function fetch(): never {
   return needsNode('fetch()');
 }
+
+const webAssembly = lacking(
+  'WebAssembly',
+  `compile compileStreaming instantiate instantiateStreaming validate
+   CompileError Global Instance LinkError Memory Module RuntimeError Table`,
+);
 
 export const NODE_GLOBALS = {
   ...from('../engine/globals', 'atob', 'btoa'),
@@ -53,6 +60,7 @@ export const NODE_GLOBALS = {
   ),
   ...from('./internal/web/xhr', 'Document', 'XMLHttpRequestUpload'),
   fetch: (): unknown => fetch,
+  WebAssembly: (): unknown => webAssembly,
 };
 
 /** A device has lesser kinds of these classes: no streams, no reason for an abort, a partial URL. */

@@ -11,12 +11,16 @@ export function noteRole(name: string, isTooling: () => boolean): void {
   isToolingByName[name] = isTooling;
 }
 
-/** Whether the innermost module on the VM's own stack trace, the framework aside, is the app's. */
-export function isCalledByApp(): boolean {
+/** That of the innermost module on the VM's own stack trace, the framework aside. */
+export function callerRole(): 'app' | 'tooling' | undefined {
   for (const [, file, line, column] of wholeStackOf(new RealError()).matchAll(FRAME_PLACE)) {
     const name = sourcePosition(file!, Number(line), Number(column))?.name;
     const isTooling = name === undefined ? undefined : isToolingByName[name];
-    if (isTooling !== undefined) return !isTooling();
+    if (isTooling !== undefined) return isTooling() ? 'tooling' : 'app';
   }
-  return false;
+  return undefined;
+}
+
+export function isCalledByApp(): boolean {
+  return callerRole() === 'app';
 }

@@ -198,6 +198,7 @@ impl Report {
     fn print_summary(&mut self, ending: &Ending) {
         let (palette, totals) = (self.screen.palette, Totals::of(&self.files));
         let mut out = summary::snapshots(&totals, &self.plan, ending, palette);
+        out += &summary::unchecked(&self.files, palette);
         if let Some(limit) = self.args.slowest {
             out += &summary::slowest(&self.files, limit, palette);
         }

@@ -87,7 +87,11 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
         return Ok(Exit::Error);
     }
     if comparison.is_empty() {
-        return Err(Error::Peer("no test ran under either runner; run `argus` to see why".into()));
+        let why = match comparison.files.on_node {
+            0 => "no test ran under either runner",
+            _ => "every test that ran needs Node",
+        };
+        return Err(Error::Peer(format!("nothing was compared: {why}; run `argus` to see why")));
     }
 
     output::deliver(if flags.json {

@@ -43,6 +43,7 @@ pub const NODE_GLOBALS: &[&str] = &[
     "TransformStreamDefaultController",
     "URL",
     "URLSearchParams",
+    "WebAssembly",
     "WritableStream",
     "WritableStreamDefaultController",
     "WritableStreamDefaultWriter",

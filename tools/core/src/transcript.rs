@@ -25,6 +25,7 @@ enum Note {
     },
     Doing(String),
     NeedsNode(String),
+    Failure(String),
     ImportTime(ImportTime),
 }
 
@@ -53,6 +54,8 @@ pub struct Transcript {
     pub doing: Option<String>,
     /// The first thing that the file asked for and only Node has, such as `net.connect()`.
     pub needs_node: Option<String>,
+    /// The messages of what had failed by then.
+    pub earlier_failures: Vec<String>,
     pub import_times: Vec<ImportTime>,
 }
 
@@ -72,6 +75,7 @@ impl Transcript {
             match note_in(line) {
                 Some(Note::Doing(phrase)) => transcript.doing = Some(phrase),
                 Some(Note::NeedsNode(what)) => _ = transcript.needs_node.get_or_insert(what),
+                Some(Note::Failure(message)) => transcript.earlier_failures.push(message),
                 Some(Note::ImportTime(time)) => transcript.import_times.push(time),
                 Some(Note::Log { kind, text, site }) => logs.push(&kind, &text, site),
                 None => logs.push("stdout", line, String::new()),

@@ -19,8 +19,6 @@ pub(crate) enum LaunchError {
          install the system's `tzdata` package."
     )]
     UnknownTimeZone { zone: String, folder: &'static str },
-    #[error("a write to the disk, which a stock Hermes V1 cannot wait for")]
-    CannotWrite,
     #[error(
         "After {0} runs this file still asks for new modules or files. A stock Hermes V1 runs a \
          file again for each, so a name must be the same on every run. Look for one made from \

@@ -102,7 +102,6 @@ impl<'a> Runner<'a> {
                 }
                 judge.judge(&output, transcript, nonce)
             }
-            Err(what @ LaunchError::CannotWrite) => (judge.needs_node(&what.to_string()), None),
             Err(error) => (judge.not_run(error.to_string()), None),
         };
         let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);

@@ -18,7 +18,6 @@ use argus_core::{
     engine::VM_FLAGS,
     nonce::Nonce,
     program::{Prelude, Settings},
-    question::QuestionKind,
 };
 use nix::{
     errno::Errno,
@@ -109,9 +108,6 @@ impl Shell {
             };
             drop(process);
             self.sealer.recycle(sealed);
-            if question.kind == QuestionKind::Write {
-                return Err(LaunchError::CannotWrite);
-            }
             opening = dialogue.opening_with(&question)?;
         }
         Err(LaunchError::AsksWithoutEnd(MAX_RUNS))

@@ -5,11 +5,14 @@ use std::{os::unix::process::ExitStatusExt, process::ExitStatus};
 use argus_core::{
     engine::VmInfo,
     frame::{Frame, FramedTest, Thrown},
-    gaps,
+    gaps, names,
     nonce::Nonce,
     ports::{Job, Session},
-    result::{Failure, FileResult, LogEntry, Outcome, TestResult, TestStatus},
+    result::{
+        Failure, FileResult, InputsRead, LogEntry, Outcome, StackFrame, TestResult, TestStatus,
+    },
     roles,
+    snapshot::SnapshotReport,
     transcript::Transcript,
 };
 use nix::sys::signal::Signal;
@@ -23,6 +26,9 @@ use crate::{
 /// What the VM, and the C++ library under it, print when an allocation fails.
 const OUT_OF_MEMORY: [&str; 4] = ["OOM", "bad_alloc", "out of memory", "Allocation failed"];
 const MAX_STDERR_SHOWN: usize = 16 << 10;
+
+/// A VM's frame, or the outcome of a run without one and the reason.
+type Framed = Result<Frame, (Outcome, String)>;
 
 pub(crate) struct Judge<'a> {
     job: &'a Job<'a>,
@@ -55,16 +61,12 @@ impl<'a> Judge<'a> {
     ) -> (FileResult, Option<Vec<usize>>) {
         let during = transcript.doing.map(|doing| format!(" while {doing}")).unwrap_or_default();
         let stderr = self.remapper.text(excerpt(output.stderr.trim_end()));
-        let (mut result, used) = match self.frame(output, nonce, &during, &stderr) {
-            Ok(mut frame) => {
-                let used = std::mem::take(&mut frame.used_answers);
-                (self.accept(frame, &stderr), Some(used))
-            }
-            Err((outcome, why)) => (FileResult { outcome, ..self.not_run(why) }, None),
+        let mut frame = self.frame(output, nonce, &during, &stderr);
+        let used = frame.as_mut().ok().map(|frame| std::mem::take(&mut frame.used_answers));
+        let mut result = match &transcript.needs_node {
+            None => self.result_of(frame, &stderr),
+            Some(what) => self.needs_node(what, &transcript.earlier_failures, frame),
         };
-        if let Some(what) = transcript.needs_node {
-            result = FileResult { inputs_read: result.inputs_read, ..self.needs_node(&what) };
-        }
         let remap = |(log, site): (LogEntry, &String)| LogEntry {
             text: self.remapper.text(&log.text),
             location: self.remapper.caller(site),
@@ -74,21 +76,63 @@ impl<'a> Judge<'a> {
         (result, used)
     }
 
-    /// Nothing that the run found counts, since a test may have passed only by catching the error.
-    pub(crate) fn needs_node(&self, what: &str) -> FileResult {
+    fn result_of(&self, frame: Framed, stderr: &str) -> FileResult {
+        match frame {
+            Ok(frame) => self.accept(frame, stderr),
+            Err((outcome, why)) => FileResult { outcome, ..self.not_run(why) },
+        }
+    }
+
+    /// No pass counts, since a test may have passed only by catching the error. But Jest gets the
+    /// file only if nothing has failed for a reason of its own, which Jest might not find.
+    fn needs_node(&self, what: &str, earlier: &[String], mut frame: Framed) -> FileResult {
         let reason = format!("its tooling uses {what}");
-        let result = self.not_run(format!("This file needs Node: {reason}."));
-        FileResult { needs_node: Some(reason), ..result }
+        let stands =
+            |thrown: &Thrown| earlier.contains(&thrown.message) || self.is_of_device(thrown);
+        if let Ok(frame) = &mut frame {
+            frame.errors.retain(stands);
+            for test in &mut frame.tests {
+                test.failures.retain(stands);
+                if test.failures.is_empty() {
+                    test.status = TestStatus::Skipped;
+                }
+            }
+        }
+        let has_failed = frame.as_ref().map_or(!earlier.is_empty(), |frame| {
+            !frame.errors.is_empty() || frame.tests.iter().any(|test| !test.failures.is_empty())
+        });
+        // Without a frame, nothing says which variables the run read.
+        let unknown = InputsRead { whole_env: true, ..InputsRead::default() };
+        let inputs_read = frame.as_ref().map_or(unknown, |frame| frame.inputs_read.clone());
+        if !has_failed {
+            let result = self.not_run(format!("This file needs Node: {reason}."));
+            return FileResult { needs_node: Some(reason), inputs_read, ..result };
+        }
+        let lost = earlier.iter().filter(|_| frame.is_err()).map(|text| self.remapper.text(text));
+        let lost: Vec<_> = lost.map(Failure::from_message).collect();
+        let mut result = self.result_of(frame, "");
+        result.snapshots = SnapshotReport::default();
+        result.errors.extend(lost);
+        result.errors.push(Failure {
+            hint: Some("To run it under Jest alone, add it to `nodeTests`.".into()),
+            ..Failure::from_message(format!(
+                "The rest of this file needs Node: {reason}. It goes to Jest once nothing fails on Hermes."
+            ))
+        });
+        result
+    }
+
+    /// Whether the project's code, or a package of the app, met something that a device lacks.
+    fn is_of_device(&self, thrown: &Thrown) -> bool {
+        let failure = self.failure(thrown);
+        let thrower = failure.stack.first().and_then(StackFrame::location);
+        let is_ours =
+            |name| names::is_first_party(name) || self.session.app_importer(name).is_some();
+        failure.hint.is_some() && thrower.is_some_and(|location| is_ours(&location.path))
     }
 
     /// A frame counts only when the VM went on to exit cleanly.
-    fn frame(
-        &self,
-        output: &Output,
-        nonce: Nonce,
-        during: &str,
-        stderr: &str,
-    ) -> Result<Frame, (Outcome, String)> {
+    fn frame(&self, output: &Output, nonce: Nonce, during: &str, stderr: &str) -> Framed {
         let why = match output.ending {
             Ending::Exited(status) if status.success() => {
                 return Frame::find(&output.stdout, nonce).map_err(|error| {
@@ -179,11 +223,13 @@ impl<'a> Judge<'a> {
     }
 
     fn failures(&self, thrown: &[Thrown]) -> Vec<Failure> {
-        let explain = |failure| {
-            let hint = roles::explain(&failure, |module| self.session.app_importer(module));
-            Failure { hint: hint.or_else(|| gaps::explain(&failure, self.vm)), ..failure }
-        };
-        thrown.iter().map(|thrown| self.remapper.failure(thrown)).map(explain).collect()
+        thrown.iter().map(|thrown| self.failure(thrown)).collect()
+    }
+
+    fn failure(&self, thrown: &Thrown) -> Failure {
+        let failure = self.remapper.failure(thrown);
+        let hint = roles::explain(&failure, |module| self.session.app_importer(module));
+        Failure { hint: hint.or_else(|| gaps::explain(&failure, self.vm)), ..failure }
     }
 }
 

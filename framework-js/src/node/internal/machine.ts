@@ -1,8 +1,8 @@
 // Questions about the real machine. `machine.rs` in `tools/bundle` answers them.
 
-import { ask } from '../../channel/ask';
+import { ask, canWait } from '../../channel/ask';
 import { filenameOf } from '../../modules/paths';
-import { needsNode } from '../../realm/needs-node';
+import { needsNode, stopForJest } from '../../realm/needs-node';
 import type { Change, Look, OperationError } from '../../wire';
 
 /** The system call that an error names, with its path and its destination. */
@@ -53,6 +53,7 @@ export function look<T>(path: string, operation: Look): Reply<T> {
 }
 
 export function change<T>(path: string, operation: Change): Reply<T> {
+  if (!canWait) stopForJest('a write to the disk, which a stock Hermes V1 cannot wait for');
   ofPackages.clear();
   return ask('write', absolute(path), stringify(operation)) as Reply<T>;
 }

@@ -1,6 +1,6 @@
 //! The end of the report.
 
-use std::{cmp::Reverse, fmt::Write};
+use std::{cmp::Reverse, collections::BTreeMap, fmt::Write};
 
 use argus_core::{engine::VmInfo, exit::Exit, result::FileResult};
 
@@ -99,6 +99,39 @@ pub(crate) fn snapshots(totals: &Totals, plan: &Plan, ending: &Ending, palette: 
         return out;
     }
     format!("\n{}\n{out}", palette.paint(Tone::Bold, "Snapshot Summary"))
+}
+
+/// The first row whose sign is in the reason for Node says what would keep the file on Hermes.
+const REMEDIES: [(&str, &str); 6] = [
+    ("`nodeTests`", "Take out of `nodeTests` what `argus compare` finds to pass on Hermes."),
+    ("stock Hermes V1", "`argus provision --provision` builds a VM that can."),
+    ("docblock", "Remove that line where a test can do without it."),
+    ("its project", "Only a project for a native platform runs on Hermes."),
+    ("`testEnvironment`", "Move that from the environment to a setup file or a mock."),
+    ("", "Mock it, or give the tests that need it a file of their own."),
+];
+
+/// What ran under Jest, by cause, the most files first.
+pub(crate) fn unchecked(files: &[FileResult], palette: Palette) -> String {
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for file in files.iter().filter(|file| file.jest_version.is_some()) {
+        by_reason.entry(file.needs_node.as_deref().unwrap_or_default()).or_default().push(file);
+    }
+    let mut groups = Vec::from_iter(by_reason);
+    groups.sort_by_key(|(_, files)| Reverse(files.len()));
+    let mut out = String::new();
+    for (reason, files) in groups {
+        let tests = count(files.iter().map(|file| file.tests.len()).sum(), "test");
+        let fact = format!(" › {tests} in {}", count(files.len(), "file"));
+        let remedy =
+            REMEDIES.iter().find(|(sign, _)| reason.contains(sign)).map_or("", |row| row.1);
+        let (fact, reason) = (palette.paint(Tone::Caution, fact), text::one_line(reason));
+        let _ = writeln!(out, "{fact}: {reason}.\n   {remedy}");
+    }
+    if out.is_empty() {
+        return out;
+    }
+    format!("\n{}\n{out}", palette.paint(Tone::Bold, "Not checked on Hermes"))
 }
 
 fn row(label: &str, value: &str, palette: Palette) -> String {

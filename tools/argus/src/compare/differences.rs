@@ -106,6 +106,9 @@ pub(super) struct Comparison {
     pub(super) tests: Tally,
     pub(super) files: Tally,
     pub(super) differences: Vec<Difference>,
+    /// Whether a test that was compared did more than to be skipped.
+    #[serde(skip)]
+    has_run_a_test: bool,
 }
 
 impl Comparison {
@@ -132,7 +135,7 @@ impl Comparison {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.same + self.tests.on_node == 0 && self.differences.is_empty()
+        !self.has_run_a_test && self.differences.is_empty()
     }
 
     pub(super) fn differs_in(&self, file: &str) -> bool {
@@ -164,6 +167,8 @@ impl Comparison {
             self.tests.on_node += their_tests.len();
             return;
         }
+        self.has_run_a_test |=
+            our_tests.iter().any(|test| matches!(test.status, Status::Passed | Status::Failed));
         // A file that did not load is one difference, however many tests it holds.
         let has_loaded_once = their_tests.is_empty() != our_tests.is_empty();
         if !has_loaded_once {
