@@ -30,7 +30,7 @@ import { inSequence } from './runner/attempt';
 import type { Next } from './runner/attempt';
 import { notLoaded, runFile } from './runner/file';
 import { invoke } from './runner/invoke';
-import { promiseHooks } from './runner/rejections';
+import { noticeRejections, promiseHooks } from './runner/rejections';
 import { fail, reportUncaught, state, takeTopLevelAwait } from './runner/state';
 import { installSnapshots } from './snapshots/index';
 
@@ -43,6 +43,7 @@ function prepareRealm(program: Program): Registry {
   const settings = program.settings;
   state.dialect = settings.config.dialect;
   state.timeout = settings.config.testTimeout;
+  state.waitsForRejections = state.dialect === 'jest30' && settings.config.waitForUnhandledRejections;
   installAsking(program);
   installRoot(settings.root);
   installTestPath(() => filenameOf(testFile()));
@@ -141,7 +142,7 @@ function runStages(stages: List<Stage>, finish: (hasLoaded: boolean) => void): v
 
 /** `claimFile` makes this process a test file's own, and gives its nonce, which stays in this function's scope. */
 export function run(claimFile: () => string, program: Program): void {
-  startLoop(reportUncaught);
+  startLoop(reportUncaught, noticeRejections);
   const registry = prepareRealm(program);
 
   function afterSetup(isSetUp: boolean): void {

@@ -90,6 +90,11 @@ export function put(target: object, key: PropertyKey, value: unknown): boolean {
   return define(target, key, { value, writable: true, configurable: true, enumerable: true });
 }
 
+/** Also for an error that stands for one of another realm, and so is no `instanceof Error`. */
+export function isError(value: unknown): value is Error {
+  return value instanceof RealError || tagOf(value) === '[object Error]';
+}
+
 export function isObject(value: unknown): value is Record<PropertyKey, unknown> {
   return (typeof value === 'object' && value !== null) || typeof value === 'function';
 }

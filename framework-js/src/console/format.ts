@@ -1,5 +1,6 @@
 // Node's `util.format`.
 
+import { isError } from '../channel/primordials';
 import { inspect } from './inspect';
 
 export { inspect } from './inspect';
@@ -9,7 +10,7 @@ const PLACEHOLDER = /%[sdifjoOc%]/g;
 function asString(value: unknown): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'function') return String(value);
-  if (typeof value !== 'object' || value === null || value instanceof Error) return inspect(value);
+  if (typeof value !== 'object' || value === null || isError(value)) return inspect(value);
   const toString: unknown = (value as { toString?: unknown }).toString;
   const builtIns = [undefined, Object.prototype.toString, Array.prototype.toString, Date.prototype.toString];
   return (builtIns as unknown[]).includes(toString) ? inspect(value, { depth: 0 }) : String(value);

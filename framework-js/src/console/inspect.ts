@@ -1,5 +1,7 @@
 // Shows a value much as Node's `util.inspect` does. It calls no getter.
 
+import { isError } from '../channel/primordials';
+
 export interface InspectOptions {
   /** How many levels to open. `null` opens all. */
   readonly depth?: number | null | undefined;
@@ -40,7 +42,7 @@ function className(value: object): string | undefined {
 /** The whole text of a value that is shown without braces when it has no properties. */
 function headline(value: object): string | undefined {
   if (typeof value === 'function') return value.name ? `[Function: ${value.name}]` : '[Function (anonymous)]';
-  if (value instanceof Error) return typeof value.stack === 'string' ? value.stack : `[${String(value)}]`;
+  if (isError(value)) return typeof value.stack === 'string' ? value.stack : `[${String(value)}]`;
   switch (Object.prototype.toString.call(value)) {
     case '[object Date]':
       return Number.isNaN(Number(value)) ? 'Invalid Date' : (value as Date).toISOString();

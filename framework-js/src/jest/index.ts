@@ -27,7 +27,8 @@ function commands({ config }: Settings, registry: Registry): Record<string, Meth
   const { policy } = registry;
   const mock = (caller: Caller, name: string, factory?: () => unknown, options?: { virtual?: boolean }): void => {
     // A call that is hoisted above the variable with its name mocks nothing, as under Jest.
-    if (name !== undefined) registry.mock(caller, name, { factory, virtual: options?.virtual });
+    if (name !== undefined)
+      registry.mock(caller, name, { factory, virtual: factory !== undefined && options?.virtual });
   };
   const unmock = (caller: Caller, name: string): unknown => policy.explicit.set(registry.identify(caller, name), false);
   const enableAutomock = (): unknown => (policy.automock = true);

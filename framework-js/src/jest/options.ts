@@ -2,6 +2,7 @@
 
 import type { Registry } from '../modules/registry';
 import type { RuntimeConfig } from '../wire';
+import { hasEachHooks } from '../runner/attempt';
 import { onTestStart } from '../runner/state';
 import { fakeTimers } from '../timers/index';
 import { clearAllMocks, resetAllMocks, resetModules, restoreAllMocks } from './resets';
@@ -10,13 +11,14 @@ import { clearAllMocks, resetAllMocks, resetModules, restoreAllMocks } from './r
 export function applyMockOptions(config: RuntimeConfig, registry: Registry): void {
   const { enableGlobally, legacyFakeTimers } = config.fakeTimers;
   if (enableGlobally === true) fakeTimers(config).useFakeTimers();
-  onTestStart(() => {
+  onTestStart((test) => {
+    if (!hasEachHooks(test)) return;
     if (config.resetModules) resetModules(registry);
     if (config.clearMocks) clearAllMocks();
     if (config.resetMocks) {
       resetAllMocks();
       // Legacy timers are mock functions, which have just lost their implementations.
-      if (legacyFakeTimers === true) fakeTimers(config).useFakeTimers();
+      if (enableGlobally === true && legacyFakeTimers === true) fakeTimers(config).useFakeTimers();
     }
     if (config.restoreMocks) restoreAllMocks();
   });

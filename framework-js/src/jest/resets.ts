@@ -1,6 +1,7 @@
 // Undoes mocks and modules, on request or before each test.
 
 import type { Registry } from '../modules/registry';
+import { clearLegacyTimers } from '../timers/index';
 import { loadedMocker } from './mocker';
 
 export function clearAllMocks(): void {
@@ -20,6 +21,7 @@ export function restoreAllMocks(): void {
 
 export function resetModules(registry: Registry): void {
   registry.reset();
+  clearLegacyTimers();
   const mocker = loadedMocker();
   if (mocker === undefined) return;
   for (const key of Object.keys(globalThis)) {

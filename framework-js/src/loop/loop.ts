@@ -35,6 +35,7 @@ let roundWasLast = false;
 let lastId = 0;
 let isRunning = false;
 let onUncaught: (error: unknown) => void;
+let onTurn: () => void;
 
 function take(queue: Queue): Task | undefined {
   const task = queue.tasks[queue.next];
@@ -90,6 +91,7 @@ function step(): void {
   const task = runnerStep ?? nextTask();
   if (task === undefined) return;
   afterMicrotasks(step);
+  if (runnerStep === undefined && task.fire !== undefined) onTurn();
   guarded(task.fire);
   if (runnerStep === undefined) runTicks();
 }
@@ -117,7 +119,7 @@ function bound(name: string, callback: unknown, args: IArguments, firstArgument:
   return carry(() => guarded(() => void apply(callback, undefined, rest)));
 }
 
-function delayOf(delay: unknown): number {
+export function delayOf(delay: unknown): number {
   const number = +(delay as number);
   return number >= MIN_DELAY && number <= MAX_DELAY ? number : MIN_DELAY;
 }
@@ -179,9 +181,11 @@ export const nextTick = function nextTick(callback: Callable): void {
   append(ticks.tasks, { fire: bound('process.nextTick', callback, arguments, 1) });
 } as (callback: Callable, ...args: unknown[]) => void;
 
-export function startLoop(reportUncaught: (error: unknown) => void): void {
+/** `beforeTimer` is called where Node's loop would take a turn too: before each timer and immediate. */
+export function startLoop(reportUncaught: (error: unknown) => void, beforeTimer: () => void): void {
   putAll(realm, realTimers);
   onUncaught = reportUncaught;
+  onTurn = beforeTimer;
   isRunning = true;
   afterMicrotasks(step);
 }

@@ -68,6 +68,18 @@ const MOCK = 'a mock';
 const loadContexts = (): Contexts => require('./context') as Contexts;
 const createInstances = (): Instances => ({ modules: new Map(), mocks: new Map() });
 
+/** `require.cache`. As under Jest, it shows the modules by their paths and ignores changes. */
+function viewOf(modules: () => Instances['modules']): object {
+  const nameAt = (path: unknown): string | undefined => [...modules().keys()].find((name) => filenameOf(name) === path);
+  return new Proxy(Object.create(null) as object, {
+    get: (_, path) => modules().get(nameAt(path) ?? ''),
+    has: (_, path) => nameAt(path) !== undefined,
+    ownKeys: () => [...modules().keys()].filter((name) => !/^argus(?:-\w+)?:/.test(name)).map(filenameOf),
+    getOwnPropertyDescriptor: () => ({ configurable: true, enumerable: true }),
+    set: () => true,
+  });
+}
+
 /** The scan of imports cannot follow a computed name, so that module takes its role from the caller's. */
 function importerOf(caller: Caller, { isSpelledOut }: Target): Importer {
   return isSpelledOut ? caller : { name: caller.name, isFromApp: !caller.isTooling() };
@@ -86,8 +98,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   const virtuals = new Set<string>();
   const shapes = new Map<string, unknown>();
   const listeners: MockListener[] = [];
-  // Jest ignores changes to `require.cache`.
-  const cache: unknown = Object.create(null);
+  const cache = viewOf(() => shared.modules);
   // As in Jest, a file is read once between two resets.
   const readSinceReset = new Set<string>();
   let shared = createInstances();
@@ -165,8 +176,8 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     const { id } = target;
     const { mocks } = current;
     if (mocks.has(id)) return mocks.get(id);
-    // Jest 29 isolates only the mocks that are not built yet.
-    if (program.settings.config.dialect === 'jest29' && shared.mocks.has(id)) return shared.mocks.get(id);
+    // Jest isolates only the mocks that are not built yet.
+    if (shared.mocks.has(id)) return shared.mocks.get(id);
     const factory = factories.get(id);
     const manualMock = manualMocks.get(id) ?? target.manualMock;
     let mock: unknown;
@@ -211,10 +222,9 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     const starts = options?.paths?.map((path) => callerAt(absolutePath(folder, `${path}/index.js`)));
     const targets = (starts ?? [caller]).map((start) => resolve(start, specifier));
     const target = targets.find((it) => it.module !== undefined) ?? targets[0] ?? resolve(caller, specifier);
-    const { id, module, manualMock } = target;
+    const { module, manualMock } = target;
     if (target.isBuiltIn && (module === undefined || module.startsWith('argus:'))) return specifier;
     if (module !== undefined) return filenameOf(module);
-    if (virtuals.has(id)) return id[0] === '/' ? id : specifier;
     if (manualMock !== undefined) return filenameOf(manualMock);
     throw notFound(target);
   }

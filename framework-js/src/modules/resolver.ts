@@ -1,6 +1,8 @@
 // Finds what a specifier means to a module: in the module's own links, or else by asking.
 
 import { ask, writes } from '../channel/ask';
+import { codedError } from '../node/internal/errors';
+import { state } from '../runner/state';
 import type { ModuleLink } from '../wire';
 import { abbreviates, absolutePath, folderOf, isPath, pathOf } from './paths';
 
@@ -34,7 +36,7 @@ export interface Target {
 }
 
 export function notFound(target: Target): Error {
-  return Object.assign(new Error(target.problem), { code: 'MODULE_NOT_FOUND' });
+  return codedError('MODULE_NOT_FOUND', target.problem);
 }
 
 /** Tooling that resolves from a name or an absolute path, where there need be no module. */
@@ -53,14 +55,27 @@ function idOfMissing(caller: Caller, specifier: string): string {
   // The NUL keeps a name of Node's apart from a file of that name in the project's root.
   return isPath(specifier)
     ? absolutePath(folderOf(pathOf(caller.name)), specifier)
-    : '\0' + specifier.replace(/^node:/, '');
+    : '\0' + (state.dialect === 'jest29' ? specifier : specifier.replace(/^node:/, ''));
+}
+
+/** Jest remembers that a file was not there, so a module that a test has missed stays missing. */
+const missed = new Set<string>();
+
+function wasMissed(name: string): boolean {
+  return [...missed].some((path) => abbreviates(path, pathOf(name)));
 }
 
 function currentLink(caller: Caller, specifier: string, own: ModuleLink | undefined): ModuleLink {
   const isStale = writes.outdateModules || (writes.haveHappened && typeof own?.target !== 'string');
   if (own !== undefined && !isStale) return own;
   const asked = PROVIDED.includes(specifier) ? null : (ask('link', specifier, caller.name) as ModuleLink | null);
-  return asked ?? { specifier, target: { problem: `Cannot find module '${specifier}' from '${caller.name}'` } };
+  const isNew = writes.haveHappened && typeof asked?.target === 'string' && wasMissed(asked.target);
+  return (
+    (isNew ? null : asked) ?? {
+      specifier,
+      target: { problem: `Cannot find module '${specifier}' from '${caller.name}'` },
+    }
+  );
 }
 
 export function resolve(caller: Caller, specifier: string): Target {
@@ -71,6 +86,9 @@ export function resolve(caller: Caller, specifier: string): Target {
   const link = currentLink(caller, specifier, own);
   const target = link.forTooling !== undefined && caller.isTooling() ? link.forTooling : link.target;
   const isBuiltIn = link.isBuiltIn === true;
+  if (typeof target !== 'string' && isPath(specifier) && state.dialect !== 'vitest') {
+    missed.add(idOfMissing(caller, specifier));
+  }
   return {
     // The two roles may get different modules for one specifier, and a mock replaces both.
     id: typeof link.target === 'string' && !isBuiltIn ? link.target : idOfMissing(caller, specifier),

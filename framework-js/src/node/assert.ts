@@ -1,9 +1,11 @@
 // Node's `assert`. The package of that name is not used, because its deep equality is that of Node 12
 // and accepts values that today's Node tells apart.
 
+import { isError } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { inspect } from '../console/format';
 import * as deep from './internal/deep-equality';
+import { fromOutside } from './internal/errors';
 import { lacking } from './internal/lacking';
 
 type Message = string | Error | undefined;
@@ -20,13 +22,15 @@ class AssertionError extends Error {
   }
 }
 
+fromOutside(AssertionError.prototype);
+
 function fail(message: Message = 'Failed'): never {
-  throw message instanceof Error ? message : new AssertionError({ message });
+  throw isError(message) ? message : new AssertionError({ message });
 }
 
 function ok(value: unknown, message?: Message): void {
   if (value) return;
-  if (message instanceof Error) throw message;
+  if (isError(message)) throw message;
   message ??= `Expected a truthy value, but got ${inspect(value)}`;
   throw new AssertionError({ message, actual: value, expected: true, operator: '==' });
 }
@@ -42,7 +46,7 @@ function isLooselyDeeplyEqual(actual: unknown, expected: unknown): boolean {
 function relation(operator: string, holds: Relation, wanted: boolean, verb: string) {
   return (actual: unknown, expected: unknown, message?: Message): void => {
     if (holds(actual, expected) === wanted) return;
-    if (message instanceof Error) throw message;
+    if (isError(message)) throw message;
     message ??= `Expected ${inspect(actual)} ${wanted ? '' : 'not '}to ${verb} ${inspect(expected)}`;
     throw new AssertionError({ message, actual, expected, operator });
   };
@@ -51,13 +55,13 @@ function relation(operator: string, holds: Relation, wanted: boolean, verb: stri
 function isExpectedError(error: unknown, expected: unknown): boolean {
   if (expected === undefined) return true;
   // A string is the assertion's message. Node takes one that repeats the error's for a mistake.
-  if (typeof expected === 'string') return expected !== (error instanceof Error ? error.message : error);
+  if (typeof expected === 'string') return expected !== (isError(error) ? error.message : error);
   if (expected instanceof RegExp) return expected.test(String(error));
   if (typeof expected === 'function') {
     if (expected.prototype !== undefined && error instanceof expected) return true;
     return expected !== Error && !(expected.prototype instanceof Error) && expected(error) === true;
   }
-  const keys = [...Object.keys(expected as Fields), ...(expected instanceof Error ? ['name', 'message'] : [])];
+  const keys = [...Object.keys(expected as Fields), ...(isError(expected) ? ['name', 'message'] : [])];
   return keys.every((key) => {
     const [found, wanted] = [(error as Fields | undefined)?.[key], (expected as Fields)[key]];
     return wanted instanceof RegExp && typeof found === 'string' ? wanted.test(found) : isDeeplyEqual(found, wanted);

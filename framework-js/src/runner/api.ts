@@ -48,7 +48,7 @@ function bodyOf(kind: Body['kind'], fn: Callable, timeout: unknown, site: Error)
     kind,
     fn,
     site,
-    timeout: typeof timeout === 'number' && timeout > 0 ? timeout : undefined,
+    timeout: timeout ? +timeout : undefined,
   };
 }
 
@@ -134,8 +134,10 @@ export function withAttempts(attempts: Attempts, declare: () => void): void {
 function testWith(options: TestOptions): Tabular {
   return withTable((title, fn, timeout, site) => {
     const callback = callbackOf(fn, ' Perhaps you want to use `test.todo` for a test placeholder.');
-    addTest(title, bodyOf('test', callback, timeout, site ?? new RealError()), options);
-  }, !options.concurrent);
+    const takesNoDone = options.concurrent && state.dialect === 'jest29';
+    const body = takesNoDone ? (): unknown => callback() : callback;
+    addTest(title, bodyOf('test', body, timeout, site ?? new RealError()), options);
+  }, !options.concurrent && !options.failing);
 }
 
 function fallible(mode: Mode, concurrent: boolean): Fallible {

@@ -8,7 +8,7 @@ import { matcherState, takeAssertionErrors } from '../expect/state';
 import { invoke } from './invoke';
 import { reportRejections } from './rejections';
 import { fail, finalHooks, listeners, reportUncaught, state } from './state';
-import type { Block, Body, Test } from './tree';
+import type { Block, Body, Test, TestInfo } from './tree';
 
 export type Next = () => void;
 
@@ -48,6 +48,11 @@ function hooksAfter(test: Test): List<Body> {
     appendAll(hooks, closingOrder(block.hooks.afterEach));
   }
   return appendAll(hooks, finalHooks);
+}
+
+/** Jest runs no `beforeEach` or `afterEach` hook around a concurrent test. */
+export function hasEachHooks(test: TestInfo): boolean {
+  return !test.concurrent || state.dialect === 'vitest';
 }
 
 const UNEXPECTED_PASS =
@@ -97,6 +102,7 @@ export function attempt(test: Test, done: Next): void {
   matcherState.testFailing = test.failing;
   matcherState.numPassingAsserts = 0;
   notify(listeners.testStart, (listener) => listener(test));
+  if (!hasEachHooks(test)) return body(finish);
   inSequence(hooksBefore(test.parent), beforeHook, () => {
     body(() => inSequence(hooksAfter(test), afterHook, finish));
   });

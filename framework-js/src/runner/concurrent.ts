@@ -1,4 +1,4 @@
-// Runs a block's concurrent tests side by side. Each keeps its own name and assertion counts.
+// Runs concurrent tests side by side. Each keeps its own name and assertion counts.
 
 import { noteDoing } from '../channel/notes';
 import { append, apply, each, list } from '../channel/primordials';
@@ -13,7 +13,7 @@ import { state } from './state';
 import type { Test } from './tree';
 
 interface Context {
-  readonly test: Test | undefined;
+  test: Test | undefined;
   /** Its share of the matchers' state, while another context is the current one. */
   assertions: Assertions;
 }
@@ -23,6 +23,7 @@ let current: Context = { test: undefined, assertions: freshAssertions() };
 function enter(context: Context): void {
   if (context === current) return;
   current.assertions = swapAssertions(context.assertions);
+  current.test = state.test;
   current = context;
   state.test = context.test;
 }
@@ -52,7 +53,7 @@ const carrier: Carrier = (callback) => {
 function unfinished(tests: List<Test>): List<Test> {
   const found = list<Test>();
   each(tests, (test) => {
-    if (test.status === undefined) append(found, test);
+    if (test.isRunning) append(found, test);
   });
   return found;
 }
@@ -77,8 +78,8 @@ export function runConcurrently(
   let running = list<Test>();
   const startNext = (): void => {
     const test = tests[started++] as Test;
-    append(running, test);
     running = unfinished(running);
+    append(running, test);
     noteRunning(running);
     within({ test, assertions: freshAssertions() }, () => run(test, onFinished));
   };

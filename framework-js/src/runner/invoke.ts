@@ -1,10 +1,10 @@
 // Calls a test or a hook and waits for it, with callbacks: no result ever passes through a promise.
 
-import { apply, isObject, tagOf } from '../channel/primordials';
+import { RealError, apply, isObject, tagOf } from '../channel/primordials';
 import { describeThrown, failureAt } from '../channel/thrown';
 import type { Thrown } from '../wire';
 import { inspectLazily } from '../console/lazy-format';
-import { after, defer } from '../loop/loop';
+import { after, defer, delayOf } from '../loop/loop';
 import { fail, state } from './state';
 import type { Body } from './tree';
 
@@ -12,6 +12,9 @@ import type { Body } from './tree';
 export type Settle = (failure: Thrown | undefined) => void;
 
 type Callback = (value: unknown) => void;
+
+const JEST_TIMEOUT = 5000;
+const isGenerator = (value: unknown): value is Generator => tagOf(value) === '[object Generator]';
 
 /** Whether `value` is a thenable. If so, it will call one of the callbacks, or both, or neither. */
 function follow(value: unknown, onValue: Callback, onError: Callback): boolean {
@@ -30,12 +33,22 @@ function drive(generator: Generator, onEnd: Callback, onError: Callback): void {
       const step = generator[method](input);
       const onValue: Callback = step.done === true ? onEnd : (value) => resume('next', value);
       const onThrow: Callback = step.done === true ? onError : (error) => resume('throw', error);
-      if (!follow(step.value, onValue, onThrow)) defer(() => onValue(step.value));
+      if (follow(step.value, onValue, onThrow)) return;
+      if (step.done === true) onEnd(step.value);
+      else if (isGenerator(step.value)) drive(step.value, onValue, onThrow);
+      else onThrow(new RealError('Yield a promise or a generator, not ' + inspectLazily(step.value) + '.'));
     } catch (error) {
       onError(error);
     }
   };
   resume('next', undefined);
+}
+
+function timeoutOf(body: Body): number {
+  const given = body.timeout ?? state.timeout;
+  // Without a limit, the timer fires only once nothing else is left that could end the wait.
+  if (state.dialect === 'vitest') return given > 0 ? given : Infinity;
+  return delayOf(given || JEST_TIMEOUT);
 }
 
 function timeoutMessage(body: Body, timeout: number): string {
@@ -53,8 +66,7 @@ function timeoutMessage(body: Body, timeout: number): string {
 
 /** Calls `finish` exactly once, from a step of its own. */
 export function invoke(body: Body, context: object, finish: Settle): void {
-  // Without a limit, the timer fires only once nothing else is left that could end the wait.
-  const timeout = (body.timeout ?? state.timeout) || Infinity;
+  const timeout = timeoutOf(body);
   const test = state.test;
   let isSettled = false;
   let failure: Thrown | undefined;
@@ -72,6 +84,8 @@ export function invoke(body: Body, context: object, finish: Settle): void {
 
   let doneCalls = 0;
   const done = (error?: unknown): void => {
+    // Jest overlooks a further call that comes after the end, unless it brings an error.
+    if (isSettled && doneCalls > 0 && !error) return;
     if (++doneCalls > 1) {
       const message = 'Error: Expected done to be called once, but it was called multiple times.';
       fail(test, failureAt(message, body.site));
@@ -95,8 +109,8 @@ export function invoke(body: Body, context: object, finish: Settle): void {
         "Test functions cannot both take a 'done' callback and return something. " +
           "Either use a 'done' callback, or return a promise.",
       );
-    } else if (tagOf(returned) === '[object Generator]') {
-      drive(returned as Generator, onValue, onError);
+    } else if (isGenerator(returned)) {
+      drive(returned, onValue, onError);
     } else if (!follow(returned, onValue, onError)) {
       const isFine = returned === undefined || body.kind === 'hook' || state.dialect === 'vitest';
       if (isFine) onValue();

@@ -3,6 +3,7 @@
 import { apply, each } from '../channel/primordials';
 import type { List } from '../channel/primordials';
 import type { RunOptions } from '../wire';
+import { state } from './state';
 import { testsOf } from './tree';
 import type { Block, Test } from './tree';
 
@@ -52,9 +53,8 @@ export function plan(root: Block, options: RunOptions): List<Test> {
   const tests = testsOf(root);
   const source = options.testNamePattern;
   const pattern = source === null ? undefined : new Pattern(source, 'i');
-  let isFocused = false;
   each(tests, (test) => {
-    isFocused ||= test.mode === 'only';
+    state.isFocused ||= test.mode === 'only';
   });
   let index = 0;
   each(tests, (test) => {
@@ -62,7 +62,7 @@ export function plan(root: Block, options: RunOptions): List<Test> {
     const isWanted =
       test.isInShard &&
       test.mode !== 'skip' &&
-      !(isFocused && test.mode === undefined) &&
+      !(state.isFocused && test.mode === undefined) &&
       (pattern === undefined || apply(exec, pattern, [test.fullName]) !== null);
     if (!isWanted) test.status = 'skipped';
     else if (test.mode === 'todo') test.status = 'todo';

@@ -8,7 +8,10 @@ import type { Test } from './tree';
 
 interface Rejection {
   readonly reason: unknown;
-  readonly test: Test | undefined;
+  test: Test | undefined;
+  /** Whether Node would have told Jest of it, which it does when its loop takes a turn. */
+  isNoticed: boolean;
+  isHandled: boolean;
 }
 
 type Rejections = Map<object, Rejection>;
@@ -16,30 +19,48 @@ type Visitor = (rejection: Rejection, promise: object) => void;
 
 const unhandled: Rejections = new Map();
 const remember = uncurry<Rejections, [object, Rejection], unknown>(unhandled.set);
+const recall = uncurry<Rejections, [object], Rejection | undefined>(unhandled.get);
 const forget = uncurry<Rejections, [object], boolean>(unhandled.delete);
 const visit = uncurry<Rejections, [Visitor], void>(unhandled.forEach);
 let count = 0;
 
+function drop(promise: object): void {
+  if (forget(unhandled, promise)) count--;
+}
+
 export const promiseHooks: PromiseHooks = {
   handled(promise) {
-    if (count > 0 && forget(unhandled, promise)) count--;
+    const rejection = count > 0 ? recall(unhandled, promise) : undefined;
+    if (rejection?.isNoticed === true) rejection.isHandled = true;
+    else if (rejection !== undefined) drop(promise);
   },
   rejected(promise, reason) {
-    remember(unhandled, promise, { reason, test: state.test });
+    remember(unhandled, promise, { reason, test: state.test, isNoticed: false, isHandled: false });
     count++;
   },
 };
 
-/**
- * Reports the rejections that `test` made or, at the end of the file, all that are left. So a
- * test may handle its own late, and a promise made outside the tests may wait for any of them.
- */
+/** Jest 30 forgives a rejection that got its handler late, once a further turn has told it so. */
+export function noticeRejections(): void {
+  if (count === 0 || state.dialect === 'vitest') return;
+  visit(unhandled, (rejection, promise) => {
+    if (rejection.isHandled && state.dialect === 'jest30') drop(promise);
+    rejection.isNoticed = true;
+    rejection.test ??= state.test;
+  });
+}
+
+/** Reports the rejections that `test` made or, at the end of the file, all that are left. */
 export function reportRejections(test: Test | undefined): void {
   if (count === 0) return;
   visit(unhandled, (rejection, promise) => {
     if (test !== undefined && rejection.test !== test) return;
-    promiseHooks.handled(promise);
+    drop(promise);
+    if (rejection.isHandled && state.waitsForRejections) return;
     const thrown = describeThrown(rejection.reason, rejection.test?.body.site);
-    fail(test, { message: 'Unhandled promise rejection: ' + thrown.message, stack: thrown.stack });
+    const kind = rejection.isHandled
+      ? 'Promise rejection handled only after a timer: '
+      : 'Unhandled promise rejection: ';
+    fail(test, { message: kind + thrown.message, stack: thrown.stack });
   });
 }

@@ -4,6 +4,7 @@ import { noteDoing, noteLog } from '../channel/notes';
 import { append, appendAll, each, list } from '../channel/primordials';
 import type { List } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
+import { carry } from '../loop/context';
 import { after, defer } from '../loop/loop';
 import type { Settings, Thrown } from '../wire';
 import { attempt, closingOrder, inSequence, notify } from './attempt';
@@ -56,7 +57,7 @@ function attemptUpTo(test: Test, retries: number, done: Next): void {
 function retry(test: Test, retries: number, done: Next): void {
   prepareRetry(test);
   const again = (): void => attemptUpTo(test, retries - 1, done);
-  if (state.waitBeforeRetry > 0) after(state.waitBeforeRetry, again);
+  if (state.retries.wait > 0) after(state.retries.wait, again);
   else defer(again);
 }
 
@@ -72,18 +73,23 @@ function attemptInRounds(test: Test, attempts: Attempts, done: Next): void {
 }
 
 /** `postponed` collects the tests to retry once their siblings have run. */
-function runTest(test: Test, postponed: List<Test>, next: Next): void {
+function runTest(test: Test, policy: typeof state.retries, postponed: List<Test>, next: Next): void {
   const finish = (): void => {
     conclude(test);
     defer(next);
   };
+  if (test.earlyRun === 'ended') return finish();
+  if (test.earlyRun === 'started') {
+    test.onEarlyEnd = carry(finish);
+    return;
+  }
   // A failure by now is that of a `beforeAll` hook, which a retry would not run again.
   const isDoomed = test.failures.length > 0;
   if (test.status === undefined && isStopping() && !isDoomed) test.status = 'skipped';
   if (test.status !== undefined) return finish();
   if (test.attempts !== undefined && !isDoomed) return attemptInRounds(test, test.attempts, finish);
-  const retries = isDoomed ? 0 : state.retries;
-  if (state.retryImmediately || test.concurrent) return attemptUpTo(test, retries, finish);
+  const retries = isDoomed ? 0 : policy.count;
+  if (policy.areImmediate || test.concurrent) return attemptUpTo(test, retries, finish);
   attemptUpTo(test, 0, () => {
     if (test.failures.length === 0 || !(retries > 0)) return finish();
     append(postponed, test);
@@ -104,22 +110,48 @@ function runHooks(block: Block, type: HookType, onFailure: (failure: Thrown) => 
   inSequence(hooks, run, done);
 }
 
+function runConcurrently(tests: List<Test>, run: (test: Test, next: Next) => void, done: Next): void {
+  const module = withPristineBuiltins(() => require('./concurrent') as typeof Concurrent);
+  module.runConcurrently(tests, settings.config.maxConcurrency || 1, run, done);
+}
+
+/** Jest 29 starts all the file's concurrent tests at once, ahead of the hooks of their blocks. */
+function startEarly(root: Block): void {
+  const tests = list<Test>();
+  each(testsOf(root), (test) => {
+    if (!test.concurrent || test.status !== undefined) return;
+    test.earlyRun = 'started';
+    append(tests, test);
+  });
+  const run = (test: Test, next: Next): void => {
+    attemptUpTo(test, 0, () => {
+      test.earlyRun = 'ended';
+      test.onEarlyEnd?.();
+      next();
+    });
+  };
+  if (tests.length > 0) runConcurrently(tests, run, () => {});
+}
+
 function runChildren(block: Block, done: Next): void {
+  const isJest29 = state.dialect === 'jest29';
+  if (isJest29 && block.parent === undefined) startEarly(block);
+  // A call of `jest.retryTimes` from here on counts only for later blocks.
+  const policy = state.retries;
   const postponed = list<Test>();
   const concurrent = list<Test>();
   each(block.children, (child) => {
     if (!child.isBlock && child.concurrent) append(concurrent, child);
   });
-  const run = (test: Test, next: Next): void => runTest(test, postponed, next);
+  const run = (test: Test, next: Next): void => runTest(test, policy, postponed, next);
   const runChild = (child: Block | Test, next: Next): void => {
     if (child.isBlock) return defer(() => runBlock(child, next));
-    if (!child.concurrent) return run(child, next);
+    if (!child.concurrent || isJest29) return run(child, next);
     if (child !== concurrent[0]) return defer(next);
-    const module = withPristineBuiltins(() => require('./concurrent') as typeof Concurrent);
-    module.runConcurrently(concurrent, settings.config.maxConcurrency || 1, run, next);
+    runConcurrently(concurrent, run, next);
   };
   const retryLate = (test: Test, next: Next): void => {
-    retry(test, state.retries, () => {
+    retry(test, policy.count, () => {
       conclude(test);
       next();
     });
@@ -129,10 +161,14 @@ function runChildren(block: Block, done: Next): void {
 
 function runBlock(block: Block, done: Next): void {
   const waiting = list<Test>();
+  let hasTodo = false;
   each(testsOf(block), (test) => {
     if (test.status === undefined) append(waiting, test);
+    hasTodo ||= test.status === 'todo';
   });
-  if (waiting.length === 0 || isStopping()) return runChildren(block, done);
+  // To Jest, a todo is reason enough to run the hooks.
+  const needsHooks = waiting.length > 0 || (hasTodo && !state.isFocused && state.dialect !== 'vitest');
+  if (!needsHooks || isStopping()) return runChildren(block, done);
   const failWaiting = (failure: Thrown): void => each(waiting, (test) => append(test.failures, failure));
   const failFile = (failure: Thrown): void => fail(undefined, failure);
   runHooks(block, 'beforeAll', failWaiting, () => {

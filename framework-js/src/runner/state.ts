@@ -27,9 +27,10 @@ export const state = {
   hasStarted: false,
   test: undefined as Test | undefined,
   timeout: 0,
-  retries: 0,
-  waitBeforeRetry: 0,
-  retryImmediately: false,
+  waitsForRejections: false,
+  retries: { count: 0, wait: 0, areImmediate: false },
+  /** Whether some test says `only`. */
+  isFocused: false,
   logErrorsBeforeRetry: false,
 };
 
@@ -54,13 +55,17 @@ export function takeTopLevelAwait(): (() => unknown) | undefined {
 }
 
 export function setDefaultTimeout(milliseconds: number): void {
-  state.timeout = +milliseconds;
+  // Jest reads it once, before the first hook.
+  if (state.dialect === 'vitest' || (!state.hasStarted && milliseconds)) state.timeout = milliseconds;
 }
 
 export function setRetries(count: number, options?: RetryOptions): void {
-  state.retries = +count || 0;
-  state.waitBeforeRetry = +(options?.waitBeforeRetry ?? 0) || 0;
-  state.retryImmediately = options?.retryImmediately === true;
+  const since30 = state.dialect === 'jest29' ? undefined : options;
+  state.retries = {
+    count: +count || 0,
+    wait: +(since30?.waitBeforeRetry ?? 0) || 0,
+    areImmediate: since30?.retryImmediately === true,
+  };
   state.logErrorsBeforeRetry = options?.logErrorsBeforeRetry === true;
 }
 

@@ -60,6 +60,9 @@ export interface Test extends TestInfo {
   /** Set before the run for a test that will not run, and afterwards for the others. */
   status: TestStatus | undefined;
   isRunning: boolean;
+  /** Under Jest 29 a concurrent test runs ahead of its turn, and is concluded when that comes. */
+  earlyRun: 'started' | 'ended' | undefined;
+  onEarlyEnd: (() => void) | undefined;
   hasSkippedItself: boolean;
   durationMs: number;
   passingAssertions: number;
@@ -101,6 +104,8 @@ export function createTest(parent: Block, title: string, body: Body, options: Te
     isInShard: true,
     status: undefined,
     isRunning: false,
+    earlyRun: undefined,
+    onEarlyEnd: undefined,
     hasSkippedItself: false,
     durationMs: 0,
     passingAssertions: 0,

@@ -3,7 +3,7 @@
 import { now as realNow } from '../loop/clock';
 import { realTimers } from '../loop/loop';
 import type { RuntimeConfig } from '../wire';
-import { installLegacyTimers, LEGACY_FAKES, type LegacyTimers } from './legacy';
+import { LegacyClock } from './legacy';
 import { type Clock, installClock } from './sinon';
 
 declare const console: { warn(message: string): void };
@@ -36,8 +36,8 @@ const DEFAULT_TIMER_LIMIT = 100_000;
 
 export class FakeTimers {
   private clock: Clock | undefined;
-  private legacy: LegacyTimers | undefined;
-  private limit = DEFAULT_TIMER_LIMIT;
+  readonly legacy = new LegacyClock(DEFAULT_TIMER_LIMIT);
+  private isLegacy = false;
   /** The real interval behind the tick mode `nextAsync`. */
   private ticker: number | undefined;
   private advancesInProgress = 0;
@@ -50,34 +50,27 @@ export class FakeTimers {
 
   useFakeTimers(given?: FakeTimerOptions): void {
     const options: FakeTimerOptions = { ...this.config.fakeTimers, ...given };
-    const isLegacy = options.legacyFakeTimers === true;
-    if (isLegacy && this.legacy !== undefined) {
-      // Jest makes new mock functions and keeps the timers that are waiting.
-      this.legacy.uninstall();
-      this.legacy = installLegacyTimers();
-      return;
-    }
     this.useRealTimers();
-    const { advanceTimers, doNotFake = [] } = options;
-    const toFake = isLegacy ? LEGACY_FAKES.filter((name) => name in globalThis) : (options.toFake ?? MODERN_FAKES);
+    this.isLegacy = options.legacyFakeTimers === true;
+    if (this.isLegacy) return this.legacy.install();
+    const { advanceTimers, doNotFake = [], toFake = MODERN_FAKES } = options;
     const wanted = toFake.filter((name) => !doNotFake.includes(name));
-    this.limit = options.timerLimit ?? DEFAULT_TIMER_LIMIT;
     this.clock = installClock({
       now: options.now ?? realNow(),
       // To the package, an empty list means everything. Only Jest 29 ever gives it one.
       toFake: wanted.length > 0 || this.config.dialect === 'jest29' ? wanted : ['nothing'],
-      loopLimit: this.limit,
+      loopLimit: options.timerLimit ?? DEFAULT_TIMER_LIMIT,
       shouldAdvanceTime: Boolean(advanceTimers),
       advanceTimeDelta: typeof advanceTimers === 'number' ? advanceTimers : undefined,
     });
-    if (isLegacy) this.legacy = installLegacyTimers();
   }
 
   useRealTimers(): void {
     this.stopTicker();
-    this.legacy?.uninstall();
+    this.legacy.uninstall();
     this.clock?.uninstall();
-    this.legacy = this.clock = undefined;
+    this.clock = undefined;
+    this.isLegacy = false;
   }
 
   advanceTimersByTime(milliseconds: number): void {
@@ -114,9 +107,7 @@ export class FakeTimers {
   }
 
   clearAllTimers(): void {
-    this.legacy?.ticks.clear();
-    this.legacy?.immediates.clear();
-    this.clock?.reset();
+    (this.isLegacy ? this.legacy : this.clock)?.reset();
   }
 
   getRealSystemTime(): number {
@@ -125,30 +116,26 @@ export class FakeTimers {
   }
 
   getTimerCount(): number {
-    const eager = (this.legacy?.ticks.size ?? 0) + (this.legacy?.immediates.size ?? 0);
-    return (this.active()?.countTimers() ?? 0) + eager;
+    return this.active()?.countTimers() ?? 0;
   }
 
   now(): number {
-    return this.clock?.now ?? realNow();
+    return this.isLegacy ? this.legacy.now : (this.clock?.now ?? realNow());
   }
 
   runAllImmediates(): void {
-    if (this.legacy === undefined) {
+    if (!this.isLegacy) {
       throw new TypeError('`jest.runAllImmediates()` is only available when using legacy fake timers.');
     }
-    this.legacy.immediates.runAll(this.limit);
+    this.legacy.immediates.runAll(this.legacy.limit);
   }
 
   runAllTicks(): void {
-    this.legacy?.ticks.runAll(this.limit);
     this.active()?.runMicrotasks();
   }
 
   runAllTimers(): void {
-    this.runEagerQueues();
     this.active()?.runAll();
-    this.runEagerQueues();
   }
 
   async runAllTimersAsync(): Promise<void> {
@@ -156,7 +143,6 @@ export class FakeTimers {
   }
 
   runOnlyPendingTimers(): void {
-    this.legacy?.immediates.runAll(this.limit);
     this.active()?.runToLast();
   }
 
@@ -192,12 +178,12 @@ export class FakeTimers {
     }
   }
 
-  private runEagerQueues(): void {
-    this.legacy?.ticks.runAll(this.limit);
-    this.legacy?.immediates.runAll(this.limit);
+  private active(): Clock | LegacyClock | undefined {
+    return this.isLegacy ? this.legacy : this.modern('');
   }
 
-  private active(): Clock | undefined {
+  private modern(method: string): Clock | undefined {
+    this.refuseLegacy(method);
     if (this.clock !== undefined) return this.clock;
     if (this.config.dialect === 'vitest') {
       throw new Error('Timers are not mocked. Call vi.useFakeTimers() first.');
@@ -209,13 +195,8 @@ export class FakeTimers {
     return undefined;
   }
 
-  private modern(method: string): Clock | undefined {
-    this.refuseLegacy(method);
-    return this.active();
-  }
-
   private refuseLegacy(method: string): void {
-    if (this.legacy === undefined) return;
+    if (!this.isLegacy) return;
     throw new TypeError(`\`jest.${method}()\` is not available when using legacy fake timers.`);
   }
 }

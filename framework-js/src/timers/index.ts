@@ -30,6 +30,10 @@ export function fakeTimers(config: RuntimeConfig): FakeTimers {
   return instance;
 }
 
+export function clearLegacyTimers(): void {
+  instance?.legacy.reset();
+}
+
 /** What the argument of `jest.useFakeTimers` means to the project's Jest. Since version 28, a name means nothing. */
 export function timerOptions({ defaultTimers }: RuntimeConfig, given: unknown): FakeTimerOptions {
   if (defaultTimers === undefined) return typeof given === 'object' ? { ...given } : {};

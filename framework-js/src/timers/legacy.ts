@@ -1,4 +1,4 @@
-// Jest's legacy timers, on the modern clock. They are mock functions and leave `Date` alone.
+// Jest's legacy timers. They are mock functions, leave `Date` alone, and outlive `useRealTimers`.
 
 import { mocker } from '../jest/mocker';
 import { nextTick, realTimers } from '../loop/loop';
@@ -7,17 +7,23 @@ type Callback = (...args: unknown[]) => void;
 type Schedule = (callback: Callback, ...args: unknown[]) => unknown;
 type Owner = Record<string, Schedule>;
 
-export const LEGACY_FAKES = [
-  'setTimeout',
-  'clearTimeout',
-  'setInterval',
-  'clearInterval',
-  'requestAnimationFrame',
-  'cancelAnimationFrame',
-];
+interface Timer {
+  readonly fire: () => void;
+  readonly period: number | undefined;
+  due: number;
+}
+
+const FRAME = 16;
+
+function repeat(limit: number, what: string, step: () => boolean): void {
+  for (let count = 0; count < limit; count++) {
+    if (!step()) return;
+  }
+  throw new Error(`Ran ${limit} ${what}, and there are still more. Assuming an infinite loop.`);
+}
 
 /** Legacy ticks and immediates run when a test asks, or else when they really fall due. */
-export class EagerQueue {
+class EagerQueue {
   private readonly waiting = new Map<unknown, () => void>();
 
   constructor(private readonly scheduleReal: (callback: () => void) => unknown) {}
@@ -41,12 +47,11 @@ export class EagerQueue {
   }
 
   runAll(limit: number): void {
-    for (let count = 0; this.waiting.size > 0; count++) {
-      if (count === limit) {
-        throw new Error(`Ran ${limit} ticks or immediates, and there are still more. Assuming an infinite loop.`);
-      }
-      this.run(this.waiting.keys().next().value);
-    }
+    repeat(limit, 'ticks or immediates', () => this.size > 0 && (this.run(this.waiting.keys().next().value), true));
+  }
+
+  runPending(): void {
+    for (const id of Array.from(this.waiting.keys())) this.run(id);
   }
 
   private run(id: unknown): void {
@@ -56,30 +61,103 @@ export class EagerQueue {
   }
 }
 
-export interface LegacyTimers {
-  readonly ticks: EagerQueue;
-  readonly immediates: EagerQueue;
-  uninstall(): void;
-}
+export class LegacyClock {
+  now = 0;
+  readonly ticks = new EagerQueue(nextTick);
+  readonly immediates = new EagerQueue(realTimers.setImmediate);
+  private readonly timers = new Map<unknown, Timer>();
+  private lastId = 0;
+  private undo: (() => void)[] = [];
 
-/** Call it after the clock has replaced `LEGACY_FAKES`. */
-export function installLegacyTimers(): LegacyTimers {
-  const global = globalThis as unknown as Owner;
-  const process = global['process'] as unknown as Owner;
-  const ticks = new EagerQueue(nextTick);
-  const immediates = new EagerQueue(realTimers.setImmediate);
-  const undo: (() => void)[] = [];
-  function replace(owner: Owner, name: string, implementation: Schedule): void {
-    const before = owner[name] as Schedule;
-    undo.push(() => (owner[name] = before));
-    owner[name] = mocker().fn(implementation);
+  constructor(readonly limit: number) {}
+
+  install(): void {
+    const global = globalThis as unknown as Owner;
+    const replace = (owner: Owner, name: string, implementation: Schedule): void => {
+      const before = owner[name];
+      if (before === undefined) return;
+      this.undo.push(() => (owner[name] = before));
+      owner[name] = mocker().fn(implementation);
+    };
+    const clear = (id: unknown): void => void this.timers.delete(id);
+    replace(global, 'setTimeout', (callback, delay, ...args) => this.add(() => callback(...args), Number(delay) | 0));
+    replace(global, 'setInterval', (callback, delay, ...args) => {
+      const period = Number(delay ?? 0);
+      return this.add(() => callback(...args), period, period);
+    });
+    replace(global, 'requestAnimationFrame', (callback) => this.add(() => callback(this.now), FRAME));
+    for (const name of ['clearTimeout', 'clearInterval', 'cancelAnimationFrame']) replace(global, name, clear);
+    replace(global, 'setImmediate', (callback, ...args) => this.immediates.add(callback, args));
+    replace(global, 'clearImmediate', (id) => this.immediates.remove(id));
+    replace(
+      global['process'] as unknown as Owner,
+      'nextTick',
+      (callback, ...args) => void this.ticks.add(callback, args),
+    );
   }
-  for (const name of LEGACY_FAKES) {
-    const fake = global[name];
-    if (fake !== undefined) replace(global, name, fake);
+
+  uninstall(): void {
+    for (const restore of this.undo.splice(0)) restore();
   }
-  replace(global, 'setImmediate', (callback, ...args) => immediates.add(callback, args));
-  replace(global, 'clearImmediate', (id) => immediates.remove(id));
-  replace(process, 'nextTick', (callback, ...args) => void ticks.add(callback, args));
-  return { ticks, immediates, uninstall: () => undo.forEach((restore) => restore()) };
+
+  countTimers(): number {
+    return this.timers.size + this.ticks.size + this.immediates.size;
+  }
+
+  reset(): void {
+    this.immediates.clear();
+    this.timers.clear();
+  }
+
+  runMicrotasks(): void {
+    this.ticks.runAll(this.limit);
+  }
+
+  tick(milliseconds: number): void {
+    const end = this.now + milliseconds;
+    repeat(this.limit, 'timers', () => this.runFirst(end));
+    this.now = end;
+  }
+
+  next(): void {
+    this.runFirst(Infinity);
+  }
+
+  runAll(): void {
+    this.runMicrotasks();
+    repeat(this.limit, 'timers', () => {
+      this.immediates.runAll(this.limit);
+      this.runMicrotasks();
+      return this.runFirst(Infinity);
+    });
+  }
+
+  /** Unlike the modern clock, it runs each waiting timer once, and none that those add. */
+  runToLast(): void {
+    const pending = [...this.timers].sort(([a, first], [b, second]) => first.due - second.due || Number(a) - Number(b));
+    this.immediates.runPending();
+    for (const [id, timer] of pending) this.run(id, timer);
+  }
+
+  private add(fire: () => void, delay: number, period?: number): number {
+    this.timers.set(++this.lastId, { fire, period, due: this.now + delay });
+    return this.lastId;
+  }
+
+  private runFirst(until: number): boolean {
+    let first: [unknown, Timer] | undefined;
+    for (const [id, timer] of this.timers) {
+      if (first === undefined ? timer.due <= until : timer.due < first[1].due) first = [id, timer];
+    }
+    if (first !== undefined) this.run(...first);
+    return first !== undefined;
+  }
+
+  private run(id: unknown, timer: Timer): void {
+    this.now = timer.due;
+    if (!this.timers.has(id)) return;
+    if (timer.period === undefined) this.timers.delete(id);
+    else timer.due += timer.period;
+    timer.fire();
+  }
 }

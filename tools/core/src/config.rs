@@ -200,6 +200,7 @@ pub struct RuntimeConfig {
     pub reset_modules: bool,
     pub test_timeout: u64,
     pub max_concurrency: u32,
+    pub wait_for_unhandled_rejections: bool,
     /// Jest's `fakeTimers` option, as written.
     pub fake_timers: Map<String, Value>,
     /// Before Jest 28, `useFakeTimers` took the name of a kind. This is the kind for a call without one.
@@ -225,6 +226,7 @@ impl Default for RuntimeConfig {
             reset_modules: false,
             test_timeout: 5000,
             max_concurrency: 5,
+            wait_for_unhandled_rejections: false,
             fake_timers: Map::new(),
             default_timers: None,
             snapshot_format: Map::new(),

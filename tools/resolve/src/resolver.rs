@@ -197,7 +197,7 @@ impl<'a> Resolver<'a> {
         let target = target.filter(|target| framework::path_of(target).is_none())?;
         let may_be_automocked = is_path && names::is_first_party(target);
         (is_mocked || may_be_automocked || self.config.runtime.automock)
-            .then(|| mocks::adjacent_mock(&*self.tree, self.config, target))?
+            .then(|| mocks::adjacent_mock(&*self.tree, target))?
     }
 
     fn framework_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {

@@ -1,5 +1,7 @@
 // Node's deep equality, strict and loose. Jest's passes over the fields of errors and dates.
 
+import { isError } from '../../channel/primordials';
+
 type Fields = Record<PropertyKey, unknown>;
 
 interface Comparison {
@@ -24,7 +26,7 @@ function keysOf(value: object, isStrict: boolean): PropertyKey[] {
 function stateOf(value: object): unknown[] {
   if (Array.isArray(value)) return [value.length];
   if (value instanceof RegExp) return [value.source, value.flags, value.lastIndex];
-  if (value instanceof Error) return [value.name, value.message, value.cause, Reflect.get(value, 'errors')];
+  if (isError(value)) return [value.name, value.message, value.cause, Reflect.get(value, 'errors')];
   if (value instanceof ArrayBuffer) return [new Uint8Array(value)];
   if (value instanceof DataView) return [new Uint8Array(value.buffer, value.byteOffset, value.byteLength)];
   if (tagOf(value) === '[object URL]') return [String(value)];

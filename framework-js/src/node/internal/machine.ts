@@ -4,6 +4,7 @@ import { ask, canWait } from '../../channel/ask';
 import { filenameOf } from '../../modules/paths';
 import { needsNode, stopForJest } from '../../realm/needs-node';
 import type { Change, Look, OperationError } from '../../wire';
+import { fromOutside } from './errors';
 
 /** The system call that an error names, with its path and its destination. */
 type Call = [syscall: string, path?: string, dest?: string];
@@ -36,7 +37,7 @@ export function absolute(path: string): string {
 export function systemError({ code, errno, advice }: SystemError, [syscall, path, dest]: Call): Error {
   const places = [path, dest].flatMap((place) => (place === undefined ? [] : ` '${place}'`));
   const meaning = MEANINGS[code] ?? needsNode(`${code} from ${syscall}`);
-  const error = new Error(`${code}: ${meaning}, ${syscall}${places.join(' ->')}${advice}`);
+  const error = fromOutside(new Error(`${code}: ${meaning}, ${syscall}${places.join(' ->')}${advice}`));
   return Object.assign(error, { errno, code, syscall }, path !== undefined && { path }, dest && { dest });
 }
 

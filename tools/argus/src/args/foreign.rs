@@ -15,8 +15,8 @@ pub(super) struct ForeignFlag {
 /// A name that ends in `=` takes a value.
 const FLAGS: &[(&[&str], Treatment)] = &[
     (
-        &["forceExit", "detectOpenHandles", "openHandlesTimeout=", "waitForUnhandledRejections"],
-        Treatment::Ignored("each VM exits with its file, and an unhandled rejection always fails"),
+        &["forceExit", "detectOpenHandles", "openHandlesTimeout="],
+        Treatment::Ignored("each VM exits with its file"),
     ),
     (
         &["logHeapUsage", "workerIdleMemoryLimit=", "workerThreads"],

@@ -50,6 +50,7 @@ const OPTIONS: &[(&str, Kind, &str)] = &[
     ("testResultsProcessor", Kind::Text, ""),
     ("transformIgnorePatterns", Kind::List, ""),
     ("unmockedModulePathPatterns", Kind::List, ""),
+    ("waitForUnhandledRejections", Kind::Switch, ""),
     ("watchPathIgnorePatterns", Kind::List, ""),
 ];
 

@@ -155,6 +155,7 @@ fn take_runtime(options: &mut Options, config: &mut ProjectConfig) -> Result<(),
     options.fill("resetModules", &mut runtime.reset_modules)?;
     options.fill("testTimeout", &mut runtime.test_timeout)?;
     options.fill("maxConcurrency", &mut runtime.max_concurrency)?;
+    options.fill("waitForUnhandledRejections", &mut runtime.wait_for_unhandled_rejections)?;
     options.fill("fakeTimers", &mut runtime.fake_timers)?;
     if runtime.default_timers == Some(TimerKind::Legacy) {
         runtime.fake_timers.entry("legacyFakeTimers").or_insert(true.into());

@@ -18,7 +18,7 @@ const MOOT: [&str; 11] = [
 ];
 
 /// Each with the reason.
-const IGNORED: [(&str, &str); 11] = [
+const IGNORED: [(&str, &str); 10] = [
     ("watchPlugins", "--watch has its own keys"),
     ("testSequencer", "each file has a VM of its own, and results come in order of path"),
     ("notify", "Argus sends no desktop notifications"),
@@ -29,7 +29,6 @@ const IGNORED: [(&str, &str); 11] = [
     ("slowTestThreshold", "use --slowest"),
     ("dependencyExtractor", "Argus follows the imports that it bundles"),
     ("forceCoverageMatch", "test files are never covered"),
-    ("waitForUnhandledRejections", "an unhandled rejection always fails its test"),
 ];
 
 /// Beside `projects`, Jest passes over the options that a project has, so those get no warning.

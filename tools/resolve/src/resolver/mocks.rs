@@ -51,21 +51,8 @@ pub(super) fn package_mocks(
     mocks
 }
 
-/// The mock beside the module, which may have another extension.
-pub(super) fn adjacent_mock(
-    tree: &dyn SourceTree,
-    config: &ProjectConfig,
-    module: &str,
-) -> Option<String> {
-    let folder = names::join(names::parent(module), FOLDER);
-    let (path, _) = locate(tree, &path_of(tree, &folder), true)?;
-    let file = module.rsplit('/').next()?;
-    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let extensions = config.resolve.module_file_extensions.iter();
-    let others = extensions.map(|extension| format!("{stem}.{extension}"));
-    let mock = [file.to_owned()]
-        .into_iter()
-        .chain(others)
-        .find(|file| tree.entry(&path, file).is_some_and(|entry| entry != Entry::Folder))?;
-    Some(names::join(&folder, &mock))
+/// The mock beside the module. As under Jest, one with another extension does not count.
+pub(super) fn adjacent_mock(tree: &dyn SourceTree, module: &str) -> Option<String> {
+    let mock = names::join(&names::join(names::parent(module), FOLDER), module.rsplit('/').next()?);
+    (locate(tree, &path_of(tree, &mock), true)?.1 == Entry::File).then_some(mock)
 }
