@@ -34,6 +34,7 @@ mod roles;
 mod run_one;
 mod semantics;
 mod serving;
+mod shipped;
 mod snapshot_sharing;
 mod snapshot_verdicts;
 mod snapshots;

@@ -40,12 +40,18 @@ pub struct SyntaxConfig {
 #[serde(rename_all = "camelCase", default)]
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct Shipped {
+    /// Empty leaves `Platform` alone, for tests that switch it. A request that Metro refuses then
+    /// throws only when it is reached.
     pub platform: String,
     pub inline_requires: bool,
     pub non_inlined_requires: Vec<String>,
     /// `experimentalImportSupport`: Metro compiles imports and exports, not Babel.
     pub import_support: bool,
     pub allows_optional_dependencies: bool,
+    /// Whether `import('x').catch(…)` is optional too, as in newer releases of Metro.
+    pub sees_rejection_handlers: bool,
+    /// Whether `Platform` is inlined however it is imported, as newer presets of React Native do.
+    pub follows_platform: bool,
     pub allows_require_context: bool,
     /// `dynamicDepsInPackages` is `throwAtRuntime`.
     pub throws_for_dynamic_requires_in_packages: bool,
@@ -53,6 +59,18 @@ pub struct Shipped {
     pub is_expo: bool,
     /// The string that `process.env.NAME` becomes, by name.
     pub defines: BTreeMap<String, String>,
+}
+
+impl Shipped {
+    /// Whether an import is a copy of the export's value, as Metro's own plugin has it.
+    pub fn copies_imports(&self) -> bool {
+        self.import_support && !self.is_expo
+    }
+
+    /// Whether an export reads its variable each time, as Expo's plugin has it.
+    pub fn has_live_exports(&self) -> bool {
+        self.import_support && self.is_expo
+    }
 }
 
 /// What becomes of a class field that has no value.
@@ -124,7 +142,7 @@ impl Construct {
     }
 
     /// Whether no Hermes compiles it, so that it is still refused when Babel lets it through.
-    fn is_unknown_to_hermes(self) -> bool {
+    pub fn is_unknown_to_hermes(self) -> bool {
         self.is_regex() || matches!(self, Self::ImportMeta | Self::TopLevelAwait | Self::Using)
     }
 }
@@ -135,7 +153,12 @@ impl SyntaxConfig {
     }
 
     pub fn refuses(&self, construct: Construct) -> bool {
-        self.refused.contains(&construct)
+        let applies = match self.shipped {
+            // Metro gives every file to Babel, and takes a file without imports for a script.
+            Some(_) => construct != Construct::SloppyCode,
+            None => !self.is_ignored_file || construct.is_regex(),
+        };
+        applies && self.refused.contains(&construct)
     }
 
     /// For code that the whole Babel config has compiled, which means what the standard says.
@@ -153,11 +176,6 @@ impl SyntaxConfig {
     /// says, as under Jest. Jest cannot load anything else, which means what it does in the app.
     #[must_use]
     pub fn for_ignored_file(&self) -> Self {
-        let refused = self.refused.iter().copied();
-        Self {
-            refused: refused.filter(|construct| construct.is_regex()).collect(),
-            is_ignored_file: true,
-            ..self.clone()
-        }
+        Self { is_ignored_file: true, ..self.clone() }
     }
 }

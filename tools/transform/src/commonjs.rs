@@ -2,8 +2,10 @@
 //! export is a plain property that `jest.spyOn` can replace, and each use of an import reads it.
 
 mod bindings;
+mod copies;
 mod linkage;
 
+use argus_core::syntax::Shipped;
 use swc_core::{
     common::DUMMY_SP,
     ecma::{
@@ -16,12 +18,15 @@ use swc_core::{
     },
 };
 
+pub(crate) use self::bindings::dynamic_import;
 use self::{
     bindings::Bindings,
-    linkage::{Dependency, Export, Linkage},
+    copies::copy_bindings,
+    linkage::{Dependency, ES_MODULE, Export, Linkage},
 };
 use crate::{
     build::{self, Scopes, declare, directive_count, helper, member, statement, string},
+    requests::source_of,
     survey::{Feature, Survey},
     test_api::is_api_module,
 };
@@ -55,18 +60,34 @@ pub(crate) struct Strictness {
 
 /// `hoisted` runs before the imports.
 pub(crate) fn to_commonjs(
-    items: Vec<ModuleItem>,
+    mut items: Vec<ModuleItem>,
     mut hoisted: Vec<Stmt>,
     strictness: Strictness,
     survey: &Survey,
     scopes: Scopes,
+    shipped: Option<&Shipped>,
 ) -> Vec<Stmt> {
-    let (linkage, mut body) = Linkage::extract(items, scopes);
+    if shipped.is_some() {
+        // Babel imports the JSX runtime last, and so after any polyfill.
+        items.sort_by_key(|item| {
+            item.as_module_decl().and_then(source_of).is_some_and(|it| it.span.is_dummy())
+        });
+    }
+    if shipped.is_some_and(Shipped::copies_imports) {
+        items = copy_bindings(items, scopes).into_iter().map(ModuleItem::Stmt).collect();
+    }
+    let (mut linkage, mut body) = Linkage::extract(items, scopes);
+    // Only inlining can tell a getter from an assignment, which tests can replace more easily.
+    let uses_getters = shipped.is_some_and(|it| it.has_live_exports() && it.inline_requires);
+    if uses_getters {
+        linkage.exported_as.clear();
+    }
     let mut output: Vec<_> = body.drain(..directive_count(&body)).collect();
     if strictness.is_strict {
         output.insert(0, statement(string("use strict")));
     }
     let mut bindings = Bindings::new(&linkage, survey, scopes, strictness.this_is_undefined);
+    bindings.keeps_import_expressions = shipped.is_some();
     if strictness.this_is_undefined
         || linkage.has_exports
         || !linkage.imports.is_empty()
@@ -81,7 +102,7 @@ pub(crate) fn to_commonjs(
     if let Some(meta) = bindings.import_meta {
         code.push(declare(VarDeclKind::Var, meta, scopes.expr(IMPORT_META, &[])));
     }
-    announce_exports(&linkage, &body, scopes, &mut code);
+    announce_exports(&linkage, &body, uses_getters, scopes, &mut code);
     let (api, others): (Vec<_>, Vec<_>) =
         linkage.dependencies.iter().partition(|dependency| is_api_module(&dependency.specifier));
     code.extend(api.into_iter().flat_map(|dependency| load(dependency, scopes)));
@@ -89,7 +110,7 @@ pub(crate) fn to_commonjs(
     code.extend(others.into_iter().flat_map(|dependency| load(dependency, scopes)));
     publish_declarations(body, &linkage, scopes, &mut code);
 
-    if survey.has(Feature::TopLevelAwait) {
+    if survey.has(Feature::TopLevelAwait) && shipped.is_none() {
         let body = ArrowFunctionBody::FunctionBody(FunctionBody { span: DUMMY_SP, stmts: code });
         let run = ArrowExpr { body: body.into(), is_async: true, ..ArrowExpr::default() };
         output.push(scopes.stmt("module.awaitTopLevel($0())", &[run.into()]));
@@ -100,11 +121,17 @@ pub(crate) fn to_commonjs(
 }
 
 /// Creates every export before anything is loaded, so that a cycle finds the functions.
-fn announce_exports(linkage: &Linkage, body: &[Stmt], scopes: Scopes, code: &mut Vec<Stmt>) {
+fn announce_exports(
+    linkage: &Linkage,
+    body: &[Stmt],
+    uses_getters: bool,
+    scopes: Scopes,
+    code: &mut Vec<Stmt>,
+) {
     if !linkage.has_exports {
         return;
     }
-    code.push(scopes.stmt("Object.defineProperty(exports, '__esModule', { value: true })", &[]));
+    code.push(scopes.stmt(ES_MODULE, &[]));
     let functions: std::collections::HashSet<Id> =
         body.iter().filter_map(|stmt| Some(stmt.as_decl()?.as_fn_decl()?.ident.to_id())).collect();
     for (name, export) in &linkage.exports {
@@ -114,6 +141,10 @@ fn announce_exports(linkage: &Linkage, body: &[Stmt], scopes: Scopes, code: &mut
                 continue;
             }
             Export::Local(local) if functions.contains(&local.to_id()) => local.clone().into(),
+            Export::Local(local) if uses_getters => {
+                code.push(scopes.stmt(EXPORT_GETTER, &[string(name), local.clone().into()]));
+                continue;
+            }
             Export::Local(_) => *Expr::undefined(DUMMY_SP),
         };
         let target = member(scopes.global("exports"), name, DUMMY_SP);

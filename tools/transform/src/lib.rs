@@ -28,6 +28,7 @@ mod pipeline;
 mod refusals;
 mod regex;
 mod requests;
+mod shipped;
 mod source;
 mod stack;
 mod strip;

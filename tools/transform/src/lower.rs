@@ -27,7 +27,6 @@ use crate::{
     object_spread::SpreadToAssign,
     object_super::ObjectSuper,
     parameters::AsyncArrowParameters,
-    requests::Requests,
     survey::{Feature, Survey},
 };
 
@@ -113,7 +112,7 @@ const NATIVE_ASYNC_HELPER: &str = "@swc/helpers/_/_native_async";
 
 /// The statements that load the helpers that any pass has used.
 pub(crate) fn require_helpers(
-    requests: &mut Requests,
+    requests: &mut Vec<Request>,
     syntax: &SyntaxConfig,
     scopes: Scopes,
 ) -> Vec<Stmt> {
@@ -126,7 +125,7 @@ pub(crate) fn require_helpers(
             ASYNC_HELPER if !syntax.applies(Rewrite::AsyncToFunctions) => NATIVE_ASYNC_HELPER,
             other => other,
         };
-        requests.add(Request { specifier: specifier.into(), ..Request::default() });
+        requests.push(Request { specifier: specifier.into(), ..Request::default() });
         let value = scopes.expr("require($0)._", &[string(specifier)]);
         Some(declare(VarDeclKind::Var, import.specifiers[0].local().clone(), value))
     };

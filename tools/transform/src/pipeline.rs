@@ -1,6 +1,7 @@
 //! The order of the passes.
 
 use argus_core::{
+    coverage::CoverageMap,
     engine::EngineKind,
     names,
     syntax::{BareFields, Construct, Rewrite, SyntaxConfig},
@@ -8,7 +9,7 @@ use argus_core::{
 use swc_core::{
     common::DUMMY_SP,
     ecma::{
-        ast::{ModuleItem, Program, Script},
+        ast::{ModuleItem, Program, Script, Stmt},
         transforms::base::{
             fixer::{fixer, paren_remover},
             hygiene::{self, hygiene_with_config},
@@ -37,8 +38,9 @@ use crate::{
     parse::{Language, Parsed, parse},
     refusals::check_refusals,
     requests::Requests,
+    shipped::{Job, import_spans, inline_constants},
     source::Source,
-    strip::strip,
+    strip::{drop_declared_globals, strip},
     survey::{Feature, Survey},
     test_api::TestApi,
 };
@@ -53,14 +55,19 @@ pub fn transform(name: &str, source: &str, options: &Options) -> Result<Module, 
 /// Finds what the file imports, in a fraction of the time that [`transform`] takes.
 pub fn scan(name: &str, source: &str, syntax: &SyntaxConfig) -> Result<Imports, TransformError> {
     guarded(name, source, |source| {
-        let mut parsed = parse(source, syntax, source.text.contains("@jsx"))?;
         let scopes = Scopes::new();
+        // What Metro bundles depends on all that it does to the code.
+        if syntax.shipped.is_some() {
+            return Ok(link(source, syntax, None, scopes)?.imports);
+        }
+        let mut parsed = parse(source, syntax, source.text.contains("@jsx"))?;
         let mut survey = bind_names(&mut parsed, source, scopes);
         // Imports of types go, and JSX brings its runtime.
         strip(&mut parsed, source, &mut survey, scopes, syntax);
         let mut items = items_of(parsed.program);
-        let requests = Requests::find(&items, &TestApi::new(&items, scopes), source, scopes);
-        Ok(imports(requests, bind_node_globals(&mut items, source, scopes)))
+        let requests = Requests::find(&items, &TestApi::new(&items, scopes), source, scopes).list;
+        let uses_node_globals = bind_node_globals(&mut items, source, scopes);
+        Ok(Imports { requests, uses_node_globals, ..Imports::default() })
     })
 }
 
@@ -81,10 +88,6 @@ fn items_of(program: Program) -> Vec<ModuleItem> {
     }
 }
 
-fn imports(requests: Requests, uses_node_globals: bool) -> Imports {
-    Imports { requests: requests.list, uses_node_globals, ..Imports::default() }
-}
-
 /// The project's choices as they apply to this one file.
 fn syntax_of(parsed: &Parsed, survey: &Survey, project: &SyntaxConfig) -> SyntaxConfig {
     let is_plain_commonjs = parsed.language == Language::JavaScript
@@ -103,7 +106,10 @@ fn syntax_of(parsed: &Parsed, survey: &Survey, project: &SyntaxConfig) -> Syntax
 
 fn strictness_of(program: &Program, syntax: &SyntaxConfig) -> Strictness {
     if program.is_module() {
-        Strictness { is_strict: !syntax.sloppy_modules, this_is_undefined: !syntax.sloppy_modules }
+        // Metro makes a module strict if Babel has left it one.
+        let is_strict =
+            !syntax.sloppy_modules || syntax.shipped.as_ref().is_some_and(|it| it.import_support);
+        Strictness { is_strict, this_is_undefined: !syntax.sloppy_modules }
     } else {
         Strictness {
             is_strict: syntax.applies(Rewrite::StrictScripts),
@@ -112,9 +118,12 @@ fn strictness_of(program: &Program, syntax: &SyntaxConfig) -> Strictness {
     }
 }
 
-fn parse_and_check(source: &Source, options: &Options) -> Result<Parsed, TransformError> {
-    let syntax = options.syntax;
-    let parsed = parse(source, syntax, options.coverage || source.text.contains("@jsx"))?;
+fn parse_and_check(
+    source: &Source,
+    syntax: &SyntaxConfig,
+    is_counted: bool,
+) -> Result<Parsed, TransformError> {
+    let parsed = parse(source, syntax, is_counted || source.text.contains("@jsx"))?;
     let rules = Rules {
         is_module: parsed.program.is_module() || syntax.refuses(Construct::SloppyCode),
         is_typescript: parsed.language.is_typescript(),
@@ -124,36 +133,70 @@ fn parse_and_check(source: &Source, options: &Options) -> Result<Parsed, Transfo
     Ok(parsed)
 }
 
-fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
-    let origins = Origins::new(options.input_map)?;
-    let mut parsed = parse_and_check(source, options)?;
-    let scopes = Scopes::new();
-    let app_refusal = check_refusals(&parsed, options.syntax, source, scopes)?;
-    let mut survey = bind_names(&mut parsed, source, scopes);
-    let syntax = syntax_of(&parsed, &survey, options.syntax);
-    let options = &Options { syntax: &syntax, ..*options };
-    let counted = options.coverage.then(|| instrument(&mut parsed, source, &origins, scopes));
-    let (coverage, counters) = counted.flatten().unzip();
-    strip(&mut parsed, source, &mut survey, scopes, options.syntax);
+/// A module as CommonJS, before its syntax is lowered.
+struct Linked {
+    body: Vec<Stmt>,
+    imports: Imports,
+    survey: Survey,
+    syntax: SyntaxConfig,
+    coverage: Option<CoverageMap>,
+}
 
-    let strictness = strictness_of(&parsed.program, options.syntax);
+/// `counted` is given if coverage is.
+fn link(
+    source: &Source,
+    project: &SyntaxConfig,
+    counted: Option<&Origins>,
+    scopes: Scopes,
+) -> Result<Linked, TransformError> {
+    let mut parsed = parse_and_check(source, project, counted.is_some())?;
+    let metro = project.shipped.as_ref();
+    let job = metro.map(|metro| Job { metro, syntax: project, source, scopes });
+    let (refusals, app_refusal) = match job {
+        Some(job) => (job.refused_by_babel(&parsed), None),
+        None => (Vec::new(), check_refusals(&parsed, project, source, scopes)?),
+    };
+    if job.is_some() {
+        drop_declared_globals(&mut parsed.program);
+    }
+    let mut survey = bind_names(&mut parsed, source, scopes);
+    let syntax = syntax_of(&parsed, &survey, project);
+    let counted = counted.and_then(|origins| instrument(&mut parsed, source, origins, scopes));
+    let (coverage, counters) = counted.unzip();
+    strip(&mut parsed, source, &mut survey, scopes, &syntax);
+
+    let strictness = strictness_of(&parsed.program, &syntax);
     let mut items = items_of(parsed.program);
     let api = TestApi::new(&items, scopes);
-    let mut requests = Requests::find(&items, &api, source, scopes);
-    let mut uses_node_globals = bind_node_globals(&mut items, source, scopes);
+    let mut imports = Imports::default();
+    match job {
+        Some(job) => inline_constants(&mut items, job),
+        None => imports.requests = Requests::find(&items, &api, source, scopes).list,
+    }
+    let import_spans = import_spans(&items);
     // The refusal tells a tool from the app by whether it was given those globals.
-    uses_node_globals |= app_refusal.is_some();
+    let uses_node_globals = bind_node_globals(&mut items, source, scopes) || app_refusal.is_some();
     let may_hoist = source.mentions(&["mock", "hoisted"]);
     let hoisted =
         if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
-    let body = to_commonjs(items, hoisted, strictness, &survey, scopes);
+    let mut body = to_commonjs(items, hoisted, strictness, &survey, scopes, metro);
+    if let Some(job) = job {
+        imports = job.finish(&mut body, &import_spans, refusals);
+    }
+    prepend(&mut body, app_refusal.into_iter().chain(counters));
+    Ok(Linked { body, imports: Imports { uses_node_globals, ..imports }, survey, syntax, coverage })
+}
 
+fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
+    let origins = Origins::new(options.input_map)?;
+    let scopes = Scopes::new();
+    let Linked { body, mut imports, survey, syntax, coverage } =
+        link(source, options.syntax, options.coverage.then_some(&origins), scopes)?;
+    let options = &Options { syntax: &syntax, ..*options };
     let mut program = Program::Script(Script { span: DUMMY_SP, body, shebang: None });
     lower(&mut program, &survey, scopes, options);
     if let Program::Script(script) = &mut program {
-        prepend(&mut script.body, require_helpers(&mut requests, options.syntax, scopes));
-        prepend(&mut script.body, counters);
-        prepend(&mut script.body, app_refusal);
+        prepend(&mut script.body, require_helpers(&mut imports.requests, options.syntax, scopes));
     }
     program.mutate(hygiene_with_config(hygiene::Config {
         keep_class_names: true,
@@ -168,10 +211,5 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     program.mutate(fixer(None));
 
     let (code, tokens) = emit(&program, source);
-    Ok(Module {
-        code,
-        mappings: mappings::encode(&tokens, source, &origins),
-        imports: imports(requests, uses_node_globals),
-        coverage,
-    })
+    Ok(Module { code, mappings: mappings::encode(&tokens, source, &origins), imports, coverage })
 }

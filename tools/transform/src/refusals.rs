@@ -10,7 +10,7 @@ use swc_core::{
         ast::{
             ArrowExpr, AwaitExpr, ClassProp, Constructor, Decorator, ExportSpecifier, ForOfStmt,
             Function, IfStmt, MetaPropExpr, MetaPropKind, NamedExport, Regex, ReturnStmt,
-            StaticBlock, Stmt, ThrowStmt, TsModuleDecl, UsingDecl,
+            StaticBlock, Stmt, ThrowStmt, TsModuleDecl, UsingDecl, WithStmt,
         },
         visit::{Visit, VisitWith, noop_visit_type},
     },
@@ -19,7 +19,7 @@ use swc_core::{
 use crate::{
     TransformError,
     build::{Scopes, string},
-    parse::{Language, Parsed},
+    parse::Parsed,
     regex,
     source::Source,
 };
@@ -35,12 +35,13 @@ pub(crate) fn check_refusals(
     if syntax.refused.is_empty() {
         return Ok(None);
     }
-    let mut finder = Finder { syntax, language: parsed.language, functions: 0, found: Vec::new() };
-    parsed.program.visit_with(&mut finder);
-    if let Some(&(span, construct)) = finder.found.iter().find(|(_, it)| !it.is_regex()) {
+    let mut found = find_constructs(&parsed.program, parsed.language.is_typescript());
+    // The parser has seen to sloppy code.
+    found.retain(|&(_, it)| syntax.refuses(it) && it != Construct::SloppyCode);
+    if let Some(&(span, construct)) = found.iter().find(|(_, it)| !it.is_regex()) {
         return Err(source.error(span, explain(construct)));
     }
-    Ok(finder.found.first().map(|&(span, construct)| {
+    Ok(found.first().map(|&(span, construct)| {
         let message = format!("{}: {}", source.name, explain(construct));
         let mut error = scopes.expr("new SyntaxError($0)", &[string(&message)]);
         error.set_span(span);
@@ -50,7 +51,17 @@ pub(crate) fn check_refusals(
     }))
 }
 
-fn explain(construct: Construct) -> String {
+/// The syntax that only some builds accept.
+pub(crate) fn find_constructs(
+    node: &impl VisitWith<Finder>,
+    is_typescript: bool,
+) -> Vec<(Span, Construct)> {
+    let mut finder = Finder { is_typescript, functions: 0, found: Vec::new() };
+    node.visit_with(&mut finder);
+    finder.found
+}
+
+pub(crate) fn explain(construct: Construct) -> String {
     let add = |plugin| format!("Add `@babel/plugin-{plugin}` to it.");
     let (what, fix) = match construct {
         Construct::DeclareField => ("`declare` fields", "Remove the word `declare`.".into()),
@@ -67,26 +78,22 @@ fn explain(construct: Construct) -> String {
         Construct::TopLevelAwait => ("top-level `await`", "Move it into a function.".into()),
         Construct::TopLevelReturn => ("top-level `return`", "Move it into a function.".into()),
         Construct::Using => ("`using`", add("transform-explicit-resource-management")),
-        Construct::MismatchedExtension | Construct::SloppyCode => {
-            unreachable!("the parser refuses these")
-        }
+        Construct::SloppyCode => ("`with`", "Name the object at each use.".into()),
+        Construct::MismatchedExtension => unreachable!("the parser refuses it"),
     };
     format!("The project's Babel config does not compile {what} for Hermes. {fix}")
 }
 
-struct Finder<'a> {
-    syntax: &'a SyntaxConfig,
-    language: Language,
+pub(crate) struct Finder {
+    is_typescript: bool,
     /// How many functions are around the node.
     functions: usize,
     found: Vec<(Span, Construct)>,
 }
 
-impl Finder<'_> {
+impl Finder {
     fn note(&mut self, span: Span, construct: Construct) {
-        if self.syntax.refuses(construct) {
-            self.found.push((span, construct));
-        }
+        self.found.push((span, construct));
     }
 
     fn note_at_top_level(&mut self, span: Span, construct: Construct) {
@@ -102,7 +109,7 @@ impl Finder<'_> {
     }
 }
 
-impl Visit for Finder<'_> {
+impl Visit for Finder {
     noop_visit_type!();
 
     fn visit_function(&mut self, function: &Function) {
@@ -124,7 +131,7 @@ impl Visit for Finder<'_> {
     }
 
     fn visit_class_prop(&mut self, field: &ClassProp) {
-        if field.declare && self.language.is_typescript() {
+        if field.declare && self.is_typescript {
             self.note(field.span, Construct::DeclareField);
         }
         field.visit_children_with(self);
@@ -160,6 +167,11 @@ impl Visit for Finder<'_> {
         for construct in regex::constructs(literal) {
             self.note(literal.span, construct);
         }
+    }
+
+    fn visit_with_stmt(&mut self, stmt: &WithStmt) {
+        self.note(stmt.span, Construct::SloppyCode);
+        stmt.visit_children_with(self);
     }
 
     fn visit_using_decl(&mut self, decl: &UsingDecl) {

@@ -6,7 +6,7 @@ use swc_core::common::{Span, Spanned};
 use swc_core::ecma::{
     ast::{
         ArrowExpr, BinaryOp, Callee, CatchClause, ClassProp, Constructor, Expr, ExprOrSpread,
-        Function, Id, Ident, IfStmt, ModuleDecl, ModuleItem, OptChainBase, Stmt, SwitchCase,
+        Function, Id, Ident, IfStmt, ModuleDecl, ModuleItem, OptChainBase, Stmt, Str, SwitchCase,
         UnaryOp, VarDecl, VarDeclKind,
     },
     visit::{Visit, VisitWith, noop_visit_type},
@@ -71,11 +71,21 @@ impl Requests {
 fn is_for_effect(item: &ModuleItem) -> bool {
     match item {
         ModuleItem::ModuleDecl(ModuleDecl::Import(import)) => import.specifiers.is_empty(),
-        ModuleItem::Stmt(Stmt::Expr(statement)) => {
-            let callee = statement.expr.as_call().and_then(|call| call.callee.as_expr());
-            callee.is_some_and(|callee| callee.is_ident_ref_to("require"))
-        }
-        _ => false,
+        _ => item.as_stmt().is_some_and(is_bare_require),
+    }
+}
+
+pub(crate) fn is_bare_require(stmt: &Stmt) -> bool {
+    let callee = stmt.as_expr().and_then(|it| it.expr.as_call()?.callee.as_expr());
+    callee.is_some_and(|callee| callee.is_ident_ref_to("require"))
+}
+
+pub(crate) fn source_of(decl: &ModuleDecl) -> Option<&Str> {
+    match decl {
+        ModuleDecl::Import(import) => Some(&import.src),
+        ModuleDecl::ExportAll(export) => Some(&export.src),
+        ModuleDecl::ExportNamed(export) => export.src.as_deref(),
+        _ => None,
     }
 }
 
@@ -251,17 +261,10 @@ impl Visit for Finder<'_> {
     noop_visit_type!();
 
     fn visit_module_decl(&mut self, decl: &ModuleDecl) {
-        let source = match decl {
-            ModuleDecl::Import(import) => Some(&import.src),
-            ModuleDecl::ExportAll(export) => Some(&export.src),
-            ModuleDecl::ExportNamed(export) => export.src.as_ref(),
-            _ => return decl.visit_children_with(self),
-        };
-        if let Some(source) = source {
-            self.importing(|it| {
-                it.add(&source.value.to_string_lossy(), RequestKind::Load, decl.span())
-            });
-        }
+        let Some(source) = source_of(decl) else { return decl.visit_children_with(self) };
+        self.importing(|it| {
+            it.add(&source.value.to_string_lossy(), RequestKind::Load, source.span)
+        });
     }
 
     fn visit_expr(&mut self, expr: &Expr) {

@@ -4,7 +4,7 @@ use argus_core::syntax::{BareFields, Rewrite, SyntaxConfig};
 use swc_core::{
     common::{FileName, SourceMap, sync::Lrc},
     ecma::{
-        ast::{ClassMember, ImportSpecifier, ModuleDecl, ModuleItem, Program},
+        ast::{ClassMember, Decl, ImportSpecifier, ModuleDecl, ModuleItem, Program, Stmt},
         transforms::{proposal::decorators, react, typescript},
         visit::{VisitMut, VisitMutWith, noop_visit_mut_type},
     },
@@ -78,6 +78,19 @@ pub(crate) fn strip(
         if drops_bare_fields && survey.has(Feature::ParameterProperty) {
             program.visit_mut_with(&mut DropBareFields { untyped_too: true });
         }
+    }
+}
+
+/// swc would take the `__DEV__` of `declare const __DEV__` for a variable of the module.
+pub(crate) fn drop_declared_globals(program: &mut Program) {
+    let is_declared = |stmt: &Stmt| match stmt {
+        Stmt::Decl(Decl::Var(variables)) => variables.declare,
+        Stmt::Decl(Decl::Fn(function)) => function.declare,
+        _ => false,
+    };
+    match program {
+        Program::Module(it) => it.body.retain(|item| !item.as_stmt().is_some_and(is_declared)),
+        Program::Script(it) => it.body.retain(|stmt| !is_declared(stmt)),
     }
 }
 

@@ -2,7 +2,7 @@
 //! write to an export is published, and a write to a constant throws.
 
 use swc_core::{
-    common::{DUMMY_SP, Spanned, util::take::Take},
+    common::{DUMMY_SP, Span, util::take::Take},
     ecma::{
         ast::{
             BinExpr, BlockStmt, CallExpr, Callee, Class, Decl, Expr, ForHead, ForInStmt, ForOfStmt,
@@ -23,12 +23,20 @@ use crate::{
 const DYNAMIC_IMPORT: &str =
     "Promise.resolve(`${$0}`).then(function (_specifier) { return $1(require(_specifier)); })";
 
+pub(crate) fn dynamic_import(specifier: Expr, span: Span, scopes: Scopes) -> Expr {
+    let mut call = scopes.expr(DYNAMIC_IMPORT, &[specifier, helper("_interop_require_wildcard")]);
+    call.set_span(span);
+    call
+}
+
 pub(super) struct Bindings<'a> {
     linkage: &'a Linkage,
     survey: &'a Survey,
     scopes: Scopes,
     this_is_undefined: bool,
     statement_depth: usize,
+    /// Whether `import()` and `import.meta` are left for a later pass.
+    pub keeps_import_expressions: bool,
     /// The variable that stands for `import.meta`, once something uses it.
     pub import_meta: Option<Ident>,
 }
@@ -40,7 +48,15 @@ impl<'a> Bindings<'a> {
         scopes: Scopes,
         this_is_undefined: bool,
     ) -> Self {
-        Self { linkage, survey, scopes, this_is_undefined, statement_depth: 0, import_meta: None }
+        Self {
+            linkage,
+            survey,
+            scopes,
+            this_is_undefined,
+            statement_depth: 0,
+            keeps_import_expressions: false,
+            import_meta: None,
+        }
     }
 
     fn read(&self, name: &Ident) -> Option<Expr> {
@@ -133,16 +149,20 @@ impl VisitMut for Bindings<'_> {
                 }
             }
             Expr::This(this) if self.this_is_undefined => *expr = *Expr::undefined(this.span),
+            Expr::MetaProp(_) | Expr::Call(CallExpr { callee: Callee::Import(_), .. })
+                if self.keeps_import_expressions =>
+            {
+                expr.visit_mut_children_with(self);
+            }
             Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
                 let variable = || Ident::new_private("_importMeta".into(), DUMMY_SP);
                 *expr = self.import_meta.get_or_insert_with(variable).clone().into();
             }
-            Expr::Call(CallExpr { callee: Callee::Import(_), args, .. }) if !args.is_empty() => {
+            Expr::Call(CallExpr { callee: Callee::Import(_), args, span, .. })
+                if !args.is_empty() =>
+            {
                 args.visit_mut_with(self);
-                let values = [*args.swap_remove(0).expr, helper("_interop_require_wildcard")];
-                let span = expr.span();
-                *expr = self.scopes.expr(DYNAMIC_IMPORT, &values);
-                expr.set_span(span);
+                *expr = dynamic_import(*args.swap_remove(0).expr, *span, self.scopes);
             }
             Expr::Assign(_) | Expr::Update(_) => self.write(expr),
             _ => expr.visit_mut_children_with(self),

@@ -17,6 +17,8 @@ use swc_core::{
 
 use crate::build::{Scopes, assign, declare, member, sequence_of, string};
 
+pub(super) const ES_MODULE: &str = "Object.defineProperty(exports, '__esModule', { value: true })";
+
 #[derive(Default)]
 pub(super) struct Linkage {
     /// In the order of first mention.
@@ -26,7 +28,7 @@ pub(super) struct Linkage {
     pub exports: BTreeMap<Atom, Export>,
     /// Also true for `export {}` and `export *`.
     pub has_exports: bool,
-    exported_as: HashMap<Id, Vec<Atom>>,
+    pub exported_as: HashMap<Id, Vec<Atom>>,
 }
 
 pub(super) struct Dependency {
@@ -48,7 +50,7 @@ pub(super) struct Uses {
 pub(super) struct Import {
     variable: Ident,
     /// `None` for the namespace.
-    name: Option<Atom>,
+    pub name: Option<Atom>,
 }
 
 pub(super) enum Export {

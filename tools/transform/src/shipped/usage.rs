@@ -1,0 +1,85 @@
+//! Which variables are read, and which keep their first value.
+
+use std::collections::{HashMap, HashSet};
+
+use swc_core::{
+    atoms::Atom,
+    ecma::{
+        ast::{AssignExpr, BindingIdent, Expr, FnDecl, Id, Ident, Prop, Stmt, UpdateExpr},
+        visit::{Visit, VisitWith, noop_visit_type},
+    },
+};
+
+use crate::test_api::property;
+
+#[derive(Default)]
+pub(super) struct Usage {
+    read: HashSet<Id>,
+    /// Declarations count too.
+    writes: HashMap<Id, u32>,
+    /// `variable.name = value`
+    pub assigned_members: Vec<(Id, Atom)>,
+    exporting_writes: bool,
+}
+
+impl Usage {
+    pub(super) fn of(body: &[Stmt], exporting_writes: bool) -> Self {
+        let mut usage = Self { exporting_writes, ..Self::default() };
+        body.visit_with(&mut usage);
+        usage
+    }
+
+    pub(super) fn is_read(&self, name: &Ident) -> bool {
+        self.read.contains(&name.to_id())
+    }
+
+    pub(super) fn is_constant(&self, name: &Ident) -> bool {
+        self.writes.get(&name.to_id()) == Some(&1)
+    }
+
+    fn write(&mut self, name: &Ident) {
+        *self.writes.entry(name.to_id()).or_default() += 1;
+    }
+}
+
+impl Visit for Usage {
+    noop_visit_type!();
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Ident(name) => _ = self.read.insert(name.to_id()),
+            _ => expr.visit_children_with(self),
+        }
+    }
+
+    fn visit_prop(&mut self, prop: &Prop) {
+        self.read.extend(prop.as_shorthand().map(Ident::to_id));
+        prop.visit_children_with(self);
+    }
+
+    fn visit_binding_ident(&mut self, name: &BindingIdent) {
+        self.write(name);
+    }
+
+    fn visit_fn_decl(&mut self, decl: &FnDecl) {
+        self.write(&decl.ident);
+        decl.function.visit_with(self);
+    }
+
+    fn visit_update_expr(&mut self, update: &UpdateExpr) {
+        update.arg.as_ident().into_iter().for_each(|name| self.write(name));
+        update.arg.visit_with(self);
+    }
+
+    fn visit_assign_expr(&mut self, assignment: &AssignExpr) {
+        if let Some(target) = assignment.left.as_simple().and_then(|it| it.as_member())
+            && let Some((object, name)) = target.obj.as_ident().zip(property(target))
+        {
+            self.assigned_members.push((object.to_id(), name.into()));
+            if self.exporting_writes && object.sym == "exports" && assignment.span.is_dummy() {
+                assignment.right.as_ident().into_iter().for_each(|name| self.write(name));
+            }
+        }
+        assignment.visit_children_with(self);
+    }
+}
