@@ -22,7 +22,7 @@ fn the_compiler_and_the_framework_know_the_same_globals_of_node() {
     let calls = table.split("...").skip(1);
     let mut provided: BTreeSet<_> =
         calls.flat_map(|call| call.split('\'').skip(3).step_by(2)).collect();
-    provided.insert("fetch");
+    provided.extend(["WebAssembly", "fetch", "process"]);
     assert_eq!(provided, NODE_GLOBALS.iter().copied().collect());
 }
 

@@ -13,7 +13,7 @@ fn intl_has_the_limits_of_each_platform() {
         let hermes = vm.path.to_str().unwrap();
         for platform in ["ios", "android"] {
             let arguments = ["--hermes", hermes, "--platform", platform];
-            argus_with(&project, ("PLATFORM", platform), &arguments).exits(0).says("4 passed");
+            argus_with(&project, ("PLATFORM", platform), &arguments).exits(0).says("5 passed");
         }
     }
     argus_with(&project, ("PLATFORM", "android"), &["--platform", "ios"]).exits(1);

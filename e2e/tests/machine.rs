@@ -222,7 +222,7 @@ fn the_app_gets_none_of_it() {
 
     let project = with_test(
         "expect(process.platform).toBe(os.platform());
-         expect(require('./src/app')()).toEqual(['hermes', undefined, 'hermes'])",
+         expect(require('./src/app')()).toEqual([undefined, undefined, undefined])",
     );
     let app = "module.exports = () => [process.platform, process.arch, require('kit')()];";
     project.write("src/app.js", app);

@@ -18,6 +18,7 @@ mod host;
 mod init_bazel;
 mod installation;
 mod machine;
+mod no_node;
 mod node;
 mod parity;
 mod presets;

@@ -150,7 +150,7 @@ function createProgram(settings: Settings, line: Line, prelude: Piece, segments:
     const module = { exports: {} };
     loaded[name] = module;
     try {
-      apply(found[1], module.exports, [module, module.exports, require, name, '', undefined, program.internalScope]);
+      apply(found[1], module.exports, [module, module.exports, require, undefined, program.internalScope]);
     } catch (error) {
       loaded[name] = undefined;
       throw error;

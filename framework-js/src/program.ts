@@ -7,8 +7,6 @@ export type Factory = (
   module: { exports: unknown },
   exports: unknown,
   require: (specifier: string) => unknown,
-  filename?: string,
-  dirname?: string,
   jest?: unknown,
   nodeGlobals?: object,
 ) => void;

@@ -8,6 +8,7 @@ import { FIRST_V1, REACT_NATIVE_0_74, SECOND_V1, shipsAtLeast, V1_WITH_PROMISE_T
 type Globals = typeof import('./globals');
 type Groups = typeof import('./methods');
 type Iterators = typeof import('./iterators');
+type Text = typeof import('../node/internal/web/text');
 type Arities = Readonly<Record<string, number>>;
 
 /** The built-ins that came with one release of Hermes. */
@@ -17,6 +18,7 @@ interface Step {
   readonly methods: readonly (readonly [owner: object, load: () => Methods, arities: Arities])[];
 }
 
+const requireOnDemand = (name: string): unknown => require(name);
 const globals = (): Globals => require('./globals') as Globals;
 const iterators = (): Iterators => require('./iterators') as Iterators;
 const group = (name: keyof Groups) => (): Methods => (require('./methods') as Groups)[name];
@@ -65,7 +67,7 @@ const STEPS: readonly Step[] = [
     globals: {
       FinalizationRegistry: () => globals().FinalizationRegistry,
       Iterator: () => iterators().Iterator,
-      TextDecoder: () => (require('./text-decoder') as typeof import('./text-decoder')).TextDecoder,
+      TextDecoder: () => (requireOnDemand('../node/internal/web/text') as Text).TextDecoder,
     },
     methods: [
       [Object, group('object'), { groupBy: 2 }],

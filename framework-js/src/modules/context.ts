@@ -4,7 +4,7 @@ import { ask } from '../channel/ask';
 
 export interface ContextOptions {
   readonly importer: string;
-  readonly require: ((specifier: string) => unknown) & { resolve(specifier: string): string };
+  readonly require: ((specifier: string) => unknown) & { resolve?(specifier: string): string };
   readonly directory: string;
   readonly isRecursive: boolean | undefined;
   readonly filter: RegExp | undefined;
@@ -28,7 +28,7 @@ export function createContext({ importer, require, directory, isRecursive, filte
   const context = mode === undefined || mode === 'sync' ? load : async (key: string) => load(key);
   return Object.assign(context, {
     keys: () => [...keys],
-    resolve: (key: string) => require.resolve(specifierOf(key)),
+    resolve: (key: string) => require.resolve!(specifierOf(key)),
     id: directory,
   });
 }

@@ -9,7 +9,8 @@ import { createModule, refuseTopLevelAwait, runFactory } from './module-object';
 import { absolutePath, filenameOf, folderOf } from './paths';
 import { callerAt, notFound, ownLink, resolve, rootMock } from './resolver';
 import type { Caller, Target } from './resolver';
-import { createRoles, toolingScope } from './roles';
+import { createRoles } from './roles';
+import { toolingScope } from './scope';
 
 type Contexts = typeof import('./context');
 type ImportTimers = typeof import('./import-timer');
@@ -123,13 +124,12 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     const head = definition[0];
     const caller = roles.assign(head, from?.isFromApp === true);
     const require = (specifier: string): unknown => requireFrom(caller, specifier);
-    const module = createModule(name, require, name === entry ? awaitTopLevel : refuseTopLevelAwait);
-    if (name === entry && isEntryTest) main = module;
-    require.resolve = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
+    const pathTo = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
+    const members = { require, resolve: pathTo, cache, main, loaded: false };
+    const module = createModule(caller, members, name === entry ? awaitTopLevel : refuseTopLevelAwait);
+    if (name === entry && isEntryTest) members.main = main = module;
     require.context = (directory: string, isRecursive?: boolean, filter?: RegExp, mode?: string): unknown =>
       loadContexts().createContext({ importer: name, require, directory, isRecursive, filter, mode });
-    require.cache = cache;
-    require.main = main;
     into?.set(name, module);
     let hasLoaded = false;
     importTimer?.start();
@@ -141,7 +141,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       importTimer?.stop(name, from?.name ?? (name === entry ? '' : MOCK));
       if (!hasLoaded) into?.delete(name);
     }
-    module.loaded = true;
+    members.loaded = true;
     return module.exports;
   }
 

@@ -8,9 +8,7 @@ import type { Program } from '../program';
 import type { ModuleHead } from '../wire';
 import { isFirstParty } from './paths';
 import { asApp, asTooling, notFound, type Caller, type Target } from './resolver';
-
-type EngineGlobals = typeof import('../engine/globals');
-type NodeGlobals = typeof import('../node/globals');
+import { internalScope } from './scope';
 
 /** The app gets the rest of Node's modules with a warning. `module` can load these as tooling. */
 const REACHES_MACHINE = /^argus:src\/node\/(?:fs|fs\/promises|module|os)\.ts$/;
@@ -20,28 +18,6 @@ export interface Roles {
   assign(head: ModuleHead, isFromApp: boolean): Caller;
   /** Deals with an import of something that only Node has. */
   checkImport(caller: Caller, specifier: string, target: Target): void;
-}
-
-function createScope(isPackage: boolean): object {
-  const get = (_: object, name: string): unknown =>
-    (require('../node/globals') as NodeGlobals).toolingGlobal(name, isPackage);
-  return new Proxy({}, { get });
-}
-
-const projectScope = createScope(false);
-const packageScope = createScope(true);
-
-/** Argus's packages use `atob`, which the Hermes of React Native 0.73 lacks. */
-const internalScope = new Proxy({} as Record<string, unknown>, {
-  get(_: object, name: string): unknown {
-    const present = (globalThis as Record<string, unknown>)[name];
-    return name === 'atob' ? (present ?? (require('../engine/globals') as EngineGlobals).atob) : present;
-  },
-});
-
-/** Where a module of tooling finds Node's globals. */
-export function toolingScope(name: string): object {
-  return isFirstParty(name) ? projectScope : packageScope;
 }
 
 /** A package's addon stands in for the native code that it has on a device, as Realm's does. */

@@ -3,6 +3,7 @@
 
 import { isOriginalGlobal } from '../realm/lazy-global';
 import { needsNode } from '../realm/needs-node';
+import { nodeProcess } from '../realm/process';
 import { lacking } from './internal/lacking';
 
 type Exports = Record<string, unknown>;
@@ -25,7 +26,7 @@ const webAssembly = lacking(
 );
 
 export const NODE_GLOBALS = {
-  ...from('../engine/globals', 'atob', 'btoa'),
+  ...from('../engine/globals', 'atob', 'btoa', 'FinalizationRegistry'),
   ...from('./internal/buffer', 'Buffer'),
   ...from('./internal/web/clone', 'structuredClone'),
   ...from('./internal/web/compression', 'CompressionStream', 'DecompressionStream'),
@@ -60,6 +61,7 @@ export const NODE_GLOBALS = {
   ),
   ...from('./internal/web/xhr', 'Document', 'XMLHttpRequestUpload'),
   fetch: (): unknown => fetch,
+  process: (): unknown => nodeProcess,
   WebAssembly: (): unknown => webAssembly,
 };
 
@@ -78,6 +80,8 @@ const BESIDE_XHR = /^(?:Document|XMLHttpRequestUpload)$/;
 export function toolingGlobal(name: string, isPackage: boolean): unknown {
   const present = (globalThis as Exports)[name];
   if (BESIDE_XHR.test(name) && !(isPackage && 'XMLHttpRequest' in globalThis)) return present;
+  // A lazy global is undefined while it loads. Its polyfill must not take Node's for the engine's own.
+  if (present === undefined && Object.getOwnPropertyDescriptor(globalThis, name)?.get !== undefined) return undefined;
   const isLesser = isPackage && isOriginalGlobal(name, present) && LESSER_ON_DEVICES.test(name);
   return present === undefined || isLesser ? (NODE_GLOBALS as Record<string, Loader>)[name]!() : present;
 }

@@ -1,5 +1,5 @@
 import { needsNode } from '../realm/needs-node';
-import { machine } from '../realm/process';
+import { machine } from '../realm/node-process';
 import { lacking } from './internal/lacking';
 import { withLazy } from './internal/lazy';
 import { look, valueOf } from './internal/machine';

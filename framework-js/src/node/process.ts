@@ -1,1 +1,3 @@
-module.exports = (globalThis as { process?: unknown }).process;
+import { toolingProcess } from '../realm/process';
+
+module.exports = toolingProcess();

@@ -1,111 +1,95 @@
-// The part of Node's `process` that test tools use. It names no Node version, so that libraries
-// take the branch that they take on a device.
+// `globalThis.process` is the device's, and tooling gets Node's in its own scope. They share `env`.
+// What a test puts on Node's reaches the app too, as any global that it assigns does. But a spy or a
+// fake timer only stands in for a member, and so gives the app none that it lacks.
 
-import { noteLog } from '../channel/notes';
-import { performanceNow } from '../loop/clock';
-import { nextTick } from '../loop/loop';
-import { filenameOf } from '../modules/paths';
 import type { Settings } from '../wire';
-import { reportUncaught } from '../runner/state';
-import { isCalledByApp } from './caller-role';
-import { createEnv } from './env';
-import { needsNode } from './needs-node';
+import { createNodeProcess } from './node-process';
 
-const NODE_NAMES: Record<string, string> = { macos: 'darwin', aarch64: 'arm64', x86_64: 'x64' };
+type Members = Record<PropertyKey, unknown>;
 
-/** What `os` tells. As under Jest, a test's changes to `process` do not reach it. */
-export let machine: { platform: unknown; arch: unknown; env: Record<string, unknown> };
+const { defineProperty, deleteProperty, getOwnPropertyDescriptor, set } = Reflect;
+const realm = globalThis as { process?: unknown };
 
-function createStream(kind: 'stdout' | 'stderr'): object {
-  return {
-    isTTY: false,
-    write(chunk: unknown, ...rest: unknown[]): boolean {
-      noteLog(kind, String(chunk));
-      const callback = rest[rest.length - 1];
-      if (typeof callback === 'function') nextTick(callback as () => void);
-      return true;
-    },
-  };
+/** What the app sees. Define here each member that its start-up installs. */
+export const deviceProcess: Members = {};
+export let nodeProcess: Members;
+
+/** Node's members, before any test has changed them. */
+let originals: Members;
+/** What the device had, by the name of each member that a test has changed. */
+const covered = new Map<PropertyKey, PropertyDescriptor | undefined>();
+/** By each object that the app has had as its `process`, the one that tooling has with it. */
+const counterparts = new WeakMap<object, unknown>();
+let isFakingTimers = false;
+
+const isNodes = (key: PropertyKey, value: unknown): boolean => value !== undefined && originals[key] === value;
+const isMock = (value: unknown): boolean => typeof value === 'function' && '_isMockFunction' in value;
+
+function uncover(key: PropertyKey): void {
+  if (!covered.has(key)) return;
+  const before = covered.get(key);
+  covered.delete(key);
+  if (before === undefined) deleteProperty(deviceProcess, key);
+  else defineProperty(deviceProcess, key, before);
 }
 
-function hrtime(since: readonly [number, number] = [0, 0]): [number, number] {
-  const nanoseconds = Math.round(performanceNow() * 1e6) - since[0] * 1e9 - since[1];
-  return [Math.floor(nanoseconds / 1e9), nanoseconds % 1e9];
-}
-hrtime.bigint = (): bigint => BigInt(Math.round(performanceNow() * 1e6));
-
-function exit(code?: number): never {
-  const error = new Error(`process.exit(${code ?? ''}) was called. A test may not end the process.`);
-  // Catching the error must not hide the call.
-  reportUncaught(error);
-  throw error;
+function share(key: PropertyKey, member: PropertyDescriptor | undefined): void {
+  if (key === 'env') return;
+  if (member === undefined || isNodes(key, member.value)) return uncover(key);
+  if ((isFakingTimers || isMock(member.value)) && !(key in deviceProcess)) return;
+  if (!covered.has(key)) covered.set(key, getOwnPropertyDescriptor(deviceProcess, key));
+  defineProperty(deviceProcess, key, { ...member, configurable: true });
 }
 
-/** The framework emits nothing on `process`; a test may. */
-function createEmitter(): object {
-  type Listener = (...args: unknown[]) => void;
-  let entries: { event: unknown; listener: Listener; once: boolean }[] = [];
-  const adder = (once: boolean) =>
-    function add(this: unknown, event: unknown, listener: Listener): unknown {
-      entries = [...entries, { event, listener, once }];
-      return this;
-    };
-  function remove(this: unknown, event: unknown, listener?: Listener): unknown {
-    entries = entries.filter((it) => it.event !== event || (listener ?? it.listener) !== it.listener);
-    return this;
+function pair(forApp: object, forTooling: Members): void {
+  const env = { get: () => forTooling['env'], set: (value: unknown) => (forTooling['env'] = value) };
+  defineProperty(forApp, 'env', { ...env, enumerable: true, configurable: true });
+  counterparts.set(forApp, forTooling);
+  realm.process = forApp;
+}
+
+export function installProcess(settings: Settings): void {
+  const members = createNodeProcess(settings);
+  originals = { ...members };
+  function afterChange(key: PropertyKey, isDone: boolean): boolean {
+    if (isDone) share(key, getOwnPropertyDescriptor(members, key));
+    return isDone;
   }
-  const listeners = (event: unknown): Listener[] => entries.filter((it) => it.event === event).map((it) => it.listener);
-  return {
-    on: adder(false),
-    addListener: adder(false),
-    once: adder(true),
-    off: remove,
-    removeListener: remove,
-    removeAllListeners: remove,
-    listeners,
-    listenerCount: (event: unknown) => listeners(event).length,
-    // There is no limit to raise.
-    setMaxListeners(this: unknown): unknown {
-      return this;
-    },
-    getMaxListeners: () => Infinity,
-    emit(event: unknown, ...args: unknown[]): boolean {
-      const due = listeners(event);
-      entries = entries.filter((it) => it.event !== event || !it.once);
-      for (const listener of due) listener(...args);
-      return due.length > 0;
-    },
-  };
+  // Hermes 0.12 tells a trap that each flag which was left out is false. That would lock the member.
+  const asWritten = (key: PropertyKey, member: PropertyDescriptor): PropertyDescriptor =>
+    key in originals
+      ? Object.fromEntries(Object.entries(member).filter(([flag, it]) => flag === 'value' || it))
+      : member;
+  // A test sees what the app adds to its own.
+  nodeProcess = new Proxy(Object.setPrototypeOf(members, deviceProcess) as Members, {
+    set: (_, key, value) => afterChange(key, set(members, key, value)),
+    defineProperty: (_, key, member) => afterChange(key, defineProperty(members, key, asWritten(key, member))),
+    deleteProperty: (_, key) => afterChange(key, deleteProperty(members, key)),
+  });
+  pair(deviceProcess, nodeProcess);
 }
 
-export function createProcess({ config, env, machine: names }: Settings): object {
-  const runner: Record<string, string> = config.dialect === 'vitest' ? { VITEST: 'true' } : { JEST_WORKER_ID: '1' };
-  const [platform, arch] = names.map((name) => NODE_NAMES[name] ?? name);
-  machine = { platform, arch, env: createEnv({ ...env }) };
-  return {
-    ...createEmitter(),
-    env: createEnv({ NODE_ENV: 'test', ...runner, ...env }),
-    argv: ['hermes', 'argus'],
-    // Both roles share this object, so the caller decides.
-    get platform(): unknown {
-      return isCalledByApp() ? 'hermes' : platform;
-    },
-    get arch(): unknown {
-      return isCalledByApp() ? undefined : arch;
-    },
-    version: '',
-    versions: {},
-    stdout: createStream('stdout'),
-    stderr: createStream('stderr'),
-    cwd: () => filenameOf(''),
-    chdir: () => needsNode('process.chdir()'),
-    cpuUsage: () => needsNode('process.cpuUsage()'),
-    kill: () => needsNode('process.kill()'),
-    memoryUsage: () => needsNode('process.memoryUsage()'),
-    emitWarning: (warning: unknown) => noteLog('stderr', `${String(warning)}\n`),
-    exit,
-    hrtime,
-    nextTick,
-    uptime: () => performanceNow() / 1000,
-  };
+/** What `process` and `global.process` mean to tooling. */
+export function toolingProcess(): unknown {
+  return counterparts.get(realm.process as object) ?? realm.process;
+}
+
+/** For `global.process = value` in tooling. A copy of Node's gives the app only what differs from that. */
+export function replaceProcess(value: unknown): void {
+  if (value === nodeProcess) realm.process = deviceProcess;
+  else if (typeof value !== 'object' || value === null) realm.process = value;
+  else {
+    const given = Object.entries(value).filter(([key, member]) => !isNodes(key, member));
+    pair(Object.setPrototypeOf(Object.fromEntries(given), deviceProcess) as object, value as Members);
+  }
+}
+
+/** Calls `install`, which replaces `nextTick` and `hrtime` for those who have them. */
+export function fakingTimers<T>(install: () => T): T {
+  isFakingTimers = true;
+  try {
+    return install();
+  } finally {
+    isFakingTimers = false;
+  }
 }

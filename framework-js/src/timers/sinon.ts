@@ -5,6 +5,7 @@ import { setIntlClock } from '../engine/intl/clock';
 import { ARITIES } from '../engine/start-up/performance';
 import { VirtualDate } from '../loop/clock';
 import { realTimers } from '../loop/loop';
+import { fakingTimers } from '../realm/process';
 
 /** The part of the package's clock that Argus uses. */
 export interface Clock {
@@ -67,7 +68,8 @@ export function installClock(options: ClockOptions): Clock {
   installer ??= withPristineBuiltins(loadInstaller);
   // The package's fake `Intl` needs `formatRange`, which no device has. Ours follows the clock itself.
   const toFake = options.toFake.map((name) => (name === 'Intl' ? 'nothing' : name));
-  const clock = installer.install({ ...options, toFake, shouldClearNativeTimers: true, ignoreMissingTimers: true });
+  const settings = { ...options, toFake, shouldClearNativeTimers: true, ignoreMissingTimers: true };
+  const clock = fakingTimers(() => installer!.install(settings));
   // The package finds these on Node's `Performance` class, and fakes them as recording nothing.
   for (const name in ARITIES) {
     if (clock.performance !== undefined) clock.performance[name] ??= () => (name.startsWith('get') ? [] : undefined);

@@ -68,11 +68,9 @@ impl Writer {
             first_line: self.lines + 2,
             links: linkage.links.iter().map(Link::for_vm).collect(),
             uses_node_globals: linkage.uses_node_globals,
-            uses_own_path: module.code.contains("__filename") || module.code.contains("__dirname"),
         };
         let head = serde_json::to_string(&head).expect("it has string keys only");
-        let parameters =
-            format!("module,exports,require,__filename,__dirname,jest,{SCOPE_PARAMETER}");
+        let parameters = format!("module,exports,require,jest,{SCOPE_PARAMETER}");
         self.push(&format!("function(){{return[{head},function({parameters}){{{CODE_START}\n"));
         let lines = self.push_code(&module.code);
         self.push(&format!("{CODE_END}\n"));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use argus_core::{
     ports::{Cancel, ServeError, Served, Session},
+    program::Role,
     question::{Answer, Bearing, Question, QuestionKind},
 };
 use argus_resolve::{framework::MAIN, tree::path_of};
@@ -176,5 +177,12 @@ impl Session for FileSession<'_> {
 
     fn app_importer(&self, module: &str) -> Option<String> {
         self.facts.reach().app_importer(module).cloned()
+    }
+
+    fn app_source(&self, module: &str) -> Option<String> {
+        let (server, tree) = (self.program.server, &*self.program.server.sources().tree);
+        let is_own = server.definitions.get(module).linkage.role == Role::App;
+        let is_apps = is_own || self.app_importer(module).is_some();
+        String::from_utf8(is_apps.then(|| tree.read(&path_of(tree, module)))?.ok()?).ok()
     }
 }

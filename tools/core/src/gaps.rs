@@ -2,13 +2,26 @@
 
 mod hints;
 mod legacy;
+mod members;
 mod missing;
 mod v1;
 
 pub use hints::explain;
+pub(crate) use members::missing_member;
 pub use missing::Missing;
 
+use std::sync::LazyLock;
+
 use crate::{engine::EngineKind, release::Release};
+
+/// Whether a built-in has a method of this name that some app's Hermes lacks.
+pub fn is_late_method(name: &str) -> bool {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let paths = Gaps::of(EngineKind::Legacy).missing_in(&Release::new(legacy::RN_0_72));
+        paths.filter_map(|path| Some(path.rsplit_once('.')?.1)).collect()
+    });
+    NAMES.contains(&name)
+}
 
 pub struct Gaps {
     pub missing: &'static [Missing],

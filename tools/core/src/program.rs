@@ -46,11 +46,9 @@ pub struct ModuleHead<'a> {
     /// The line of the piece on which its code starts.
     pub first_line: u32,
     pub links: Vec<ModuleLink<'a>>,
-    /// These two spare other modules from depending on their role, and on where the project is.
+    /// This spares other modules from depending on their role.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub uses_node_globals: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub uses_own_path: bool,
 }
 
 /// What one specifier means to one module.

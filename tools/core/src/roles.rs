@@ -1,6 +1,9 @@
 //! Code is either tooling, which may use Node's globals, or the app, which sees only a device's.
 
+use std::fmt::Write;
+
 use crate::{
+    gaps::missing_member,
     names,
     result::{Failure, StackFrame},
 };
@@ -22,6 +25,7 @@ pub const NODE_GLOBALS: &[&str] = &[
     "Event",
     "EventTarget",
     "File",
+    "FinalizationRegistry",
     "FormData",
     "Headers",
     "MessageChannel",
@@ -52,20 +56,41 @@ pub const NODE_GLOBALS: &[&str] = &[
     "btoa",
     "crypto",
     "fetch",
+    "process",
     "structuredClone",
 ];
+
+/// Node gives these to each module, and Metro does not.
+pub const MODULE_PATHS: [&str; 2] = ["__dirname", "__filename"];
+
+/// These have fewer members on a device than in Node, as any of [`NODE_GLOBALS`] may.
+const LESSER_OBJECTS: [&str; 3] = ["Intl", "module", "require"];
 
 /// The last parameter of a module's wrapper: Node's globals for tooling, and nothing for the app.
 pub const SCOPE_PARAMETER: &str = "__nodeGlobals";
 
-/// Explains a failure that comes from the app's use of one of Node's globals. `app_importer`
-/// names, for a package or a helper, a module of the app that leads to it.
-pub fn explain(failure: &Failure, app_importer: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let is_missing =
-        |name: &&&str| failure.message.contains(&format!("Property '{name}' doesn't exist"));
-    let name = NODE_GLOBALS.iter().find(is_missing)?;
+/// Explains a failure that comes from the app's use of one of Node's globals, or of a member that
+/// a device's lacks. `app_importer` names, for a package or a helper, a module of the app that
+/// leads to it. `app_source` gives the text of a module that is not tooling.
+pub fn explain(
+    failure: &Failure,
+    app_importer: impl Fn(&str) -> Option<String>,
+    app_source: impl Fn(&str) -> Option<String>,
+) -> Option<String> {
     let Some(StackFrame::Source { location, .. }) = failure.stack.first() else { return None };
     let module = &location.path;
+    let is_missing =
+        |name: &&&str| failure.message.contains(&format!("Property '{name}' doesn't exist"));
+    let global = NODE_GLOBALS.iter().chain(&MODULE_PATHS).find(is_missing);
+    let name = global.map(ToString::to_string).or_else(|| {
+        let source = app_source(module)?;
+        let line = source
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .nth(location.line.checked_sub(1)? as usize)?;
+        let mut owners = NODE_GLOBALS.iter().chain(&LESSER_OBJECTS);
+        owners.find_map(|owner| missing_member(owner, &failure.message, line, location.column))
+    })?;
     let reason = match app_importer(module) {
         Some(importer) => format!("the app's {importer} imports it, directly or not"),
         None if names::is_first_party(module) => {
@@ -73,10 +98,18 @@ pub fn explain(failure: &Failure, app_importer: impl Fn(&str) -> Option<String>)
         }
         None => "the app's code loaded it".into(),
     };
-    Some(format!(
-        "A device has no `{name}`, and {module} counts as the app: {reason}.\n\
-         - If the app needs it, import a polyfill in the app's entry file.\n\
-         - If the app already installs it, add \"{name}\" to `polyfills` in Argus's config.\n\
-         - If only tests use this code, add the project's file to `tooling` in Argus's config."
-    ))
+    let owner = name.split('.').next()?;
+    let mut hint = format!("A device has no `{name}`, and {module} counts as the app: {reason}.");
+    if owner == "Intl" || NODE_GLOBALS.contains(&owner) {
+        hint += "\n- If the app needs it, import a polyfill in the app's entry file.";
+        _ = write!(
+            hint,
+            "\n- If the app already installs it, add \"{name}\" to `polyfills` in Argus's config."
+        );
+    }
+    // Tooling shares the device's own objects, and so lacks the same members.
+    if global.is_some() || ["module", "process", "require"].contains(&owner) {
+        hint += "\n- If only tests use this code, add the project's file to `tooling` in Argus's config.";
+    }
+    Some(hint)
 }

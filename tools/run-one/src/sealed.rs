@@ -131,6 +131,12 @@ impl Session for SealedSession<'_> {
     fn app_importer(&self, module: &str) -> Option<String> {
         self.program.bundle.app_importers.get(module).cloned()
     }
+
+    fn app_source(&self, module: &str) -> Option<String> {
+        let bundle = &self.program.bundle;
+        let mapped = bundle.sources.modules.iter().find(|it| it.name == module)?;
+        mapped.source.clone().filter(|_| module != bundle.path)
+    }
 }
 
 impl Drop for SealedSession<'_> {

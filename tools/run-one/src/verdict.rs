@@ -228,7 +228,11 @@ impl<'a> Judge<'a> {
 
     fn failure(&self, thrown: &Thrown) -> Failure {
         let failure = self.remapper.failure(thrown);
-        let hint = roles::explain(&failure, |module| self.session.app_importer(module));
+        let hint = roles::explain(
+            &failure,
+            |module| self.session.app_importer(module),
+            |module| self.session.app_source(module),
+        );
         Failure { hint: hint.or_else(|| gaps::explain(&failure, self.vm)), ..failure }
     }
 }

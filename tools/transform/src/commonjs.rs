@@ -43,13 +43,14 @@ const EXPORT_GETTER: &str = "Object.defineProperty(exports, $0, {
 })";
 
 const IMPORT_META: &str = "{
-    url: 'file://' + encodeURI(__filename), filename: __filename, dirname: __dirname,
+    get url() { return module.filename && 'file://' + encodeURI(module.filename); },
+    get filename() { return module.filename; },
+    get dirname() { return module.path; },
     get env() { return process.env; },
 }";
 
 /// The parameters of the function that a module's code is the body of.
-const WRAPPER_PARAMETERS: [&str; 6] =
-    ["module", "exports", "require", "__filename", "__dirname", "jest"];
+const WRAPPER_PARAMETERS: [&str; 4] = ["module", "exports", "require", "jest"];
 
 /// Which of an ES module's rules the code follows when it runs.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ pub struct Options<'a> {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Module {
-    /// The body of `function (module, exports, require, __filename, __dirname, jest, __nodeGlobals)`,
+    /// The body of `function (module, exports, require, jest, __nodeGlobals)`,
     /// without comments.
     pub code: String,
     /// See [`argus_core::program::MappedModule::mappings`].
@@ -29,7 +29,7 @@ pub struct Module {
 pub struct Imports {
     /// In source order, without repeats.
     pub requests: Vec<Request>,
-    /// Whether it names one of [`argus_core::roles::NODE_GLOBALS`].
+    /// Whether it uses something that only tooling has, such as one of [`argus_core::roles::NODE_GLOBALS`].
     pub uses_node_globals: bool,
     /// Its calls of `require.context`, in a shipped module.
     pub contexts: Vec<Context>,

@@ -6,6 +6,7 @@ import { getCanonicalLocales, type Locales } from './tags';
 
 type Numbers = typeof import('./numbers');
 type Dates = typeof import('./dates');
+type IosParts = typeof import('./ios-parts');
 type Options = Readonly<Record<string, unknown>>;
 
 /** FormatJS is large, so it joins a test's program only when the test formats something. */
@@ -49,7 +50,11 @@ export function dateFormatter(locales: Locales, options?: object): Formatter<Dat
   return {
     // Devices differ on the space before AM. Node writes a plain one, and snapshots hold that.
     format: (date = intlNow()) => formatter.format(date).replace(/\u202f/g, ' '),
-    formatToParts: (date = intlNow()) => formatter.formatToParts(date),
+    formatToParts(date = intlNow()) {
+      const parts = formatter.formatToParts(date);
+      const isIos = limitingPlatform('DateTimeFormat') === 'ios';
+      return isIos ? (requireOnDemand('./ios-parts') as IosParts).partsOnIos(parts) : parts;
+    },
     resolvedOptions: () => formatter.resolvedOptions(),
   };
 }

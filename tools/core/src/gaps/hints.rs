@@ -1,6 +1,6 @@
 //! The hint for a test that fails because of its engine.
 
-use super::{Gaps, v1};
+use super::{Gaps, members::is_undefined, v1};
 use crate::{
     engine::{EngineKind, VmInfo},
     pins::Pin,
@@ -134,25 +134,10 @@ fn is_cause(name: &str, failure: &Failure) -> bool {
     if !name.contains('.') {
         return message.contains(&format!("Property '{name}' doesn't exist"));
     }
-    let is_call = message.contains("undefined is not a function");
-    let is_construction =
-        ["Cannot read property 'prototype' of undefined", "used as a constructor"]
-            .iter()
-            .any(|text| message.contains(text));
     let written = name.split_once(".prototype").map_or(name, |(_, member)| member);
-    (is_call || is_construction) && failure.excerpt.as_ref().is_some_and(|at| calls(at, written))
-}
-
-/// Whether the call that failed is one of `callee`. Its position is that of the name or the `(`.
-fn calls(excerpt: &Excerpt, callee: &str) -> bool {
-    let index = excerpt.location.line.saturating_sub(excerpt.first_line) as usize;
-    let Some(line) = excerpt.lines.get(index) else { return false };
-    let column = excerpt.location.column as usize;
-    line.match_indices(callee).any(|(start, _)| {
-        let (before, after) = (&line[..start], &line[start + callee.len()..]);
-        let start = before.strip_suffix("new ").unwrap_or(before).encode_utf16().count();
-        let end = before.encode_utf16().count() + callee.len();
-        after.starts_with(['(', '<']) && (start..=end + 1).contains(&column)
+    failure.excerpt.as_ref().is_some_and(|Excerpt { location, first_line, lines }| {
+        let line = lines.get(location.line.saturating_sub(*first_line) as usize);
+        line.is_some_and(|line| is_undefined(written, message, line, location.column))
     })
 }
 

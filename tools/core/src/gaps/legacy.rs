@@ -5,7 +5,7 @@ use super::missing::{Missing, never, until};
 
 // These rank just before the dated releases for each React Native.
 const RN_0_71: &str = "0.13.0.71";
-const RN_0_72: &str = "0.13.0.72";
+pub(super) const RN_0_72: &str = "0.13.0.72";
 const RN_0_74: &str = "0.13.0.74";
 
 pub(super) const MISSING: &[Missing] = &[

@@ -14,6 +14,9 @@ pub trait Session {
 
     /// For a package or a helper that counts as the app, a module of the app that leads to it.
     fn app_importer(&self, module: &str) -> Option<String>;
+
+    /// The text of a module that counts as the app, where it is at hand.
+    fn app_source(&self, module: &str) -> Option<String>;
 }
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]

@@ -1,22 +1,22 @@
-import {
-  Event as ShimEvent,
-  EventTarget,
-  defineEventAttribute,
-  setErrorHandler,
-  setWarningHandler,
-} from 'event-target-shim';
+import type * as Shim from 'event-target-shim';
 
 import { reportUncaught } from '../../../runner/state';
+import { withoutGlobals } from '../without-globals';
+
+const shim = withoutGlobals(['Event', 'EventTarget'], () => require('event-target-shim') as typeof Shim);
+
+export const { EventTarget } = shim;
+export type EventTarget = Shim.EventTarget;
 
 // As in Node, an error in a listener is uncaught, and so fails the test.
-setErrorHandler(reportUncaught);
+shim.setErrorHandler(reportUncaught);
 // The package warns of uses that Node passes over in silence.
-setWarningHandler(() => {});
+shim.setWarningHandler(() => {});
 
 const TYPE = Symbol('type');
 
 /** As in Node, the type is a field, so that events of different types are not equal. */
-export class Event extends ShimEvent {
+export class Event extends shim.Event {
   readonly [TYPE] = this.type;
 }
 
@@ -52,7 +52,5 @@ export class MessageEvent extends Event {
 
 /** Gives a class its `on…` property for an event. */
 export function defineHandler(owner: { prototype: EventTarget }, type: string): void {
-  defineEventAttribute(owner.prototype, type);
+  shim.defineEventAttribute(owner.prototype, type);
 }
-
-export { EventTarget };

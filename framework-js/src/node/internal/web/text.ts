@@ -1,1 +1,6 @@
-export { TextDecoder, TextEncoder } from '@exodus/bytes/encoding-lite.js';
+import { withoutGlobals } from '../without-globals';
+
+export const { TextDecoder, TextEncoder } = withoutGlobals(
+  ['Buffer', 'TextDecoder', 'TextEncoder'],
+  () => require('@exodus/bytes/encoding-lite.js') as typeof import('@exodus/bytes/encoding-lite.js'),
+);
