@@ -3,8 +3,6 @@
 use argus_e2e::{Project, vms};
 
 const SIZE: &str = "exports.size = (text) => Buffer.byteLength(text);";
-const SALT: (&str, &str) =
-    ("src/salt.js", "exports.salt = () => crypto.getRandomValues(new Uint8Array(4));");
 
 fn test_of(body: &str) -> String {
     format!("test('t', () => {{ {body} }});")
@@ -50,66 +48,6 @@ fn a_package_that_both_roles_import_is_the_apps() {
 }
 
 #[test]
-fn the_apps_polyfills_hold_where_the_suite_never_loads_them() {
-    let project = Project::with_files(&[
-        ("node_modules/react-native-get-random-values/index.js", "throw new Error('native');"),
-        ("index.js", "import './src/start';"),
-        ("src/start.js", "// import 'react-native-get-random-values';"),
-        ("src/size.js", SIZE),
-        SALT,
-        ("src/id.js", "exports.id = () => crypto.randomUUID();"),
-        ("salt.test.js", &test_of("expect(require('./src/salt').salt()).toHaveLength(4);")),
-        ("size.test.js", &test_of("expect(require('./src/size').size('é')).toBe(2);")),
-        ("id.test.js", &test_of("require('./src/id').id();")),
-    ]);
-    project.argus(&[]).exits(1).never_says("PASS");
-
-    let start =
-        "import 'react-native-get-random-values'; global.Buffer = require('buffer').Buffer;";
-    project.write("src/start.js", start);
-    let run = project.argus(&[]);
-    run.exits(1).says("PASS salt.test.js").says("PASS size.test.js").says("FAIL id.test.js");
-}
-
-#[test]
-fn a_polyfill_that_the_suite_mocks_still_holds() {
-    let project = Project::with_files(&[
-        ("node_modules/react-native-get-random-values/index.js", "throw new Error('native');"),
-        (SALT.0, &format!("import 'react-native-get-random-values'; {}", SALT.1)),
-        (
-            "a.test.js",
-            "jest.mock('react-native-get-random-values', () => ({}));
-             test('t', () => expect(require('./src/salt').salt()).toHaveLength(4));",
-        ),
-    ]);
-    project.argus(&[]).exits(0);
-}
-
-#[test]
-fn an_intl_class_comes_from_the_apps_own_package() {
-    let class = "Intl.ListFormat = class { static data = [];
-        static __addLocaleData(name) { this.data.push(name); }
-        format() { return Intl.ListFormat.data.join(); } };";
-    let data = |name| format!("Intl.ListFormat.__addLocaleData('{name}');");
-    let package = "node_modules/@formatjs/intl-listformat";
-    let project = Project::with_files(&[
-        (&format!("{package}/polyfill.js"), "require('./polyfill-force');"),
-        (&format!("{package}/polyfill-force.js"), class),
-        (&format!("{package}/locale-data/en.js"), &data("en")),
-        (&format!("{package}/locale-data/de.js"), &data("de")),
-        ("a.test.js", &test_of("expect(new Intl.ListFormat('de-AT').format()).toBe('en,de');")),
-    ]);
-    project.argus(&[]).exits(1);
-    let files = ["polyfill", "locale-data/de", "locale-data/en"];
-    let imports = files.map(|file| format!("import '@formatjs/intl-listformat/{file}';"));
-    project.write("index.js", imports.concat());
-    project.argus(&[]).exits(0);
-
-    project.edit("a.test.js", "expect(", "jest.useFakeTimers(); jest.useFakeTimers(); expect(");
-    project.argus(&[]).exits(0);
-}
-
-#[test]
 fn a_name_of_node_means_the_installed_package_to_the_app_alone() {
     let project = Project::with_files(&[
         ("node_modules/path/index.js", "exports.sep = 'from npm';"),
@@ -128,8 +66,10 @@ fn a_name_of_node_means_the_installed_package_to_the_app_alone() {
              test('t', () => expect(require('./src/separator')).toBe('mocked'));",
         ),
     ]);
-    let run = project.argus(&[]);
-    run.exits(0).says("src/lines.js imports Node's 'util'").never_says("Node's 'path'");
+    project.argus(&["a.test.js"]).exits(1).says("src/lines.js imports Node's 'util'");
+    // Code that the entry does not reach cannot get to a device.
+    project.write("index.js", "require('./src/separator');");
+    project.argus(&[]).exits(0).never_says("warn");
 }
 
 #[test]
@@ -138,5 +78,5 @@ fn what_the_app_lacks_sends_no_file_to_jest() {
         ("src/shell.js", "exports.run = () => require('child_process').execSync('true');"),
         ("a.test.js", &test_of("require('./src/shell').run();")),
     ]);
-    project.argus(&[]).exits(1).says("the app's code called it").never_says("its tooling");
+    project.argus(&[]).exits(1).says("which a device does not have").never_says("its tooling");
 }

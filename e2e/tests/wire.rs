@@ -6,9 +6,10 @@
 use std::{collections::BTreeMap, env, fs};
 
 use argus_core::{
+    app::{Device, StartUpPlan, StartUpRecord},
     frame::Frame,
     operation::{Change, Look, OperationError},
-    program::{Address, ModuleHead, Polyfill, Settings},
+    program::{Address, ModuleHead, Settings, Standing},
     question::QuestionKind,
 };
 use argus_e2e::repository;
@@ -23,7 +24,10 @@ fn the_framework_has_the_types_of_today() {
     types.visit::<Look>();
     types.visit::<Change>();
     types.visit::<OperationError>();
-    types.visit::<Polyfill>();
+    types.visit::<Device>();
+    types.visit::<Standing>();
+    types.visit::<StartUpPlan>();
+    types.visit::<StartUpRecord>();
     types.visit::<QuestionKind>();
     types.visit::<Settings>();
     types.check("framework-js/src/wire.d.ts");

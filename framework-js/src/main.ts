@@ -1,7 +1,7 @@
 // Sets up the realm, loads the test file, runs it and prints its frame.
 
 // First, so that the built-ins are captured before anything else can change them.
-import { RealError, append, each, list, objectKeys, put, putAll, realm } from './channel/primordials';
+import { RealError, append, each, list, put, putAll, realm } from './channel/primordials';
 import { ask, installAsking } from './channel/ask';
 import { installCoverage } from './channel/findings';
 import { printFrame } from './channel/frame';
@@ -24,7 +24,7 @@ import { createRegistry, installVitestGlobals } from './modules/index';
 import { filenameOf, installRoot } from './modules/paths';
 import type { Registry } from './modules/registry';
 import type { Program } from './program';
-import type { Polyfill } from './wire';
+import type { Device, Install } from './wire';
 import { collectDeferredBlocks, testApi } from './runner/api';
 import { inSequence } from './runner/attempt';
 import type { Next } from './runner/attempt';
@@ -36,6 +36,8 @@ import { installSnapshots } from './snapshots/index';
 
 /** A step of loading. It may return a function, as a setup file may export one, to be awaited. */
 type Stage = () => unknown;
+
+const REACT_NATIVE_GLOBALS = 'argus-setup:react-native-globals.ts';
 
 const testFile = (): string => ask('testFile', '', '') as string;
 
@@ -60,21 +62,21 @@ function prepareRealm(program: Program): Registry {
 }
 
 function installAppPolyfills(program: Program, registry: Registry): void {
-  const polyfills = ask('polyfills', '', '') as Record<string, Polyfill>;
-  if (objectKeys(polyfills).length === 0) return;
-  (require('./realm/polyfills') as typeof import('./realm/polyfills')).installPolyfills(
-    polyfills,
-    program.settings,
-    registry,
-  );
+  const { installs } = ask('device', '', '') as Device;
+  if (installs.length === 0) return;
+  const { installPolyfills } = require('./realm/polyfills') as typeof import('./realm/polyfills');
+  const after = (specifier: string | null): Install[] => installs.filter((it) => it.afterImport === specifier);
+  const install = (specifier: string | null): void =>
+    installPolyfills(after(specifier), registry, program.settings.rootDir);
+  install(null);
+  each(installs, ({ afterImport }) => {
+    if (afterImport !== null) registry.beforeImport.set(afterImport, () => install(afterImport));
+  });
 }
 
-function loadFile(program: Program, registry: Registry, name: string, isTest: boolean): unknown {
+function loadFile(registry: Registry, name: string, isTest: boolean): unknown {
   noteDoing('loading ' + name);
-  const exported = registry.load(name, isTest);
-  // On a device too, the app's polyfills come after React Native's own globals.
-  if (name.startsWith('argus-setup:')) installAppPolyfills(program, registry);
-  return exported;
+  return registry.load(name, isTest);
 }
 
 /** All that comes before the test file. */
@@ -83,7 +85,7 @@ function setupStages(program: Program, registry: Registry): List<Stage> {
   const addFile = (name: string, mayExportSetup: boolean): void => {
     let exported: unknown;
     append(stages, () => {
-      exported = loadFile(program, registry, name, false);
+      exported = loadFile(registry, name, false);
       return takeTopLevelAwait();
     });
     if (mayExportSetup) append(stages, () => exported);
@@ -91,10 +93,13 @@ function setupStages(program: Program, registry: Registry): List<Stage> {
   // Vitest's setup files already see its globals.
   const hasVitestGlobals = state.dialect === 'vitest' && program.settings.config.injectGlobals;
   if (hasVitestGlobals) append(stages, () => installVitestGlobals(program, registry));
-  append(stages, () => installAppPolyfills(program, registry));
+  // As on a device, the app's polyfills come after React Native's own globals.
+  const addPolyfills = (): void => append(stages, () => installAppPolyfills(program, registry));
+  if (program.settings.harness.setupFiles[0] !== REACT_NATIVE_GLOBALS) addPolyfills();
   beginSetupFiles(program, registry);
   each(program.settings.harness.setupFiles, (name) => {
     addFile(name, true);
+    if (name === REACT_NATIVE_GLOBALS) addPolyfills();
     append(stages, endSetupFile);
   });
   append(stages, () => {
@@ -109,10 +114,10 @@ function setupStages(program: Program, registry: Registry): List<Stage> {
   return stages;
 }
 
-function testStages(program: Program, registry: Registry): List<Stage> {
+function testStages(registry: Registry): List<Stage> {
   const stages = list<Stage>();
   append(stages, () => {
-    loadFile(program, registry, testFile(), true);
+    loadFile(registry, testFile(), true);
     return takeTopLevelAwait();
   });
   append(stages, collectDeferredBlocks);
@@ -154,7 +159,7 @@ export function run(claimFile: () => string, program: Program): void {
       printFrame(nonce, file);
     };
     if (!isSetUp) return report(notLoaded());
-    runStages(testStages(program, registry), (hasLoaded) => {
+    runStages(testStages(registry), (hasLoaded) => {
       if (hasLoaded) runFile(program.settings, report);
       else report(notLoaded());
     });

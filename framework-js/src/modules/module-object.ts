@@ -92,3 +92,9 @@ export function runFactory(definition: Definition, module: Module, jest: unknown
   module.exports = exports;
   exports.factory(module, setPrototypeOf(exports, objectPrototype), module[FACTS].members.require, jest, scope);
 }
+
+/** Metro gives a module no `this`, so that of a script is the global object. Old polyfills count on it. */
+export function runBundled([, factory]: Definition, module: Module): void {
+  module.exports = {};
+  (factory as OmitThisParameter<Factory>)(module, module.exports, module[FACTS].members.require);
+}

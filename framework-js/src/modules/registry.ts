@@ -5,7 +5,7 @@ import { mocker } from '../jest/mocker';
 import type { Definition, Program } from '../program';
 import { awaitTopLevel } from '../runner/state';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
-import { createModule, refuseTopLevelAwait, runFactory } from './module-object';
+import { createModule, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
 import { absolutePath, filenameOf, folderOf } from './paths';
 import { callerAt, notFound, ownLink, resolve, rootMock } from './resolver';
 import type { Caller, Target } from './resolver';
@@ -14,6 +14,8 @@ import { toolingScope } from './scope';
 
 type Contexts = typeof import('./context');
 type ImportTimers = typeof import('./import-timer');
+type LoadWrapper = (name: string, module: { exports: unknown }, run: () => void) => void;
+type RequireWrapper = (specifier: string, load: () => unknown) => unknown;
 type MockListener = (path: string, mock: unknown) => unknown;
 
 /** What a module that is being loaded needs to know of the one that asked for it. */
@@ -37,6 +39,13 @@ export interface Registry {
   readonly policy: MockPolicy;
   /** Loads a setup file, a serializer or the test file. */
   load(name: string, isTest: boolean): unknown;
+  /** The real module of this name, whatever is mocked. */
+  loadAsApp(name: string): unknown;
+  /** Runs a module of the app once more, and keeps nothing of it. */
+  evaluate(name: string, wrapRequire?: RequireWrapper): void;
+  wrapLoads(wrapper: LoadWrapper): void;
+  /** By a specifier, what happens when it is first imported, even if it is mocked. */
+  readonly beforeImport: Map<string, () => void>;
   /** The setup or test file that was loaded last. */
   entry(): Caller;
   /** The identity of a module that exists, is mocked or is Node's. */
@@ -65,6 +74,9 @@ export interface Facades {
 
 /** Stands for the importer of a manual mock. */
 const MOCK = 'a mock';
+const APP: Importer = { name: '', isFromApp: true };
+/** Stands for the importer of a polyfill that runs as it did in start-up. */
+const INSTALLER: Importer = { ...APP };
 
 const loadContexts = (): Contexts => require('./context') as Contexts;
 const createInstances = (): Instances => ({ modules: new Map(), mocks: new Map() });
@@ -104,6 +116,8 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   const readSinceReset = new Set<string>();
   let shared = createInstances();
   let current = shared;
+  const beforeImport = new Map<string, () => void>();
+  let wrapLoad: LoadWrapper | undefined;
   let main: unknown;
   let entry: string | undefined;
   let isEntryTest = false;
@@ -114,7 +128,12 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     return mayHaveChanged ? program.askForDefinition(name) : program.definition(name);
   }
 
-  function execute(name: string, from: Importer | undefined, into: Instances['modules'] | undefined): unknown {
+  function execute(
+    name: string,
+    from: Importer | undefined,
+    into: Instances['modules'] | undefined,
+    wrapRequire?: RequireWrapper,
+  ): unknown {
     if (name.startsWith('argus:')) {
       const exports = program.requireInternal(name);
       into?.set(name, { exports });
@@ -123,7 +142,10 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     const definition = definitionOf(name);
     const head = definition[0];
     const caller = roles.assign(head, from?.isFromApp === true);
-    const require = (specifier: string): unknown => requireFrom(caller, specifier);
+    const require = (specifier: string): unknown =>
+      wrapRequire === undefined
+        ? requireFrom(caller, specifier)
+        : wrapRequire(specifier, () => requireFrom(caller, specifier));
     const pathTo = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
     const members = { require, resolve: pathTo, cache, main, loaded: false };
     const module = createModule(caller, members, name === entry ? awaitTopLevel : refuseTopLevelAwait);
@@ -135,7 +157,9 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     importTimer?.start();
     try {
       const scope = head.usesNodeGlobals === true && caller.isTooling() ? toolingScope(name) : undefined;
-      runFactory(definition, module, facades.jest(caller), scope);
+      if (wrapLoad !== undefined) wrapLoad(name, module, () => runBundled(definition, module));
+      else if (from === INSTALLER) runBundled(definition, module);
+      else runFactory(definition, module, facades.jest(caller), scope);
       hasLoaded = true;
     } finally {
       importTimer?.stop(name, from?.name ?? (name === entry ? '' : MOCK));
@@ -151,6 +175,8 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   }
 
   function requireFrom(caller: Caller, specifier: string): unknown {
+    const prelude = beforeImport.size === 0 ? undefined : beforeImport.get(specifier);
+    if (prelude !== undefined && beforeImport.delete(specifier)) prelude();
     // Nearly every request ends here, without an allocation.
     const link = policy.automock || writes.outdateModules ? undefined : ownLink(caller, specifier);
     const isPlain = typeof link?.target === 'string' && link.mock === undefined && link.forTooling === undefined;
@@ -251,6 +277,12 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
       isEntryTest = isTest;
       return load(name, undefined);
     },
+    loadAsApp: (name) => load(name, APP),
+    evaluate: (name, wrapRequire) => void execute(name, INSTALLER, undefined, wrapRequire),
+    wrapLoads(wrapper) {
+      wrapLoad = wrapper;
+    },
+    beforeImport,
     entry: () => roles.assign(program.definition(entry ?? (ask('testFile', '', '') as string))[0], false),
     identify: (caller, specifier) => identify(resolve(caller, specifier)),
     require: requireFrom,

@@ -3,7 +3,7 @@
 import { ask, writes } from '../channel/ask';
 import { codedError } from '../node/internal/errors';
 import { state } from '../runner/state';
-import type { ModuleLink } from '../wire';
+import type { ModuleLink, Standing } from '../wire';
 import { abbreviates, absolutePath, folderOf, isPath, pathOf } from './paths';
 
 /** The registry answers these itself, so they have no link. */
@@ -31,8 +31,14 @@ export interface Target {
   readonly manualMock: string | undefined;
   /** Whether the specifier is the name of one of Node's modules. */
   readonly isBuiltIn: boolean;
+  /** Whether it is, and Metro finds nothing in its place. */
+  readonly isOnlyInNode: boolean;
   /** Whether the caller's code spells the specifier out, so that Metro would see it. */
   readonly isSpelledOut: boolean;
+}
+
+export function standingOf(name: string): Standing {
+  return ask('role', name, '') as Standing;
 }
 
 export function notFound(target: Target): Error {
@@ -84,18 +90,23 @@ export function resolve(caller: Caller, specifier: string): Target {
   }
   const own = ownLink(caller, specifier);
   const link = currentLink(caller, specifier, own);
-  const target = link.forTooling !== undefined && caller.isTooling() ? link.forTooling : link.target;
   const isBuiltIn = link.isBuiltIn === true;
+  const jests = link.forTooling ?? link.target;
+  // A tool shares a module with the app if the app has it.
+  const getsJests =
+    jests !== link.target && caller.isTooling() && (isBuiltIn || standingOf(link.target as string) === 'tooling');
+  const target = getsJests ? jests : link.target;
   if (typeof target !== 'string' && isPath(specifier) && state.dialect !== 'vitest') {
     missed.add(idOfMissing(caller, specifier));
   }
   return {
     // The two roles may get different modules for one specifier, and a mock replaces both.
-    id: typeof link.target === 'string' && !isBuiltIn ? link.target : idOfMissing(caller, specifier),
+    id: typeof jests === 'string' && !isBuiltIn ? jests : idOfMissing(caller, specifier),
     module: typeof target === 'string' ? target : undefined,
     problem: typeof target === 'string' ? '' : target.problem,
     manualMock: link.mock,
     isBuiltIn,
+    isOnlyInNode: link.isOnlyInNode === true,
     isSpelledOut: own !== undefined,
   };
 }

@@ -1,16 +1,15 @@
 // Each module runs as tooling, which gets Node, or as the app, which sees only what a device has.
 
 import { ask } from '../channel/ask';
-import { noteLog } from '../channel/notes';
 import { noteRole } from '../realm/caller-role';
 import { needsNode, noteAppImport, stopForJest } from '../realm/needs-node';
 import type { Program } from '../program';
-import type { ModuleHead } from '../wire';
+import type { Device, ModuleHead } from '../wire';
 import { isFirstParty } from './paths';
-import { asApp, asTooling, notFound, type Caller, type Target } from './resolver';
+import { asApp, asTooling, notFound, standingOf, type Caller, type Target } from './resolver';
 import { internalScope } from './scope';
 
-/** The app gets the rest of Node's modules with a warning. `module` can load these as tooling. */
+/** Code that no entry reaches gets the rest of Node's modules. `module` can load these as tooling. */
 const REACHES_MACHINE = /^argus:src\/node\/(?:fs|fs\/promises|module|os)\.ts$/;
 
 export interface Roles {
@@ -27,14 +26,16 @@ function refuseAddon(name: string, isLoadedByApp: boolean): never {
 }
 
 export function createRoles(program: Program): Roles {
-  const warned = new Set<string>();
+  let refusals: Device['refusals'] | undefined;
   program.internalScope = internalScope;
 
   function assign({ name, role, links }: ModuleHead, isLoadedByApp: boolean): Caller {
     if (name.endsWith('.node')) refuseAddon(name, isLoadedByApp);
+    refusals ??= Object.setPrototypeOf((ask('device', '', '') as Device).refusals, null) as Device['refusals'];
+    if (refusals[name] !== undefined && role !== 'tooling') throw new Error(refusals[name]);
     const isFromApp = role === 'app' || (role === 'byImporter' && isLoadedByApp);
     // The scan of imports decides, so that it makes no difference who loads the module first.
-    const byScan = (): boolean => ask('role', name, '') === false;
+    const byScan = (): boolean => standingOf(name) === 'tooling';
     const isTooling = isFromApp ? asApp : role === 'tooling' ? asTooling : byScan;
     noteRole(name, isTooling);
     return { name, links, isFromApp, isTooling };
@@ -48,14 +49,13 @@ export function createRoles(program: Program): Roles {
       return;
     }
     if (name.startsWith('argus:src/node/')) noteAppImport(specifier);
-    const warning =
-      `${caller.name} imports Node's '${specifier}', which a device does not have. Metro refuses ` +
-      'such an import. If only tests use this code, add the file to `tooling`.';
-    if (REACHES_MACHINE.test(name)) throw notFound({ ...target, problem: warning });
-    if (target.isSpelledOut && name.startsWith('argus:src/node/') && !warned.has(warning)) {
-      warned.add(warning);
-      noteLog('warn', warning);
-    }
+    // A package hides an import from Metro by computing its name, as React's `act` does.
+    const isRefused = REACHES_MACHINE.test(name) || (target.isSpelledOut && standingOf(caller.name) === 'shipped');
+    if (!target.isOnlyInNode || !isRefused) return;
+    const problem =
+      `${caller.name} imports Node's '${specifier}', which a device does not have. ` +
+      'If only tests use this code, add the file to `tooling`.';
+    throw notFound({ ...target, problem });
   }
 
   return { assign, checkImport };

@@ -1,90 +1,51 @@
-// Installs the globals that the app installs for itself on a device. Each is made on first use.
+// Gives a test what the app installs for itself on a device. Each value is made when it is first read.
 
 import type { Registry } from '../modules/registry';
-import { asApp, callerAt } from '../modules/resolver';
-import type { Polyfill, Settings } from '../wire';
+import type { Install } from '../wire';
 import { defineLazyGlobal } from './lazy-global';
 
-type NodeGlobals = typeof import('../node/globals');
+type Values = typeof import('./polyfill-values');
 type Members = Record<string, unknown>;
-type Load = (specifier: string) => void;
 
 /** A device has these, and Argus's own are FormatJS already. */
-const BUILT_IN_CLASSES = ['DateTimeFormat', 'NumberFormat'];
+const BUILT_IN_CLASSES = /^Intl\.(?:DateTimeFormat|NumberFormat)$/;
 
-function nodeGlobal(name: string): unknown {
-  const loaders: Record<string, (() => unknown) | undefined> = (require('../node/globals') as NodeGlobals).NODE_GLOBALS;
-  const load = loaders[name];
-  if (load !== undefined) return load();
-  throw new Error(
-    `\`polyfills\` names "${name}", which Argus cannot supply. Import the app's polyfill for it in a setup file.`,
-  );
-}
-
-/** An object with only the named methods of one of Node's globals. */
-function partOf(name: string, methods: readonly string[]): Members {
-  const forward = (method: string): [string, unknown] => [
-    method,
-    (...args: unknown[]) => (nodeGlobal(name) as Record<string, (...args: unknown[]) => unknown>)[method]!(...args),
-  ];
-  return Object.fromEntries(methods.map(forward));
-}
-
-function dataFor(polyfill: Polyfill, locales: unknown): string[] {
-  const tags = [locales ?? 'en'].flat().map(String);
-  const tagOf = (file: string): string => file.replace(/^.*\/|\.js$/g, '');
-  return polyfill.localeData.filter((file) => tags.some((tag) => `${tag}-`.startsWith(`${tagOf(file)}-`)));
-}
-
-function loadIntlClass(name: string, polyfill: Polyfill, specifier: string, load: Load): unknown {
-  load(specifier);
-  const loaded = (Intl as unknown as Members)[name] as (new (...args: unknown[]) => object) | undefined;
-  if (loaded === undefined || !('__addLocaleData' in loaded)) return loaded;
-  // The first data gives the default locale. An app's own data may be further than Argus looks.
-  load(dataFor(polyfill, 'en')[0] ?? polyfill.localeData[0] ?? specifier.replace('polyfill-force', 'locale-data/en'));
-  return new Proxy(loaded, {
-    construct(target, args: unknown[]) {
-      dataFor(polyfill, args[0]).forEach(load);
-      return new target(...args);
-    },
-  });
-}
-
-function defineIntlClass(name: string, make: () => unknown): void {
-  const set = (value: unknown): void => {
-    Object.defineProperty(Intl, name, { value, writable: true, configurable: true });
-  };
-  // A copy of `Intl` holds this getter too, and the package installs its class only once.
-  let value: unknown;
+function defineLazyMember(owner: object, key: string, load: () => unknown): void {
+  function set(this: object, value: unknown): void {
+    Object.defineProperty(this, key, { value, writable: true, configurable: true });
+  }
   function get(): unknown {
-    set(undefined);
-    value ??= make();
-    set(value);
+    const value = load();
+    set.call(owner, value);
     return value;
   }
-  Object.defineProperty(Intl, name, { get, set, configurable: true });
+  Object.defineProperty(owner, key, { get, set, configurable: true });
 }
 
-export function installPolyfills(
-  polyfills: Readonly<Record<string, Polyfill>>,
-  { rootDir }: Settings,
-  registry: Registry,
-): void {
-  const project = callerAt(rootDir === '' ? 'package.json' : `${rootDir}/package.json`);
-  const load: Load = (specifier) =>
-    void registry.requireActual({ ...project, isFromApp: true, isTooling: asApp }, specifier);
-  const paths = Object.keys(polyfills);
-  for (const [path, polyfill] of Object.entries(polyfills)) {
-    const [name, member] = path.split('.') as [string, string?];
-    const { specifier } = polyfill;
-    if (member === undefined) {
-      defineLazyGlobal(name, () => nodeGlobal(name));
-    } else if (specifier !== null) {
-      if (!BUILT_IN_CLASSES.includes(member))
-        defineIntlClass(member, () => loadIntlClass(member, polyfill, specifier, load));
-    } else if (!paths.includes(name)) {
-      const methods = paths.filter((it) => it.startsWith(`${name}.`)).map((it) => it.slice(name.length + 1));
-      defineLazyGlobal(name, () => partOf(name, methods));
+export function installPolyfills(installs: readonly Install[], registry: Registry, rootDir: string): void {
+  for (const install of installs.filter((it) => !BUILT_IN_CLASSES.test(it.path))) {
+    const path = install.path.split('.');
+    const key = path.pop()!;
+    if (path[0] === 'crypto') {
+      const members = installs
+        .filter((it) => it.path.startsWith('crypto.'))
+        .map((it) => it.path.slice('crypto.'.length));
+      if (!installs.some((it) => it.path === 'crypto')) {
+        installPolyfills([{ ...install, path: 'crypto', origin: { node: members } }], registry, rootDir);
+      }
+      continue;
     }
+    const owner = path.reduce((outer, name) => outer[name] as Members, globalThis as Members);
+    const before = Object.getOwnPropertyDescriptor(owner, key);
+    // A copy of the owner holds the getter too, and a package may install its value only once.
+    let value: unknown;
+    function load(): unknown {
+      // The polyfill must find things as start-up did.
+      if (before === undefined) Reflect.deleteProperty(owner, key);
+      else Object.defineProperty(owner, key, before);
+      return (value ??= (require('./polyfill-values') as Values).valueOf(install, () => owner[key], registry, rootDir));
+    }
+    if (path.length === 0) defineLazyGlobal(key, load);
+    else defineLazyMember(owner, key, load);
   }
 }

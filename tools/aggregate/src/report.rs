@@ -159,7 +159,8 @@ impl Report {
 
     fn print_file(&mut self, file: FileResult) {
         // As in Jest, a file that runs alone lists its tests.
-        let tests = self.args.verbose || (self.plan.files == 1 && !self.args.silent);
+        let tests =
+            self.args.verbose || (self.plan.files == 1 && !self.args.silent && !self.plan.is_brief);
         let detail = Detail { tests, logs: !self.args.silent };
         self.causes.record(self.files.len(), &file);
         if !self.plan.is_quiet {

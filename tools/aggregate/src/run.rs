@@ -22,6 +22,8 @@ pub struct Plan {
     pub is_watching: bool,
     /// Leaves the files and the summary to the project's own reporters.
     pub is_quiet: bool,
+    /// Even a file that runs alone lists its tests only when asked.
+    pub is_brief: bool,
     pub activity: Activity,
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Run the tests under the project's Jest and on Hermes, and list the verdicts that differ
     Compare(Box<CompareArgs>),
+    /// Check that Metro can bundle the app and that it starts on Hermes. It needs no test
+    Check(Box<CheckArgs>),
     /// Set this project up for Argus
     Init(InitArgs),
     /// Update the BUILD files and the saved config from the imports
@@ -52,6 +54,26 @@ pub(crate) enum Command {
     Doctor(Box<DoctorArgs>),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    /// Print the result as JSON, in Jest's format. Each module of the app is a test
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Write that JSON to this file
+    #[arg(long = "outputFile", value_name = "FILE")]
+    pub(crate) output_file: Option<PathBuf>,
+    /// Write a JUnit report to this file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) junit: Option<PathBuf>,
+    /// List every module
+    #[arg(long)]
+    pub(crate) verbose: bool,
+    #[command(flatten)]
+    pub(crate) project: ProjectArgs,
+    #[command(flatten)]
+    pub(crate) chain: ChainArgs,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use clap::CommandFactory;
 
 use crate::{
     args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
-    bazel,
+    bazel, check,
     choices::Choices,
     compare,
     error::Error,
@@ -37,6 +37,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
         None if cli.mode.watch || cli.mode.watch_all => return watch::watch(cli).map(Into::into),
         None => return run_tests(&cli),
         Some(Command::Compare(args)) => return compare::compare(&args).map(Into::into),
+        Some(Command::Check(args)) => return check::check(&args).map(Into::into),
         Some(Command::Provision(args)) => return Ok(args.run().into()),
         Some(Command::Init(args)) => {
             let setup = Setup::load(&ProjectArgs::default(), &[])?;

@@ -25,6 +25,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Bundle(#[from] argus_bundle::BundleError),
     #[error(transparent)]
+    App(#[from] argus_app::AppError),
+    #[error(transparent)]
     Node(#[from] argus_node::NodeError),
     #[error(transparent)]
     Seal(#[from] argus_run_one::SealError),

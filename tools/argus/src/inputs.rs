@@ -105,7 +105,7 @@ impl Inputs<'_> {
 
     /// The file need not have run as it is now, so every import and every variable counts.
     fn rest(self, file: &TestFile) -> Digest {
-        let LoadedProject { disk, digest } = &self.suite.projects[&file.project];
+        let LoadedProject { disk, digest, .. } = &self.suite.projects[&file.project];
         Digest::of_json(&(digest, disk.digest_of_imports(&file.name), &self.choices.env))
     }
 
@@ -182,9 +182,11 @@ pub(crate) fn open_ended(suite: &Suite) -> impl Iterator<Item = TestFile> {
 pub(crate) fn places(suite: &Suite) -> Places {
     let mut places = Places::default();
     for project in suite.projects.values() {
-        let of_project = project.disk.places();
-        places.folders.extend(of_project.folders);
-        places.entries.extend(of_project.entries);
+        let of_tests = project.disk.places();
+        for more in project.surveys.iter().map(|survey| &survey.places).chain([&of_tests]) {
+            places.folders.extend(more.folders.iter().cloned());
+            places.entries.extend(more.entries.iter().cloned());
+        }
     }
     for tool in tool_inputs(suite) {
         places.folders.extend(tool.listed_folders);

@@ -1,7 +1,9 @@
 //! The `argus` command: the composition root that runs Jest tests on Hermes.
 
+mod apps;
 mod args;
 mod bazel;
+mod check;
 mod choices;
 mod commands;
 mod compare;

@@ -3,18 +3,18 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use argus_aggregate::CoverageMaps;
-use argus_bundle::{Compiling, DiskProject, Inputs};
+use argus_app::{Depth, Survey, app_of, imports_for_effect};
+use argus_bundle::{Compiling, DiskProject};
 use argus_core::{
     digest::Digest,
     engine::Vm,
-    ports::{TestFile, resolver::CustomResolver},
+    ports::TestFile,
     result::{Failure, FileResult},
 };
-use argus_files::read_bytes;
 use argus_provision::Provisioned;
 use argus_snapshot::snapshot_name;
 
-use crate::{args::SuiteArgs, choices, error::Error, node_tests, setup::Setup};
+use crate::{apps, args::SuiteArgs, choices, error::Error, node_tests, setup::Setup};
 
 pub(crate) struct Suite<'a> {
     pub(crate) setup: &'a Setup,
@@ -32,6 +32,7 @@ pub(crate) struct Suite<'a> {
 
 pub(crate) struct LoadedProject<'a> {
     pub(crate) disk: DiskProject<'a>,
+    pub(crate) surveys: Vec<Survey>,
     /// Covers the VM, the config and the files that its setup files resolve to.
     pub(crate) digest: Digest,
 }
@@ -58,37 +59,40 @@ impl<'a> Suite<'a> {
             || node_tests::find(&setup.workspace, &files),
         );
         let (Provisioned { vm, mut warnings, .. }, node_tests) = (provisioned?, node_tests?);
-        let runtime = setup.runtime()?;
         let has_coverage = setup.has_coverage(args);
-        let vm_digest =
-            setup.store.about_file("content", &vm.path, || read_bytes(&vm.path).map(Digest::of))?;
+        let vm_digest = apps::vm_digest(setup, &vm)?;
         let workers = choices::workers(setup, args)?;
         let mut snapshot_names = BTreeMap::new();
         let mut projects = BTreeMap::new();
         for group in files.chunk_by(|left, right| left.project == right.project) {
             let project = &setup.workspace.projects[group[0].project];
-            let inputs = Inputs {
-                root: setup.root(),
-                runtime,
-                config: &project.config,
-                compiling: Compiling {
-                    engine: vm.info.engine,
-                    coverage: has_coverage,
-                    preprocessor: project.preprocessor.as_deref(),
-                    workers,
-                    activity: &setup.activity,
-                },
-                resolver: project.resolver.as_deref().map(|it| it as &dyn CustomResolver),
-                store: &setup.store,
-            };
+            let mut inputs = apps::inputs_of(setup, project, vm.info.engine)?;
+            inputs.compiling = Compiling { coverage: has_coverage, workers, ..inputs.compiling };
             let tests: Vec<_> = group.iter().map(|file| file.name.clone()).collect();
             let resolved = project.resolve_snapshots(setup.root(), &setup.store, &tests)?;
             snapshot_names.extend(group.iter().cloned().zip(resolved.unwrap_or_default()));
             let followed =
                 group.iter().filter(|file| follows_node_tests || !node_tests.contains_key(file));
             let names: Vec<_> = followed.map(|file| file.name.clone()).collect();
-            let disk = DiskProject::load(&inputs, &names)?;
-            for warning in disk.warnings() {
+            let platform = project.config.platform();
+            let survey = |imports: &[_]| {
+                apps::survey(setup, project, &vm, platform, Depth::ForTests, imports)
+            };
+            let (disk, surveys) = rayon::join(
+                || DiskProject::load(&inputs, &names),
+                || if names.is_empty() { Ok(Vec::new()) } else { survey(&[]) },
+            );
+            let (mut disk, mut surveys) = (disk?, surveys?);
+            // With no entry, only what the tests reach shows which polyfills the app imports.
+            let has_entry = surveys.iter().any(|survey| !survey.entries.is_empty());
+            let imports = if has_entry { Vec::new() } else { imports_for_effect(&disk.server) };
+            if !imports.is_empty() {
+                surveys = survey(&imports)?;
+            }
+            disk.server.app = app_of(&surveys);
+            for warning in
+                disk.warnings().into_iter().chain(surveys.iter().filter_map(Survey::warning))
+            {
                 if !warnings.contains(&warning) {
                     warnings.push(warning);
                 }
@@ -97,7 +101,7 @@ impl<'a> Suite<'a> {
             let config = setup.store.conceal("config", &project.config);
             let harness = &disk.server.project.harness;
             let digest = Digest::of_json(&(vm_digest, pin, config, harness, has_coverage));
-            projects.insert(group[0].project, LoadedProject { disk, digest });
+            projects.insert(group[0].project, LoadedProject { disk, surveys, digest });
         }
         Ok(Self { setup, files, vm, warnings, has_coverage, node_tests, snapshot_names, projects })
     }

@@ -26,21 +26,20 @@ impl<'a> Facts<'a> {
     }
 
     pub(crate) fn reach(&self) -> &Reach<'a> {
-        self.reach.get_or_init(|| Reach::of(&self.server.scan, self.test))
+        self.reach.get_or_init(|| Reach::of(&self.server.scan, &self.server.app, self.test))
     }
 
     pub(crate) fn answer(&mut self, question: &Question) -> Answer {
         let resolver = &self.server.definitions.linker.resolver;
         match question.kind {
             QuestionKind::Link | QuestionKind::Context => resolution(resolver, question).0,
-            QuestionKind::Role => {
-                Answer::of(question, &self.reach().app_importer(&question.subject).is_some())
-            }
-            QuestionKind::Polyfills => Answer::of(question, &self.reach().polyfills()),
+            QuestionKind::Role => Answer::of(question, &self.reach().standing(&question.subject)),
+            QuestionKind::Device => Answer::of(question, &self.server.device()),
             QuestionKind::Read | QuestionKind::Write => self.machine.answer(question),
-            QuestionKind::Module | QuestionKind::TestFile | QuestionKind::Snapshots => {
-                Answer::of(question, &())
-            }
+            QuestionKind::Module
+            | QuestionKind::StartUp
+            | QuestionKind::TestFile
+            | QuestionKind::Snapshots => Answer::of(question, &()),
         }
     }
 

@@ -16,7 +16,7 @@ use argus_resolve::{
     SourceTree, Sources, framework,
     tree::{self, digest_of},
 };
-use argus_transform::{Module, Options, TransformError};
+use argus_transform::{Imports, Module, Options, TransformError};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
@@ -276,7 +276,9 @@ fn code_of(name: &str, text: Option<&str>, module: Result<Module, TransformError
 }
 
 fn module_that_throws(message: &str) -> Loaded {
-    let module = Module { code: throw("Error", message), ..Module::default() };
+    let refusals = vec![TransformError { message: message.into(), position: None }];
+    let imports = Imports { refusals, ..Imports::default() };
+    let module = Module { code: throw("Error", message), imports, ..Module::default() };
     Loaded {
         content: None,
         key: Digest::of(message),
@@ -316,5 +318,6 @@ fn syntax_error_module(name: &str, error: &TransformError) -> Module {
         None => (name.into(), String::new()),
     };
     let code = throw("SyntaxError", &format!("{place}: {error}{}", advice(name)));
-    Module { code, mappings, ..Module::default() }
+    let imports = Imports { refusals: vec![error.clone()], ..Imports::default() };
+    Module { code, mappings, imports, coverage: None }
 }

@@ -5,8 +5,14 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use argus_core::{coverage::CoverageMap, ports::Cancel, program::Project, question::Question};
-use argus_resolve::{Findings, Linker, Scan, ScannedModules, Scanner, Sources, framework};
+use argus_core::{
+    app::{App, Device, Install, Origin},
+    coverage::CoverageMap,
+    ports::Cancel,
+    program::Project,
+    question::Question,
+};
+use argus_resolve::{Findings, Linker, Scan, ScannedModules, Scanner, Sources, Start, framework};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -21,6 +27,9 @@ pub struct Server<'a> {
     pub definitions: Definitions<'a>,
     pub scan: Scan,
     pub project: Project,
+    pub app: App,
+    /// For the server of a bundle, which scans from here and has no tests.
+    pub start: Start,
     scanned: ScannedModules,
 }
 
@@ -55,12 +64,40 @@ impl<'a> Server<'a> {
             (definition.content, definition.linkage.clone())
         };
         let Definitions { loader, linker, .. } = &definitions;
-        let scanner = Scanner::new(&loader.sources, linker, &compile, remembered.scanned);
-        let scan = if tests.is_empty() { Scan::default() } else { Scan::of(&scanner, tests) };
+        let scanner = Scanner::new(
+            &loader.sources,
+            linker,
+            &compile,
+            compiling.preprocessor,
+            remembered.scanned,
+        );
+        let start = if config.resolve.is_bundle { linker.start()? } else { Start::default() };
+        let starts = [tests, &start.entries].concat();
+        let scan = if starts.is_empty() {
+            Scan::default()
+        } else {
+            Scan::of(&scanner, &[starts, start.polyfills.clone()].concat())
+        };
         compiling.activity.expect(scan.count());
         let (to_remember, has_scanned) = scanner.finish();
         definitions.has_compiled.fetch_or(has_scanned, Ordering::Relaxed);
-        Ok(Self { definitions, scan, project, scanned: to_remember })
+        Ok(Self { definitions, scan, project, app: App::default(), start, scanned: to_remember })
+    }
+
+    /// With what the `polyfills` setting adds to what start-up has shown.
+    pub(crate) fn device(&self) -> Device {
+        let mut device = self.app.device.clone();
+        for path in &self.sources().config.roles.polyfills {
+            let is_found = |it: &Install| {
+                it.path == *path
+                    && it.after_import.is_none()
+                    && !matches!(it.origin, Origin::Node(_))
+            };
+            if !device.installs.iter().any(is_found) {
+                device.installs.push(Install::declared(path));
+            }
+        }
+        device
     }
 
     pub fn sources(&self) -> &Sources<'a> {

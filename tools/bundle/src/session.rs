@@ -69,8 +69,8 @@ impl<'a> FileSession<'a> {
     ) -> Result<Vec<Arc<Answer>>, ServeError> {
         let mut answers = self.program.place(modules, |_| false)?;
         if self.program.delivery == Delivery::Sealed {
-            for module in modules.iter().filter(|module| module.linkage.depends_on_importer()) {
-                let question = Question::about(QuestionKind::Role, &module.name);
+            for name in modules.iter().flat_map(|it| it.linkage.depends_on_standing_of(&it.name)) {
+                let question = Question::about(QuestionKind::Role, name);
                 answers.push(Arc::new(self.facts.answer(&question)));
             }
         }
@@ -85,7 +85,7 @@ impl<'a> FileSession<'a> {
             modules.extend(self.unsent(entries, Follow::All)?);
         }
         let mut answers =
-            vec![Arc::new(self.facts.answer(&Question::about(QuestionKind::Polyfills, "")))];
+            vec![Arc::new(self.facts.answer(&Question::about(QuestionKind::Device, "")))];
         let mut loaded_before = Vec::new();
         for question in std::mem::take(&mut self.last_trace) {
             match question.kind {
@@ -176,7 +176,9 @@ impl Session for FileSession<'_> {
     }
 
     fn app_importer(&self, module: &str) -> Option<String> {
-        self.facts.reach().app_importer(module).cloned()
+        let shipped =
+            || self.program.server.app.modules.contains(module).then(|| "entry file".into());
+        self.facts.reach().app_importer(module).cloned().or_else(shipped)
     }
 
     fn app_source(&self, module: &str) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Reads a project's Jest, Vitest and Babel settings, and finds its tests.
 
+mod apps;
 mod babel;
 mod discover;
 mod error;
@@ -7,6 +8,7 @@ mod jest;
 mod load;
 mod locate;
 mod machine;
+mod metro;
 mod node_tests;
 mod options;
 mod paths;
@@ -25,6 +27,7 @@ pub use discover::{Discovered, discover, discover_covered, tests_among};
 pub use error::ConfigError;
 pub use load::{Request, load};
 pub use locate::project_folder;
+pub use metro::NodeMetro;
 pub use node_tests::NodeTests;
 pub use plan::Plan;
 pub use preprocess::NodeSetup;

@@ -91,9 +91,14 @@ impl Reader {
         path.is_file()
     }
 
-    pub(crate) fn json(&mut self, path: &Path) -> Result<Value, ConfigError> {
+    /// Makes the file's content an input of the load.
+    pub(crate) fn note_read(&mut self, path: &Path) {
         self.files.insert(path.into());
         self.read_files.insert(path.into());
+    }
+
+    pub(crate) fn json(&mut self, path: &Path) -> Result<Value, ConfigError> {
+        self.note_read(path);
         parse_json(&self.display(path), argus_files::read_text(path)?)
     }
 

@@ -1,9 +1,13 @@
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
-use argus_core::{config::ProjectConfig, format, ports::Preprocessor};
+use argus_core::{
+    config::ProjectConfig,
+    format,
+    ports::{Preprocessor, resolver::CustomResolver},
+};
 
 use crate::{
-    ConfigInputs, GlobalHooks, JestResolver, Settings,
+    ConfigInputs, GlobalHooks, JestResolver, NodeMetro, Settings,
     plan::Plan,
     saved::{self, Extras, SavedConfig},
 };
@@ -27,6 +31,8 @@ pub struct Project {
     /// What `preprocessor` follows.
     pub plan: Option<Plan>,
     pub resolver: Option<Arc<JestResolver>>,
+    /// For each of the config's apps, unless it has no Metro config.
+    pub metros: Vec<Option<Arc<NodeMetro>>>,
     /// The module that says where snapshot files are, as a portable specifier.
     pub snapshot_resolver: Option<String>,
     pub environment: TestEnvironment,
@@ -43,6 +49,12 @@ pub struct TestEnvironment {
 }
 
 impl Project {
+    /// The `resolveRequest` by which the tests resolve.
+    pub fn metro_resolver(&self) -> Option<&dyn CustomResolver> {
+        let metro = self.metros.first()?.as_deref()?;
+        self.config.apps[0].metro.has_resolver.then_some(metro)
+    }
+
     /// The config, with rules in place of a resolver that needs Node.
     fn portable_config(&self) -> ProjectConfig {
         let mut config = self.config.clone();

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::format::Format;
 pub use crate::syntax::SyntaxConfig;
+use crate::{format::Format, metro::AppConfig};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -26,8 +26,28 @@ pub struct ProjectConfig {
     pub snapshot_serializers: Vec<String>,
     pub runtime: RuntimeConfig,
     pub roles: RolesConfig,
+    /// The project itself, or the apps of its workspace that use it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub apps: Vec<AppConfig>,
     #[serde(skip)]
     pub machine: Machine,
+}
+
+impl ProjectConfig {
+    /// The one that Metro bundles for.
+    pub fn platform(&self) -> &str {
+        self.runtime.platform.as_deref().unwrap_or("ios")
+    }
+
+    /// The app by whose Metro config the tests resolve.
+    pub fn app(&self) -> AppConfig {
+        let own = || AppConfig { folder: self.root_dir.clone(), ..AppConfig::default() };
+        self.apps.first().cloned().unwrap_or_else(own)
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.resolve.platforms.iter().any(|platform| platform == "native")
+    }
 }
 
 /// What holds on this machine only. It is never part of a stored config or of a bundle.
@@ -105,6 +125,9 @@ pub struct ResolveConfig {
     pub ignore_exports_of: Vec<String>,
     /// Modules whose files for `platforms` are passed over, as `package/path/without/extension`.
     pub plain_modules: Vec<String>,
+    /// The modules are those of the app's bundle, and no test's.
+    #[serde(skip)]
+    pub is_bundle: bool,
 }
 
 impl Default for ResolveConfig {
@@ -121,6 +144,7 @@ impl Default for ResolveConfig {
             main_fields: strings(["main"]),
             ignore_exports_of: Vec::new(),
             plain_modules: Vec::new(),
+            is_bundle: false,
         }
     }
 }

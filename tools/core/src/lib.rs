@@ -1,5 +1,6 @@
 //! The pure domain of Argus and its ports. Nothing here touches a file, a process or a clock.
 
+pub mod app;
 pub mod ci;
 pub mod config;
 pub mod coverage;
@@ -11,6 +12,7 @@ pub mod frame;
 pub mod gaps;
 pub mod glob;
 mod location;
+pub mod metro;
 pub mod names;
 pub mod nonce;
 pub mod operation;

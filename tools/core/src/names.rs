@@ -3,6 +3,9 @@
 /// Starts the name of a module of the framework or of its runtime packages.
 pub const INTERNAL_PREFIX: &str = "argus:";
 
+/// The setup file that installs what React Native's own start-up does.
+pub const REACT_NATIVE_GLOBALS: &str = "argus:src/in-project/react-native-globals.ts";
+
 /// Where the declared inputs of a build action appear, to resolution and to a test.
 pub const VIRTUAL_ROOT: &str = "/project";
 

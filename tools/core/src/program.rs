@@ -1,10 +1,6 @@
 //! What a VM runs: a prelude that a suite shares, and modules in pieces.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -34,6 +30,8 @@ pub enum Role {
     /// A package or a helper. It is the app's if the app imports it, and tooling otherwise.
     ByImporter,
     App,
+    /// Tooling, unless an entry reaches it.
+    Mock,
     Tooling,
 }
 
@@ -57,7 +55,7 @@ pub struct ModuleHead<'a> {
 pub struct ModuleLink<'a> {
     pub specifier: &'a str,
     pub target: LinkTarget<'a>,
-    /// What tooling gets in place of `target`.
+    /// What Jest finds, where that is not `target`. Tooling gets it, unless the app has `target`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub for_tooling: Option<LinkTarget<'a>>,
@@ -68,6 +66,9 @@ pub struct ModuleLink<'a> {
     /// Whether the specifier is the name of one of Node's modules.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_built_in: bool,
+    /// Whether it is, and Metro finds nothing in its place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_only_in_node: bool,
 }
 
 #[derive(Serialize, TS)]
@@ -125,13 +126,14 @@ impl Settings<'_> {
     }
 }
 
-/// A global that the app installs for itself.
-#[derive(Clone, Default, Serialize, TS)]
+/// Where a module stands, once the imports of the app and of a test file are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct Polyfill {
-    /// The app's own package that installs it. Without one, Node's implementation stands in.
-    pub specifier: Option<String>,
-    pub locale_data: BTreeSet<String>,
+pub enum Standing {
+    Tooling,
+    /// It runs as the app, but no entry reaches it.
+    Unshipped,
+    Shipped,
 }
 
 /// What a VM is told of the project, whichever of its files it runs.

@@ -27,10 +27,12 @@ pub enum QuestionKind {
     Link,
     /// The files under the folder that `subject` means to the module `detail`.
     Context,
-    /// Whether the app imports the package's or helper's module `subject`.
+    /// The standing of the module `subject`.
     Role,
-    /// The globals that the app installs for itself.
-    Polyfills,
+    /// What the app installs for itself, and which of its modules cannot ship.
+    Device,
+    /// From the VM that runs the app's start-up: what to load, or in `detail` what it saw.
+    StartUp,
     /// The name of the test file.
     TestFile,
     /// The entries of its snapshot file.

@@ -104,7 +104,7 @@ pub fn explain(
         hint += "\n- If the app needs it, import a polyfill in the app's entry file.";
         _ = write!(
             hint,
-            "\n- If the app already installs it, add \"{name}\" to `polyfills` in Argus's config."
+            "\n- If something else installs it, add \"{name}\" to `polyfills` in Argus's config."
         );
     }
     // Tooling shares the device's own objects, and so lacks the same members.

@@ -8,6 +8,7 @@ mod secrets;
 mod spawning;
 mod stamp;
 mod store;
+mod workspaces;
 
 pub use base::{Base, Found};
 pub use io::{
@@ -17,3 +18,4 @@ pub use scratch::ScratchFolder;
 pub use spawning::lock_spawning;
 pub use stamp::Stamp;
 pub use store::{Second, Store};
+pub use workspaces::package_folders;

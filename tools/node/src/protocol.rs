@@ -72,6 +72,11 @@ requests! {
     runResolver: RunResolver { module: Module, options: Options, attempts: Vec<Attempt> } -> Vec<Outcome>;
     deriveResolverRules: DeriveResolverRules { module: Module } -> ResolverRules;
 
+    /// The fields of `MetroConfig` that the config sets.
+    readMetroConfig: ReadMetroConfig { app: MetroApp } -> Object;
+    resolveWithMetro: ResolveWithMetro { app: MetroApp, options: Options, attempts: Vec<Attempt> } -> Vec<Outcome>;
+    transformWithMetro: TransformWithMetro { app: MetroApp, file: PathBuf, source: String, platform: String } -> Preprocessed;
+
     /// Whether it is `babel-jest`, or only hands on what that creates.
     isBabelJest: IsBabelJest { tool: Tool } -> bool;
     /// The rule that a transformer of assets follows, if Argus knows it.
@@ -111,6 +116,15 @@ requests! {
 pub struct Module {
     pub root_dir: PathBuf,
     pub specifier: String,
+}
+
+/// An app, with its Metro config if it has a file for that.
+#[derive(Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct MetroApp {
+    pub folder: PathBuf,
+    pub file: Option<PathBuf>,
+    pub is_expo: bool,
 }
 
 /// An entry of Jest's `transform`.

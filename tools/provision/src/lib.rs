@@ -19,7 +19,6 @@ mod shelf;
 mod sources;
 mod tool;
 mod wanted;
-mod workspaces;
 
 pub use args::ChainArgs;
 pub use chain::{Provisioned, provision, provision_on};
@@ -30,4 +29,3 @@ pub use machine::{Machine, home};
 pub use manifest::released_vms;
 pub use react_native::shipped_pin;
 pub use runtime::{installed_runtime_packages, runtime_packages};
-pub use workspaces::package_folders;

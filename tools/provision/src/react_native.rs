@@ -9,10 +9,7 @@ use argus_core::{
 use argus_files::{FileError, read_text};
 use serde::Deserialize;
 
-use crate::{
-    error::{Result, cannot_read},
-    workspaces,
-};
+use crate::error::{Result, cannot_read};
 
 const PACKAGE: &str = "node_modules/react-native";
 
@@ -46,7 +43,7 @@ impl ReactNative {
             folders.extend(installed_for(&root));
         }
         if folders.is_empty() {
-            let packages = workspaces::package_folders(&root);
+            let packages = argus_files::package_folders(&root);
             folders.extend(packages.iter().filter_map(|package| installed_for(package)));
         }
         folders.sort();

@@ -1,12 +1,14 @@
 //! Which file an import means, which modules a test can reach, and which of them are the app.
 
 mod crawl;
+mod custom;
 mod disk_tree;
 mod error;
+mod file_system;
 pub mod framework;
 mod linker;
 mod links;
-mod polyfills;
+mod metro;
 mod reach;
 mod resolver;
 mod roles;
@@ -18,11 +20,11 @@ pub mod tree;
 pub use crawl::crawl;
 pub use disk_tree::{DiskTree, Observations};
 pub use error::ResolveError;
-pub use linker::{Linkage, Linker};
+pub use file_system::locate;
+pub use linker::{Linkage, Linker, Start};
 pub use links::{Link, Need, computed_link};
-pub use polyfills::is_polyfill;
 pub use reach::Reach;
-pub use resolver::{Findings, Resolver, locate};
+pub use resolver::{Findings, Resolver};
 pub use scan::Scan;
 pub use scanner::{Scanned, ScannedModules, Scanner};
 pub use sources::Sources;

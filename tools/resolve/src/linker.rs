@@ -4,15 +4,17 @@ use argus_core::{
     digest::Digest,
     program::{Harness, Role},
 };
-use argus_transform::{Imports, RequestKind};
+use argus_transform::{Imports, RequestKind, TransformError};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::ResolveError,
+    framework,
     links::{Link, links_of},
     resolver::{Findings, Resolver},
     roles::Roles,
     sources::Sources,
+    tree::{name_of, path_of},
 };
 
 pub struct Linker<'a> {
@@ -21,12 +23,25 @@ pub struct Linker<'a> {
     roles: Roles,
 }
 
+/// The modules that a device runs first, in this order.
+#[derive(Clone, Default)]
+pub struct Start {
+    pub polyfills: Vec<String>,
+    /// Only those that the bundle holds run.
+    pub run_before: Vec<String>,
+    pub entries: Vec<String>,
+    /// Expo Router loads it before any screen.
+    pub root_layout: Option<String>,
+}
+
 /// All that is known of a module, apart from its code.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Linkage {
     pub role: Role,
     pub links: Vec<Link>,
     pub uses_node_globals: bool,
+    /// For a module of the bundle, why Metro or the compiler would refuse it.
+    pub refusals: Vec<TransformError>,
     /// The known starts of the specifiers that it computes.
     pub computed_prefixes: Vec<String>,
     pub imports_file_system: bool,
@@ -55,13 +70,63 @@ impl<'a> Linker<'a> {
             request.kind == RequestKind::Load
                 && matches!(request.specifier.trim_start_matches("node:"), "fs" | "fs/promises")
         });
+        let links = links_of(&self.resolver, name, imports);
+        let (role, refusals) =
+            if self.resolver.config.resolve.is_bundle && framework::path_of(name).is_none() {
+                (Role::App, self.refusals(imports, &links))
+            } else {
+                (self.roles.of(&*self.resolver.tree, name, imports), Vec::new())
+            };
         Linkage {
-            role: self.roles.of(&*self.resolver.tree, name, imports),
-            links: links_of(&self.resolver, name, imports),
+            role,
+            links,
+            refusals,
             uses_node_globals: imports.uses_node_globals,
             computed_prefixes: imports.computed_prefixes().map(String::from).collect(),
             imports_file_system,
         }
+    }
+
+    fn refusals(&self, imports: &Imports, links: &[Link]) -> Vec<TransformError> {
+        let is_peer =
+            |specifier| self.resolver.metro.as_ref().is_some_and(|it| it.is_peer(specifier));
+        let unresolved = links.iter().filter_map(|link| {
+            let problem = link.target.as_ref().err().filter(|_| !is_peer(&link.specifier))?;
+            let mut requests = imports.requests.iter();
+            let request = requests.find(|it| it.specifier == link.specifier && !it.is_optional)?;
+            let message = format!("Metro cannot bundle this import. {problem}");
+            Some(TransformError { message, position: Some((request.line, 1)) })
+        });
+        imports.refusals.iter().cloned().chain(unresolved).collect()
+    }
+
+    /// Whether the package that holds the module has code for iOS or Android.
+    pub fn has_native_code(&self, name: &str) -> bool {
+        let path = path_of(&*self.resolver.tree, name);
+        self.resolver.metro.as_ref().is_some_and(|metro| metro.has_native_code(&path))
+    }
+
+    /// Where a bundle starts. It has no entry if the folder holds no app and no library.
+    pub fn start(&self) -> Result<Start, ResolveError> {
+        let Some(metro) = &self.resolver.metro else { return Ok(Start::default()) };
+        let name = |path: String| name_of(&*self.resolver.tree, &path);
+        let configured = |specifier: &String| metro.configured(specifier).map(name);
+        let entry = |specifier: &String| {
+            let reason = format!("Metro finds no file for '{specifier}'");
+            configured(specifier).ok_or(ResolveError::MissingEntry { option: "entry", reason })
+        };
+        let entries = match &metro.app.entries {
+            Some(named) => named.iter().map(entry).collect::<Result<_, _>>()?,
+            None => metro.customary_entry().map(name).into_iter().collect(),
+        };
+        let config = &metro.app.metro;
+        let routes = config.shipped.defines.get("EXPO_ROUTER_APP_ROOT");
+        Ok(Start {
+            polyfills: config.polyfills.iter().filter_map(configured).collect(),
+            run_before: config.run_before.iter().filter_map(configured).collect(),
+            entries,
+            root_layout: routes.and_then(|folder| configured(&format!("{folder}/_layout"))),
+        })
     }
 }
 
@@ -76,11 +141,17 @@ impl Linkage {
         self.imports_file_system || !self.computed_prefixes.is_empty()
     }
 
-    /// Whether the module may run differently when the app imports it.
-    pub fn depends_on_importer(&self) -> bool {
-        let has_two_meanings = self.links.iter().any(|link| link.for_tooling.is_some());
-        self.role == Role::ByImporter
-            && (self.uses_node_globals || has_two_meanings || !self.computed_prefixes.is_empty())
+    /// The modules whose standing may make a difference to how this one, called `name`, runs.
+    pub fn depends_on_standing_of<'l>(
+        &'l self,
+        name: &'l String,
+    ) -> impl Iterator<Item = &'l String> {
+        let with_two_meanings = self.links.iter().filter(|link| link.for_tooling.is_some());
+        let is_own_needed = self.role != Role::Tooling
+            && (self.uses_node_globals || self.may_ask() || with_two_meanings.clone().count() > 0);
+        let targets =
+            with_two_meanings.filter(|link| !link.is_built_in).flat_map(|link| &link.target);
+        targets.chain(is_own_needed.then_some(name))
     }
 
     /// Of a module with this name and this linkage, whose code has the digest `code`.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use argus_core::{
     config::Dialect,
     names,
+    pattern::Pattern,
     program::{LinkTarget, ModuleLink},
 };
-use argus_transform::{Imports, RequestKind};
+use argus_transform::{Context, Imports, RequestKind};
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 use serde::{Deserialize, Serialize};
 
@@ -24,11 +25,15 @@ pub struct Link {
     pub specifier: String,
     /// A module's name, or the message to throw.
     pub target: Result<String, String>,
-    /// What tooling gets in place of `target`: Node's own module, or the file that Jest finds.
+    /// What Jest finds, where the app gets something else.
     pub for_tooling: Option<Result<String, String>>,
     pub mock: Option<String>,
     /// Whether the specifier is the name of one of Node's modules.
     pub is_built_in: bool,
+    /// Whether it is, and Metro finds nothing in its place.
+    pub is_only_in_node: bool,
+    /// Whether it is imported at the top level, and for its effect alone.
+    pub is_for_effect: bool,
     pub need: Need,
     /// Whether the module hands the specifier to `jest.mock` or its like.
     pub is_named: bool,
@@ -60,6 +65,7 @@ impl Link {
             for_tooling: self.for_tooling.as_ref().map(target),
             mock: self.mock.as_deref(),
             is_built_in: self.is_built_in,
+            is_only_in_node: self.is_only_in_node,
         }
     }
 
@@ -87,10 +93,13 @@ impl Link {
 
 /// What a module does with one specifier.
 #[derive(Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 struct Uses {
     need: Need,
     is_named: bool,
     may_be_mocked: bool,
+    is_import: bool,
+    is_for_effect: bool,
 }
 
 /// The links for the specifiers that a module spells out, sorted by specifier.
@@ -109,48 +118,81 @@ pub(crate) fn links_of(resolver: &Resolver<'_>, importer: &str, imports: &Import
         uses.need = uses.need.max(need);
         uses.is_named |= request.kind != RequestKind::Load;
         uses.may_be_mocked = uses.is_named || may_mock_any;
+        uses.is_import |= request.is_import;
+        uses.is_for_effect |= request.is_for_effect;
     }
-    resolver.prepare(importer, by_specifier.keys().copied());
+    let in_contexts = imports.contexts.iter().flat_map(|it| files_of(resolver, importer, it));
+    let in_contexts: Vec<_> = in_contexts.collect();
+    for specifier in &in_contexts {
+        by_specifier.entry(specifier).or_insert(Uses { need: Need::Maybe, ..Uses::default() });
+    }
+    resolver.prepare(
+        importer,
+        by_specifier.iter().map(|(&it, uses)| (it.into(), uses.is_import)).collect(),
+    );
     let links =
         by_specifier.into_iter().filter_map(|(it, uses)| link(resolver, importer, it, uses));
     let uses_vitest = resolver.config.runtime.dialect == Dialect::Vitest;
     links.filter(|link| uses_vitest || link.target.as_deref() != Ok(VITEST_API)).collect()
 }
 
+/// The specifiers of the files that a `require.context` puts in the bundle.
+fn files_of(resolver: &Resolver<'_>, importer: &str, context: &Context) -> Vec<String> {
+    let filter = Pattern::with_flags(&context.filter, &context.flags).ok();
+    let paths = resolver.context(importer, &context.folder).unwrap_or_default().into_iter();
+    let is_taken = |path: &String| {
+        (context.is_recursive || !path.contains('/'))
+            && filter.as_ref().is_none_or(|filter| filter.is_match(&format!("./{path}")))
+    };
+    paths
+        .filter(is_taken)
+        .map(|path| format!("{}/{path}", context.folder.trim_end_matches('/')))
+        .collect()
+}
+
 /// The link for a specifier that a running module has computed.
 pub fn computed_link(resolver: &Resolver<'_>, importer: &str, specifier: &str) -> Option<Link> {
-    let uses = Uses { need: Need::Maybe, is_named: true, may_be_mocked: true };
+    let uses = Uses { need: Need::Maybe, is_named: true, may_be_mocked: true, ..Uses::default() };
     link(resolver, importer, specifier, uses)
 }
 
 fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) -> Option<Link> {
     let is_internal = names::is_internal(importer);
-    if !is_internal && ANSWERED_BY_REGISTRY.contains(&specifier) {
+    if !is_internal
+        && !resolver.config.resolve.is_bundle
+        && ANSWERED_BY_REGISTRY.contains(&specifier)
+    {
         return None;
     }
     let mut link = Link {
         specifier: specifier.into(),
-        target: resolver.resolve(importer, specifier),
+        target: resolver.resolve_as(importer, specifier, uses.is_import),
         for_tooling: None,
         mock: None,
         is_built_in: false,
+        is_only_in_node: false,
+        is_for_effect: uses.is_for_effect,
         need: uses.need,
         is_named: uses.is_named,
     };
-    if is_internal {
+    if is_internal || resolver.config.resolve.is_bundle {
         return Some(link);
     }
     link.mock = resolver.mock(specifier, link.target.as_deref().ok(), uses.may_be_mocked);
     link.is_built_in = is_nodejs_builtin_module(specifier);
-    match &link.target {
-        _ if link.is_built_in => {
-            link.for_tooling = Some(resolver.resolve_for_tooling(importer, specifier));
-        }
-        Ok(target) => {
-            link.for_tooling = resolver.file_for_tools(importer, specifier, target).map(Ok);
-        }
+    let jests = link.target.as_deref().ok();
+    let for_app = resolver.file_for_app(importer, specifier, uses.is_import, jests);
+    link.is_only_in_node =
+        link.is_built_in && for_app.is_none() && jests.is_none_or(names::is_internal);
+    if let Some(for_app) = for_app.filter(|it| Some(it.as_str()) != jests) {
+        link.for_tooling =
+            Some(std::mem::replace(&mut link.target, Ok(for_app))).filter(Result::is_ok);
+    }
+    if link.is_built_in {
+        link.for_tooling = Some(resolver.resolve_for_tooling(importer, specifier));
+    } else if link.target.is_err() {
         // A manual mock may stand for a module that is not installed.
-        Err(_) => link.need = link.need.max(Need::Maybe),
+        link.need = link.need.max(Need::Maybe);
     }
     Some(link)
 }

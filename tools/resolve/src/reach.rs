@@ -1,19 +1,23 @@
-//! The modules that one test file can reach, and which of them are the app's.
+//! The modules that one test file can reach, and the standing of each. This is the one place that
+//! tells the app from tooling.
 //!
-//! This goes by the scan alone. So a package that the app imports is the app's code even when
+//! It goes by the imports alone. So a package that the app imports is the app's code even when
 //! tooling loads it first, or when the app's own import never runs.
 
 use std::collections::VecDeque;
 
-use argus_core::{digest::Digest, program::Role};
-
-use crate::{
-    polyfills::Polyfills,
-    scan::{Node, Scan},
+use argus_core::{
+    app::App,
+    digest::Digest,
+    names,
+    program::{Role, Standing},
 };
+
+use crate::scan::{Node, Scan};
 
 pub struct Reach<'a> {
     scan: &'a Scan,
+    app: &'a App,
     /// Sorted by name.
     modules: Vec<&'a Node>,
     /// By the index of a package's or a helper's module, one of the app's own that leads to it.
@@ -21,12 +25,19 @@ pub struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    pub fn of(scan: &'a Scan, test: &str) -> Self {
+    pub fn of(scan: &'a Scan, app: &'a App, test: &str) -> Self {
         let nodes = &scan.nodes;
         let is_reached = scan.mark(scan.entries(test).collect(), |index| &nodes[index].reached);
         let reached = || (0..nodes.len()).filter(|&index| is_reached[index]);
         let role_of = |index: usize| nodes[index].scanned.linkage.role;
-        let own = reached().filter(|&index| role_of(index) == Role::App);
+        let is_own = |&index: &usize| match role_of(index) {
+            Role::ByImporter | Role::Mock => {
+                names::is_first_party(&nodes[index].name)
+                    && app.modules.contains(&nodes[index].name)
+            }
+            role => role == Role::App,
+        };
+        let own = reached().filter(is_own);
         let mut pending: VecDeque<_> = own.map(|index| (index, index)).collect();
         let mut app_importers = vec![None; nodes.len()];
         while let Some((index, importer)) = pending.pop_front() {
@@ -37,7 +48,7 @@ impl<'a> Reach<'a> {
                 }
             }
         }
-        Self { scan, modules: reached().map(|index| &nodes[index]).collect(), app_importers }
+        Self { scan, app, modules: reached().map(|index| &nodes[index]).collect(), app_importers }
     }
 
     /// For a package's or a helper's module, one of the app's own that leads to it.
@@ -45,9 +56,16 @@ impl<'a> Reach<'a> {
         Some(&self.scan.nodes[self.app_importers[self.scan.index_of(name)?]?].name)
     }
 
-    /// Those of the app's start-up, and those that the app's modules here import.
-    pub fn polyfills(&self) -> Polyfills {
-        self.scan.polyfills.with_those_of(self.modules.iter().map(|node| &node.scanned.linkage))
+    pub fn standing(&self, name: &str) -> Standing {
+        let role = self.scan.linkage(name).map_or(Role::ByImporter, |linkage| linkage.role);
+        match role {
+            Role::Tooling => Standing::Tooling,
+            _ if self.app.modules.contains(name) => Standing::Shipped,
+            Role::ByImporter | Role::Mock if self.app_importer(name).is_none() => Standing::Tooling,
+            // With no entry file, nothing shows that a module stays out of the app.
+            _ if self.app.modules.is_empty() => Standing::Shipped,
+            _ => Standing::Unshipped,
+        }
     }
 
     /// Changes with the content or the links of any of the modules.

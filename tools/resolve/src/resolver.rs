@@ -1,10 +1,7 @@
 //! Turns what a module asks for into the names of other modules.
 
-mod app_packages;
-mod custom;
 mod default_resolver;
-mod file_system;
-mod metro;
+mod in_app;
 mod mocks;
 mod options;
 mod project;
@@ -18,12 +15,14 @@ use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
 use serde::{Deserialize, Serialize};
 
-pub use self::file_system::locate;
-use self::{file_system::TreeFileSystem, project::ProjectResolver};
+use self::project::ProjectResolver;
 use crate::{
     Entry, ResolveError, SourceTree,
+    file_system::{TreeFileSystem, locate},
     framework::{self, Framework},
+    metro::Metro,
     sources::Sources,
+    tree::path_of,
 };
 
 pub struct Resolver<'a> {
@@ -31,6 +30,8 @@ pub struct Resolver<'a> {
     pub config: &'a ProjectConfig,
     framework: Arc<Framework>,
     in_project: ProjectResolver<'a>,
+    /// Absent where the app's imports mean what they do under Jest.
+    pub(crate) metro: Option<Metro<'a>>,
     in_framework: ResolverGeneric<TreeFileSystem>,
     ignored: PathPatterns,
     entries: Mutex<Entries>,
@@ -59,7 +60,10 @@ impl<'a> Resolver<'a> {
         };
         let file_system = TreeFileSystem::of(framework.clone());
         let ignored = &config.discovery.module_path_ignore_patterns;
+        let has_metro = config.is_native() || config.resolve.is_bundle;
+        let app = Some(config.app()).filter(|app| has_metro || app.metro.is_found);
         Ok(Self {
+            metro: app.map(|app| Metro::new(sources, app)).transpose()?,
             tree: tree.clone(),
             config,
             framework: framework.clone(),
@@ -78,7 +82,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// A module that the config names, or one from which the app starts.
+    /// A module that the config names.
     pub(crate) fn entry(&self, specifier: &str) -> Result<String, String> {
         if let Some(path) = framework::path_of(specifier) {
             return Ok(framework::name_of(&path));
@@ -91,29 +95,49 @@ impl<'a> Resolver<'a> {
         self.entries.lock().unwrap().entry(specifier.into()).or_insert_with(find).clone()
     }
 
-    /// Gives the project's custom resolver all of a module's imports at once, which saves time.
-    pub(crate) fn prepare<'s>(&self, importer: &str, specifiers: impl Iterator<Item = &'s str>) {
+    /// Gives the project's custom resolvers all of a module's imports at once, which saves time.
+    pub(crate) fn prepare(&self, importer: &str, mut requests: Vec<(String, bool)>) {
         if framework::path_of(importer).is_none() {
-            self.in_project.prepare(importer, specifiers);
+            self.in_project.prepare(importer, requests.iter().map(|it| it.0.as_str()));
+            requests.retain(|(specifier, _)| self.in_project.mapped(importer, specifier).is_none());
+            let path = path_of(&*self.tree, importer);
+            self.metro.iter().for_each(|metro| metro.prepare(&path, &requests));
         }
     }
 
     /// Keeps what the custom resolver has said, for later runs.
     pub fn save(&self) {
         self.in_project.save();
+        self.metro.iter().for_each(Metro::save);
     }
 
     /// The module's name, or the message to throw.
     pub fn resolve(&self, importer: &str, specifier: &str) -> Result<String, String> {
+        self.resolve_as(importer, specifier, false)
+    }
+
+    /// `is_import` tells an `import` from a `require`, which only Metro does.
+    pub(crate) fn resolve_as(
+        &self,
+        importer: &str,
+        specifier: &str,
+        is_import: bool,
+    ) -> Result<String, String> {
+        let in_project = |importer: &str| match &self.metro {
+            Some(metro) if self.config.resolve.is_bundle => {
+                self.bundled_file(metro, importer, specifier, is_import)
+            }
+            _ => self.project_file(importer, specifier),
+        };
         let found = match framework::path_of(importer) {
             _ if specifier.starts_with("@swc/helpers/_/") => {
                 self.framework_file(&framework::path_of(framework::MAIN).unwrap(), specifier)
             }
             Some(_) if framework::runs_in_project(importer) && !specifier.starts_with('.') => {
-                self.project_file(&self.config_file(), specifier)
+                in_project(&self.config_file())
             }
             Some(path) => self.framework_file(&path, specifier),
-            None => self.project_file(importer, specifier),
+            None => in_project(importer),
         };
         found.or_else(|reason| self.built_in(specifier, reason)).map_err(|reason| {
             let lines = [format!("Cannot find module '{specifier}' from '{importer}'")];
@@ -160,21 +184,6 @@ impl<'a> Resolver<'a> {
             return self.resolve(importer, specifier);
         }
         self.built_in(specifier, None).map_err(Option::unwrap_or_default)
-    }
-
-    /// Jest's file, when a package names one file of another and the app gets `target` instead. An
-    /// entry is left out, because a tool such as a mock adapter must share that with the app.
-    pub(crate) fn file_for_tools(
-        &self,
-        importer: &str,
-        specifier: &str,
-        target: &str,
-    ) -> Option<String> {
-        let names_one_file = options::package_name(specifier)? != specifier;
-        if names::is_first_party(importer) || !names_one_file {
-            return None;
-        }
-        self.in_project.file_before_maps(importer, specifier, target)
     }
 
     /// The manual mock of a module. `is_mocked` says that a `jest.mock` call may name it.
@@ -236,6 +245,12 @@ impl<'a> Resolver<'a> {
         let name = specifier.strip_prefix("node:").unwrap_or(specifier);
         if !nodejs_built_in_modules::is_nodejs_builtin_module(specifier) {
             return Err(reason);
+        }
+        if self.config.resolve.is_bundle {
+            return Err(Some(format!(
+                "'{name}' is part of Node, which a device does not have. Remove the import, or \
+                 give Metro a package for it under `resolver.extraNodeModules`."
+            )));
         }
         self.framework.shim(name).ok_or_else(|| {
             Some(format!(

@@ -1,4 +1,4 @@
-//! Which modules are tooling and which are the app, as far as a module's own name and code say.
+//! What a module's own name and code say of its role. An entry that reaches it overrules that.
 
 use argus_core::{
     config::ProjectConfig, glob::Globs, names, pattern::Pattern, program::Role, selection::Tests,
@@ -60,10 +60,13 @@ impl Roles {
     pub(crate) fn of(&self, tree: &dyn SourceTree, name: &str, imports: &Imports) -> Role {
         let is_tooling = framework::path_of(name).is_some()
             || self.harness.iter().any(|file| file == name)
-            || name.split('/').any(|segment| segment == "__mocks__")
             || self.declared.is_match(name);
         if is_tooling {
             Role::Tooling
+        } else if name.split('/').any(|segment| segment == "__mocks__")
+            && !self.tests.includes(name)
+        {
+            Role::Mock
         } else if !names::is_first_party(name) {
             Role::ByImporter
         } else if self.tests.includes(name) {
@@ -120,9 +123,10 @@ mod tests {
 
     #[test]
     fn a_name_gives_the_role() {
-        for name in ["a.test.ts", "boot.js", "src/__mocks__/a.js", "scripts/seed.js"] {
+        for name in ["a.test.ts", "boot.js", "scripts/seed.js"] {
             assert_eq!(role_of(name), Role::Tooling, "{name}");
         }
+        assert_eq!(role_of("src/__mocks__/a.js"), Role::Mock);
         let helpers = [
             "test/render.tsx",
             "src/lib/test-utils.tsx",

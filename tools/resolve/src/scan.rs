@@ -12,7 +12,6 @@ use crate::{
     crawl::crawl,
     linker::Linkage,
     links::Link,
-    polyfills::Polyfills,
     scanner::{Scanned, Scanner},
 };
 
@@ -31,10 +30,6 @@ pub struct Scan {
     pub(crate) nodes: Vec<Node>,
     indexes: FxHashMap<String, usize>,
     harness: Vec<String>,
-    /// What the app installs at start-up.
-    pub(crate) polyfills: Polyfills,
-    /// The entry files, and those of their imports that were searched for polyfills.
-    pub start_up: BTreeMap<String, Arc<Scanned>>,
 }
 
 impl Scan {
@@ -62,12 +57,20 @@ impl Scan {
             }
         };
         let nodes = found.into_iter().map(node).collect();
-        let (polyfills, start_up) = Polyfills::of_start_up(scanner);
-        Self { nodes, indexes, harness, polyfills, start_up }
+        Self { nodes, indexes, harness }
     }
 
     pub fn count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Sorted by name.
+    pub fn modules(&self) -> impl Iterator<Item = (&String, &Linkage)> {
+        self.nodes.iter().map(|node| (&node.name, &node.scanned.linkage))
+    }
+
+    pub fn linkage(&self, name: &str) -> Option<&Linkage> {
+        Some(&self.nodes[self.index_of(name)?].scanned.linkage)
     }
 
     pub fn contains(&self, name: &str) -> bool {
@@ -89,14 +92,31 @@ impl Scan {
         tests: &'t [String],
         is_wanted: impl Fn(&str, &Linkage) -> bool,
     ) -> Vec<&'t String> {
-        let mut importers = vec![Vec::new(); self.nodes.len()];
-        let mut wanted = Vec::new();
+        let (importers, mut wanted) = (self.importers(), Vec::new());
         for (index, node) in self.nodes.iter().enumerate() {
-            node.reached.iter().for_each(|&import| importers[import].push(index));
             wanted.extend(is_wanted(&node.name, &node.scanned.linkage).then_some(index));
         }
         let leads_there = self.mark(wanted, |index| &importers[index]);
         tests.iter().filter(|test| self.entries(test).any(|index| leads_there[index])).collect()
+    }
+
+    /// The project's own modules that import this one, or a package that leads to it.
+    pub fn users_of(&self, name: &str) -> Vec<String> {
+        let is_own = |index: usize| names::is_first_party(&self.nodes[index].name);
+        let (importers, none) = (self.importers(), Vec::new());
+        let next = |index| if is_own(index) { &none } else { &importers[index] };
+        let leads_there = self.mark(self.index_of(name).into_iter().collect(), next);
+        let users = (0..self.nodes.len()).filter(|&index| leads_there[index] && is_own(index));
+        users.map(|index| self.nodes[index].name.clone()).collect()
+    }
+
+    /// Of each module, by its index.
+    fn importers(&self) -> Vec<Vec<usize>> {
+        let mut importers = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            node.reached.iter().for_each(|&import| importers[import].push(index));
+        }
+        importers
     }
 
     /// Whether `pending` leads to each module, by its index.

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use argus_core::{digest::Digest, names};
+use argus_core::{digest::Digest, names, ports::Preprocessor};
 use argus_transform::Imports;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,7 @@ pub struct Scanner<'a> {
     pub(crate) sources: &'a Sources<'a>,
     pub(crate) linker: &'a Linker<'a>,
     compile: Compile<'a>,
+    preprocessor: Option<&'a dyn Preprocessor>,
     /// Those of earlier runs, and of this one.
     known: Mutex<ScannedModules>,
     has_scanned: AtomicBool,
@@ -46,10 +47,11 @@ impl<'a> Scanner<'a> {
         sources: &'a Sources<'a>,
         linker: &'a Linker<'a>,
         compile: Compile<'a>,
+        preprocessor: Option<&'a dyn Preprocessor>,
         remembered: ScannedModules,
     ) -> Self {
         let known = Mutex::new(remembered);
-        Self { sources, linker, compile, known, has_scanned: AtomicBool::new(false) }
+        Self { sources, linker, compile, preprocessor, known, has_scanned: AtomicBool::new(false) }
     }
 
     /// All that is worth remembering, and whether any of it is new.
@@ -77,7 +79,9 @@ impl<'a> Scanner<'a> {
     /// `None` when only compiling the module can tell what it imports.
     fn parse(&self, name: &str) -> Option<(Option<Digest>, Linkage)> {
         let Sources { tree, config, store, tool, .. } = self.sources;
-        if framework::path_of(name).is_some() {
+        let tools_decide =
+            |is_in_doubt| self.preprocessor.is_some_and(|it| it.decides_imports(name, is_in_doubt));
+        if framework::path_of(name).is_some() || tools_decide(false) {
             return None;
         }
         let path = path_of(&**tree, name);
@@ -99,7 +103,12 @@ impl<'a> Scanner<'a> {
         })?;
         let linkage = self.linker.link(name, &imports);
         // A plugin of the project's may turn such an import into one that resolves.
-        let is_unresolved = linkage.links.iter().any(|it| it.target.is_err() && !it.is_built_in);
-        (!is_unresolved || !names::is_first_party(name)).then_some((Some(content), linkage))
+        let is_in_doubt = if config.resolve.is_bundle {
+            !linkage.refusals.is_empty() && tools_decide(true)
+        } else {
+            names::is_first_party(name)
+                && linkage.links.iter().any(|it| it.target.is_err() && !it.is_built_in)
+        };
+        (!is_in_doubt).then_some((Some(content), linkage))
     }
 }

@@ -13,6 +13,8 @@ pub struct Sources<'a> {
     pub framework: Arc<Framework>,
     pub config: &'a ProjectConfig,
     pub resolver: Option<&'a dyn CustomResolver>,
+    /// That of the first of the config's apps.
+    pub metro_resolver: Option<&'a dyn CustomResolver>,
     pub store: &'a Store,
     /// Of Argus itself.
     pub tool: Digest,

@@ -3,6 +3,7 @@
 
 import { ask } from '../../channel/ask';
 import { currentLoading } from '../start-up/setup-files';
+import type { Device } from '../../wire';
 
 export type Service = 'DateTimeFormat' | 'NumberFormat';
 type Platform = 'android' | 'ios';
@@ -57,7 +58,7 @@ const IGNORED_DATE_OPTIONS: Readonly<Record<Platform, readonly string[]>> = {
 /** The platform whose limits apply. None does where the app brings its own polyfill. */
 export function limitingPlatform(service: Service): Platform | undefined {
   const { platform } = currentLoading().program.settings.config;
-  if (`Intl.${service}` in (ask('polyfills', '', '') as object)) return undefined;
+  if ((ask('device', '', '') as Device).installs.some(({ path }) => path === `Intl.${service}`)) return undefined;
   return platform === 'android' || platform === 'ios' ? platform : undefined;
 }
 

@@ -8,7 +8,7 @@ use std::{
 
 use argus_config::install_folder;
 use argus_core::names;
-use argus_provision::package_folders;
+use argus_files::package_folders;
 
 const BUILD_FILES: [&str; 2] = ["BUILD.bazel", "BUILD"];
 

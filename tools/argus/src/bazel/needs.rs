@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use argus_bundle::{Compiling, DiskProject, Inputs};
+use argus_bundle::DiskProject;
 use argus_config::Project;
-use argus_core::{engine::EngineKind, names, ports::resolver::CustomResolver};
-use argus_resolve::{Linkage, Need, is_polyfill};
+use argus_core::{engine::EngineKind, names};
+use argus_resolve::{Linkage, Need};
 
 use super::{
     layout::Layout,
     packages::{Package, Packages},
 };
-use crate::{error::Error, setup::Setup};
+use crate::{apps, error::Error, setup::Setup};
 
 /// What some files import directly.
 #[derive(Clone, Default)]
@@ -41,7 +41,6 @@ pub(super) struct Import {
 pub(super) struct Imports {
     pub(super) modules: BTreeMap<String, ModuleOutline>,
     pub(super) harness: Vec<String>,
-    pub(super) start_up: BTreeMap<String, ModuleOutline>,
 }
 
 /// Whether the module is a file of the project. Argus's own setup files are not.
@@ -61,27 +60,14 @@ impl Imports {
         project: &Project,
         tests: &[String],
     ) -> Result<Self, Error> {
-        let inputs = Inputs {
-            root: setup.root(),
-            runtime: setup.runtime()?,
-            config: &project.config,
-            compiling: Compiling {
-                // Both engines have the same imports.
-                engine: EngineKind::Legacy,
-                coverage: false,
-                preprocessor: project.preprocessor.as_deref(),
-                workers: 0,
-                activity: &setup.activity,
-            },
-            resolver: project.resolver.as_deref().map(|it| it as &dyn CustomResolver),
-            store: &setup.store,
-        };
+        // Both engines have the same imports.
+        let inputs = apps::inputs_of(setup, project, EngineKind::Legacy)?;
         let DiskProject { server, .. } = &DiskProject::load(&inputs, tests)?;
         let rename =
             |name: &String| if is_of_argus(name) { name.clone() } else { layout.name_of(name) };
-        let outline = |linkage: &Linkage, is_from_node, is_wanted: fn(&str) -> bool| {
+        let outline = |linkage: &Linkage, is_from_node| {
             let mut imports = Vec::new();
-            for link in linkage.links.iter().filter(|link| is_wanted(&link.specifier)) {
+            for link in &linkage.links {
                 for target in link.modules().filter(|name| !names::is_internal(name)) {
                     let (specifier, needs_code) = (link.specifier.clone(), link.need > Need::Name);
                     imports.push(Import { specifier, target: rename(target), needs_code });
@@ -90,15 +76,11 @@ impl Imports {
             ModuleOutline { imports, may_ask: linkage.may_ask(), is_from_node }
         };
         let modules = server.compile_reachable(tests).into_iter();
-        let start_up = server.scan.start_up.iter();
         Ok(Self {
             modules: modules
-                .map(|it| (rename(&it.name), outline(&it.linkage, it.is_from_node, |_| true)))
+                .map(|it| (rename(&it.name), outline(&it.linkage, it.is_from_node)))
                 .collect(),
             harness: server.project.harness.names().map(rename).collect(),
-            start_up: start_up
-                .map(|(name, it)| (rename(name), outline(&it.linkage, false, is_polyfill)))
-                .collect(),
         })
     }
 

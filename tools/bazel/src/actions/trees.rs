@@ -87,7 +87,15 @@ impl Trees {
 
     pub(super) fn sources<'a>(&self, config: &'a ProjectConfig, store: &'a Store) -> Sources<'a> {
         let (tree, framework) = (self.sources.clone(), self.framework.clone());
-        Sources { tree, framework, config, resolver: None, store, tool: tool_identity(store) }
+        Sources {
+            tree,
+            framework,
+            config,
+            resolver: None,
+            metro_resolver: None,
+            store,
+            tool: tool_identity(store),
+        }
     }
 
     /// Fails if a tarball that was needed could not be read.

@@ -33,6 +33,7 @@ pub struct Inputs<'a> {
     pub runtime: &'a Path,
     pub config: &'a ProjectConfig,
     pub resolver: Option<&'a dyn CustomResolver>,
+    pub metro_resolver: Option<&'a dyn CustomResolver>,
     pub compiling: Compiling<'a>,
     pub store: &'a Store,
 }
@@ -57,7 +58,7 @@ pub struct DiskProject<'a> {
 impl<'a> DiskProject<'a> {
     /// Reads only the files that changed, and resolves again only if a folder or a manifest did.
     pub fn load(inputs: &Inputs<'a>, tests: &[String]) -> Result<Self, BundleError> {
-        let Inputs { config, resolver, compiling, store, .. } = *inputs;
+        let Inputs { config, resolver, metro_resolver, compiling, store, .. } = *inputs;
         let Compiling { engine, coverage, preprocessor, .. } = compiling;
         let framework = Arc::new(Framework::open(inputs.runtime)?);
         let (root, tool) = (inputs.root.to_string_lossy(), tool_identity(store));
@@ -69,9 +70,15 @@ impl<'a> DiskProject<'a> {
             (coverage.then_some(&config.coverage), config.runtime.automock, &config.roles),
             config.runtime.dialect,
             preprocessor.map(Preprocessor::identity),
-            resolver.map(CustomResolver::identity),
+            [resolver, metro_resolver].map(|it| it.map(CustomResolver::identity)),
+            config.apps.first().map(|app| (app, &app.metro.block_list)),
         ));
-        let project = (&config.root_dir, &config.display_name, &config.resolve.platforms);
+        let project = (
+            &config.root_dir,
+            &config.display_name,
+            &config.resolve.platforms,
+            config.resolve.is_bundle,
+        );
         let name = Digest::of_json(&("project", &root, project, engine, coverage));
         let trace_keys = [name, Digest::of_json(&("traces", config, engine, coverage))];
         let (seen, remembered) = store.get_first(identity).unzip();
@@ -81,7 +88,15 @@ impl<'a> DiskProject<'a> {
             || remembered?.decode::<Remembered>(),
         );
         let remembered = remembered.filter(|_| holds).unwrap_or_default();
-        let sources = Sources { tree: tree.clone(), framework, config, resolver, store, tool };
+        let sources = Sources {
+            tree: tree.clone(),
+            framework,
+            config,
+            resolver,
+            metro_resolver,
+            store,
+            tool,
+        };
         let server = Server::new(sources, compiling, tests, remembered)?;
         let (tests, new_traces, digests) = (tests.into(), Mutex::default(), Mutex::default());
         Ok(Self { server, tree, tests, identity, name, trace_keys, traces, new_traces, digests })
@@ -149,7 +164,7 @@ impl<'a> DiskProject<'a> {
 
     /// Changes with any module that the test spells out a way to, whether or not it loads it.
     pub fn digest_of_imports(&self, test: &str) -> Digest {
-        Reach::of(&self.server.scan, test).digest()
+        Reach::of(&self.server.scan, &self.server.app, test).digest()
     }
 
     /// What resolution found amiss on the way to these tests' modules.

@@ -20,6 +20,7 @@ pub(super) fn apply(
 ) {
     let portable = Portable(folder);
     for root in rules.roots.iter().map(|root| portable.path(root)) {
+        plan.roots.push(root.clone());
         if !resolve.module_paths.contains(&root) {
             resolve.module_paths.push(root);
         }

@@ -5,20 +5,19 @@ use std::{path::Path, sync::Arc};
 use argus_core::{
     config::{Dialect, NameMapping, ProjectConfig, TimerKind},
     glob::Globs,
+    names::REACT_NATIVE_GLOBALS,
     pattern::{PathPatterns, Pattern},
 };
 use serde_json::Value;
 
 use super::{environment, expo, transformers, unsupported};
 use crate::{
-    ConfigError, GlobalHooks, JestResolver, Project, locate,
+    ConfigError, GlobalHooks, JestResolver, Project, apps, locate,
     options::Options,
     paths::{self, Portable},
     preprocess,
     reader::Reader,
 };
-
-const REACT_NATIVE_GLOBALS: &str = "argus:src/in-project/react-native-globals.ts";
 
 pub(crate) fn project(
     reader: &mut Reader,
@@ -40,17 +39,18 @@ pub(crate) fn project(
     let resolver = resolver.map(|name| JestResolver::load(reader, &name, folder)).transpose()?;
     transformers::take(reader, &mut options, folder, &mut plan, &mut config)?;
     expo::adapt(&mut config);
+    let metros = apps::take(reader, &mut options, folder, &plan, &mut config)?;
     let snapshot_resolver = options.take::<String>("snapshotResolver")?;
     let snapshot_resolver = snapshot_resolver.map(|name| Portable(folder).specifier(&name));
     let global_hooks = GlobalHooks::take(&mut options, folder)?;
     unsupported::warn_of_options(reader, &options);
 
-    let is_native = config.resolve.platforms.iter().any(|platform| platform == "native");
-    if is_native && Reader::package(folder, "react-native").is_some() {
+    if config.is_native() && Reader::package(folder, "react-native").is_some() {
         config.setup_files.insert(0, REACT_NATIVE_GLOBALS.into());
     }
     Ok(Project {
         resolver: resolver.map(Arc::new),
+        metros,
         snapshot_resolver,
         environment,
         global_hooks,

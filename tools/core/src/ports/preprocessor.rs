@@ -16,6 +16,12 @@ pub trait Preprocessor: Send + Sync {
 
     fn prepare(&self, file: &SourceFile) -> Result<Prepared, String>;
 
+    /// Whether only what the tools make of this file shows what it imports. `is_in_doubt` says that
+    /// swc has found fault with it.
+    fn decides_imports(&self, _name: &str, _is_in_doubt: bool) -> bool {
+        false
+    }
+
     /// For a file that swc refuses. `None` when Babel has no say in it.
     fn compile_with_babel(&self, file: &SourceFile) -> Result<Option<Preprocessed>, String>;
 }

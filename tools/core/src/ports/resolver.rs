@@ -1,11 +1,12 @@
-//! A project's custom Jest `resolver`, which runs in Node while the bundler answers its calls of
-//! `defaultResolver`. So the bundler sees every file that those calls look at.
+//! Jest's custom `resolver` or Metro's `resolveRequest`, which runs in Node while the bundler answers
+//! its calls of the default one. So the bundler sees every file that those calls look at.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::Preprocessed;
 use crate::digest::Digest;
 
 pub trait CustomResolver: Send + Sync {
@@ -27,6 +28,7 @@ pub struct Attempt {
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Call {
     pub request: String,
+    /// For Metro, the importer itself.
     pub basedir: String,
     /// Only those that differ from what the resolver was given.
     pub options: Options,
@@ -45,6 +47,10 @@ pub struct Options {
     pub extension_alias: Option<BTreeMap<String, Vec<String>>>,
     /// What `packageFilter` does: by the path of a manifest, a JSON object of the changed fields.
     pub manifest_changes: Option<BTreeMap<String, String>>,
+    /// Only Metro has these three.
+    pub platform: Option<String>,
+    pub is_import: Option<bool>,
+    pub reads_exports: Option<bool>,
     /// The names of the options that the bundler does not have.
     pub unsupported: Option<Vec<String>>,
 }
@@ -66,4 +72,10 @@ pub enum Outcome {
     AsDefault,
     Found(String),
     Failed(String),
+}
+
+/// An app's own Metro, in Node. As a resolver it is the config's `resolveRequest`.
+pub trait AppMetro: CustomResolver {
+    /// What Metro's Babel makes of a file in a release build. Its imports stay as they are.
+    fn compile(&self, name: &str, source: &str, platform: &str) -> Result<Preprocessed, String>;
 }

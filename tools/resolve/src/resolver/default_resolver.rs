@@ -11,11 +11,12 @@ use argus_core::{
 };
 use oxc_resolver::ResolveOptions;
 
-use super::{
+use super::options;
+use crate::{
+    SourceTree,
     file_system::{Oxc, TreeFileSystem, locate},
-    options,
+    tree::name_of,
 };
-use crate::{SourceTree, tree::name_of};
 
 pub(super) struct DefaultResolver {
     tree: Arc<dyn SourceTree>,

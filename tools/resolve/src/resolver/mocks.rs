@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 
 use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
 
-use super::{file_system::locate, options::config_path};
+use super::options::config_path;
 use crate::{
     Entry, SourceTree,
+    file_system::locate,
     tree::{find_entry, name_of, path_of},
 };
 

@@ -7,8 +7,7 @@ use argus_core::{
 };
 use oxc_resolver::{ResolveError, ResolveOptions};
 
-use super::file_system::locate;
-use crate::{SourceTree, tree::path_of};
+use crate::{SourceTree, file_system::locate, tree::path_of};
 
 pub(super) fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(ToString::to_string).collect()

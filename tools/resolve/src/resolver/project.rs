@@ -1,28 +1,23 @@
 //! Finds the file that an import of the project means, by each kind of rule in turn.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use argus_core::{
     config::{NameMapping, ProjectConfig},
     names,
     pattern::{Pattern, ROOT_DIR},
 };
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 use oxc_resolver::{ResolveError, ResolveOptions, TsconfigDiscovery};
 
-use super::{
-    custom::{Custom, Verdict},
-    file_system::{Oxc, TreeFileSystem},
-    metro::{Metro, Replacement},
-    options,
-};
+use super::{default_resolver::DefaultResolver, options};
 use crate::{
+    custom::{Custom, Verdict},
     error,
+    file_system::{Oxc, TreeFileSystem},
     sources::Sources,
     tree::{SourceTree, name_of, path_of},
 };
-
-/// What a package gets for an import that its manifest switches off.
-const EMPTY_MODULE: &str = "argus:src/substitutes/empty.json";
 
 pub(super) struct ProjectResolver<'a> {
     tree: Arc<dyn SourceTree>,
@@ -31,8 +26,6 @@ pub(super) struct ProjectResolver<'a> {
     mappings: Vec<(Pattern, &'a NameMapping)>,
     custom: Option<Custom<'a>>,
     config: &'a ProjectConfig,
-    /// It looks at the disk, so a run that resolves nothing does not make it.
-    metro: OnceLock<Metro>,
     as_jest: Oxc,
     /// Also finds what a bundler would: ESM-only packages, and `./a.js` for `a.ts`.
     as_bundler: Oxc,
@@ -55,13 +48,18 @@ impl<'a> ProjectResolver<'a> {
         let mappings = resolve.module_name_mapper.iter().map(|mapping| {
             Ok::<_, error::ResolveError>((Pattern::new(&mapping.pattern)?, mapping))
         });
+        let custom = sources.resolver.map(|resolver| {
+            let default = DefaultResolver::new(tree, config, &as_jest);
+            let given = default.given.clone();
+            let reply = Box::new(move |call: &_| default.reply(call));
+            Custom::new("The config's `resolver`", resolver, sources, given, reply)
+        });
         Ok(Self {
             tree: tree.clone(),
             root_dir: path_of(&**tree, &config.root_dir),
             mappings: mappings.collect::<Result<_, _>>()?,
-            custom: sources.resolver.map(|resolver| Custom::new(resolver, sources, &as_jest)),
+            custom,
             config,
-            metro: OnceLock::new(),
             with_tsconfig: as_jest.clone_with_options(ResolveOptions {
                 tsconfig: Some(TsconfigDiscovery::Auto),
                 ..bundler.clone()
@@ -74,13 +72,6 @@ impl<'a> ProjectResolver<'a> {
             folders: as_jest.clone_with_options(options::for_folders(&jest)),
             as_jest,
         })
-    }
-
-    /// Only a React Native project has one.
-    fn metro(&self) -> Option<&Metro> {
-        let is_native = self.config.resolve.platforms.iter().any(|platform| platform == "native");
-        let make = || Metro::new(&self.tree, self.config, &self.as_jest);
-        is_native.then(|| self.metro.get_or_init(make))
     }
 
     /// What `moduleNameMapper` makes of the specifier: the alternatives, in order.
@@ -97,6 +88,7 @@ impl<'a> ProjectResolver<'a> {
         let Some(custom) = &self.custom else { return };
         let targets =
             specifiers.flat_map(|it| self.mapped(importer, it).unwrap_or_else(|| vec![it.into()]));
+        let targets = targets.filter(|target| !is_nodejs_builtin_module(target));
         let requests: Vec<_> = targets.map(|target| self.with_real_root(&target)).collect();
         custom.prepare(&path_of(&*self.tree, names::parent(importer)), &requests);
     }
@@ -111,39 +103,34 @@ impl<'a> ProjectResolver<'a> {
     pub(super) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let specifier = self.with_real_root(specifier);
         let folder = path_of(&*self.tree, names::parent(importer));
-        match self.custom.as_ref().map(|custom| custom.verdict(&folder, &specifier)) {
-            Some(Verdict::Found(path)) => return Ok(name_of(&*self.tree, &path)),
-            Some(Verdict::Failed(reason)) => return Err(Some(self.portable(&reason))),
-            Some(Verdict::AsDefault) | None => {}
+        match self.verdict(&folder, &specifier) {
+            Verdict::Found(path) => return Ok(name_of(&*self.tree, &path)),
+            Verdict::Failed(reason) => return Err(Some(self.portable(&reason))),
+            Verdict::AsDefault => {}
         }
-        let found = self.by_default(importer, &folder, &specifier);
-        let replacement = self.metro().and_then(|metro| {
-            metro.replacement(importer, &folder, &specifier, found.as_deref().ok())
-        });
-        match (replacement, found) {
-            (Some(Replacement::Empty), _) => Ok(EMPTY_MODULE.into()),
-            (Some(Replacement::File(path)), _) | (None, Ok(path)) => {
+        match self.by_default(importer, &folder, &specifier) {
+            Ok(path) => {
                 let plain = self.plain_file(&folder, &specifier, &path);
                 Ok(name_of(&*self.tree, &plain.unwrap_or(path)))
             }
-            (None, Err(ResolveError::NotFound(_))) => Err(None),
-            (None, Err(error)) => Err(Some(self.portable(&options::describe(&error)))),
+            Err(ResolveError::NotFound(_)) => Err(None),
+            Err(error) => Err(Some(self.portable(&options::describe(&error)))),
         }
     }
 
-    /// The file that Jest finds, if a package's map of files turns it into `target`.
-    pub(super) fn file_before_maps(
-        &self,
-        importer: &str,
-        specifier: &str,
-        target: &str,
-    ) -> Option<String> {
-        let metro = self.metro()?;
+    /// Jest hands out Node's own modules without asking its resolver.
+    fn verdict(&self, folder: &str, specifier: &str) -> Verdict {
+        let custom = self.custom.as_ref().filter(|_| !is_nodejs_builtin_module(specifier));
+        custom.map_or(Verdict::AsDefault, |custom| custom.verdict(folder, specifier))
+    }
+
+    /// Whether Jest's `resolver`, or the rules saved from it, sets aside the app's file at `path`.
+    pub(super) fn overrules(&self, importer: &str, specifier: &str, path: &str) -> bool {
         let folder = path_of(&*self.tree, names::parent(importer));
-        let found = self.as_jest.resolve(&folder, specifier).ok()?;
-        let path = found.path().to_str()?;
-        let name = name_of(&*self.tree, path);
-        (name != target && name_of(&*self.tree, &metro.after_maps(path)?) == target).then_some(name)
+        let ignores_exports = |package: &String| names::leading_package(specifier) == package;
+        !matches!(self.verdict(&folder, specifier), Verdict::AsDefault)
+            || self.plain_file(&folder, specifier, path).is_some()
+            || self.config.resolve.ignore_exports_of.iter().any(ignores_exports)
     }
 
     /// The absolute path that Jest's default resolver finds, or else a bundler, or else TypeScript.
@@ -172,7 +159,7 @@ impl<'a> ProjectResolver<'a> {
     }
 
     /// A message goes into a piece, which holds no path of this machine.
-    fn portable(&self, message: &str) -> String {
+    pub(super) fn portable(&self, message: &str) -> String {
         message.replace(&format!("{}/", self.tree.root()), "")
     }
 
@@ -199,7 +186,7 @@ impl<'a> ProjectResolver<'a> {
         found.path().to_str().map(String::from)
     }
 
-    fn with_real_root(&self, specifier: &str) -> String {
+    pub(super) fn with_real_root(&self, specifier: &str) -> String {
         match specifier.strip_prefix(ROOT_DIR) {
             Some(rest) => names::absolute(&self.root_dir, rest),
             None => specifier.into(),

@@ -155,10 +155,6 @@ impl<'a> ProjectTargets<'a> {
         self.add_files(&mut common, self.imports.harness.iter());
         // The manifests of the folders above a file steer how its imports resolve.
         common.libraries.extend([self.package(), &layout.install_folder].map(String::from));
-        for (name, module) in &self.imports.start_up {
-            common.libraries.insert(layout.package_of(name).into());
-            common.add(layout, packages, name, &module.imports)?;
-        }
 
         let mut users = BTreeMap::<&String, (usize, &String, &String)>::new();
         for test in &self.on_hermes {
@@ -261,7 +257,7 @@ impl<'a> ProjectTargets<'a> {
     /// The ignored files that the tests need, each with the place where people can name it.
     pub(super) fn ignored_needs(&self) -> Vec<(&String, String)> {
         let starts = self.imports.harness.iter().chain(&self.on_hermes).chain(&self.on_node);
-        let files = self.imports.closure(starts).into_iter().chain(self.imports.start_up.keys());
+        let files = self.imports.closure(starts).into_iter();
         let place = |name: &String| {
             if self.tools.contains(name) && self.is_ignored_tool(name) {
                 format!("the `tools` of //{}:{}, with `# keep`", self.package(), self.name())

@@ -6,8 +6,9 @@ use std::{
 };
 
 use argus_core::glob::Globs;
-use argus_files::read_text;
 use serde_json::Value;
+
+use crate::read_text;
 
 /// How far a `**` in a workspace's pattern is followed.
 const MAX_DEPTH: usize = 4;

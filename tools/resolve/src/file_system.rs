@@ -16,14 +16,14 @@ use crate::{Entry, SourceTree};
 /// Linux's limit, past which a chain of links counts as a loop.
 const MOST_LINKS: usize = 40;
 
-pub(super) type Oxc = ResolverGeneric<TreeFileSystem>;
+pub(crate) type Oxc = ResolverGeneric<TreeFileSystem>;
 
-pub(super) struct TreeFileSystem {
-    pub(super) tree: Arc<dyn SourceTree>,
-    pub(super) ignore_exports_of: Vec<String>,
+pub(crate) struct TreeFileSystem {
+    pub(crate) tree: Arc<dyn SourceTree>,
+    pub(crate) ignore_exports_of: Vec<String>,
     /// By the real path of a `package.json`, a JSON object of the fields to replace. A field that
     /// is null is removed.
-    pub(super) manifest_changes: BTreeMap<String, String>,
+    pub(crate) manifest_changes: BTreeMap<String, String>,
 }
 
 /// The path with its links followed, and what stands there.
@@ -61,7 +61,7 @@ pub fn locate(tree: &dyn SourceTree, path: &str, follow_last: bool) -> Option<(S
 }
 
 impl TreeFileSystem {
-    pub(super) fn of(tree: Arc<dyn SourceTree>) -> Self {
+    pub(crate) fn of(tree: Arc<dyn SourceTree>) -> Self {
         Self { tree, ignore_exports_of: Vec::new(), manifest_changes: BTreeMap::new() }
     }
 
@@ -88,7 +88,7 @@ fn change_fields(manifest: &[u8], changes: &str) -> Option<Vec<u8>> {
 }
 
 /// A manifest that does not parse is reported by the import that runs into it.
-pub(super) fn parse_manifest<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+pub(crate) fn parse_manifest<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).ok()
 }
 

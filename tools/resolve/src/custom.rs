@@ -1,4 +1,4 @@
-//! Asks the project's custom resolver, and remembers what it said.
+//! Asks a custom resolver of the project's, and remembers what it said.
 //!
 //! An outcome follows from the request and from the replies of `defaultResolver`, so it is stored
 //! under those. When a file appears, the replies are worked out again here, and Node hears only of
@@ -14,21 +14,17 @@ use std::{
 
 use argus_core::{
     digest::Digest,
-    ports::resolver::{Attempt, Call, CustomResolver, Options, Outcome},
+    ports::resolver::{Attempt, Call, CustomResolver, Options, Outcome, Reply},
 };
 use argus_files::Store;
 
-use super::{
-    default_resolver::DefaultResolver,
-    file_system::{Oxc, locate},
-};
-use crate::{Entry, SourceTree, sources::Sources};
+use crate::{Entry, SourceTree, file_system::locate, metro::EMPTY, sources::Sources};
 
 /// A resolver that calls `defaultResolver` more often for one request is taken never to stop.
 const MOST_CALLS: usize = 100;
 
 #[derive(Clone)]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     /// The resolver changes nothing about this request.
     AsDefault,
     /// A real path.
@@ -36,9 +32,14 @@ pub(super) enum Verdict {
     Failed(String),
 }
 
-pub(super) struct Custom<'a> {
+type ByDefault = Box<dyn Fn(&Call) -> Reply + Send + Sync>;
+
+pub(crate) struct Custom<'a> {
+    /// How messages name it.
+    title: &'static str,
     resolver: &'a dyn CustomResolver,
-    default: DefaultResolver,
+    given: Options,
+    by_default: ByDefault,
     tree: Arc<dyn SourceTree>,
     store: &'a Store,
     key: Digest,
@@ -50,16 +51,19 @@ pub(super) struct Custom<'a> {
 }
 
 impl<'a> Custom<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
+        title: &'static str,
         resolver: &'a dyn CustomResolver,
         sources: &Sources<'a>,
-        as_jest: &Oxc,
+        given: Options,
+        by_default: ByDefault,
     ) -> Self {
-        let default = DefaultResolver::new(&sources.tree, sources.config, as_jest);
         Self {
-            key: Digest::of_json(&("resolver", sources.tool, resolver.identity(), &default.given)),
+            key: Digest::of_json(&("resolver", sources.tool, resolver.identity(), &given)),
+            title,
             resolver,
-            default,
+            given,
+            by_default,
             tree: sources.tree.clone(),
             store: sources.store,
             outcomes: OnceLock::new(),
@@ -68,23 +72,21 @@ impl<'a> Custom<'a> {
         }
     }
 
-    pub(super) fn verdict(&self, folder: &str, request: &str) -> Verdict {
+    pub(crate) fn verdict(&self, folder: &str, request: &str) -> Verdict {
         self.prepare(folder, &[request.into()]);
         let verdicts = self.verdicts.lock().unwrap();
         verdicts.get(&(folder.into(), request.into())).cloned().unwrap_or(Verdict::AsDefault)
     }
 
     /// Settles the requests together, in as few exchanges with Node as they allow.
-    pub(super) fn prepare(&self, folder: &str, requests: &[String]) {
-        // Jest hands out Node's own modules without asking the resolver.
+    pub(crate) fn prepare(&self, folder: &str, requests: &[String]) {
         let is_open = |request: &&String| {
-            !nodejs_built_in_modules::is_nodejs_builtin_module(request)
-                && !self.verdicts.lock().unwrap().contains_key(&(folder.into(), (*request).clone()))
+            !self.verdicts.lock().unwrap().contains_key(&(folder.into(), (*request).clone()))
         };
         let attempts = requests.iter().filter(is_open).map(|request| {
             let options = Options::default();
             let call = Call { request: request.clone(), basedir: folder.into(), options };
-            let reply = self.default.reply(&call);
+            let reply = (self.by_default)(&call);
             Attempt { calls: vec![(call, reply)] }
         });
         let mut attempts: Vec<_> = attempts.collect();
@@ -97,15 +99,16 @@ impl<'a> Custom<'a> {
 
     /// Gives the attempt back, with one more reply, unless the outcome settles it.
     fn advance(&self, mut attempt: Attempt, outcome: Outcome) -> Option<Attempt> {
-        let failed = |reason: &str| Verdict::Failed(format!("The config's `resolver` {reason}"));
+        let failed = |reason: &str| Verdict::Failed(format!("{} {reason}", self.title));
         let verdict = match outcome {
             Outcome::Needs(call) if attempt.calls.len() < MOST_CALLS => {
-                let reply = self.default.reply(&call);
+                let reply = (self.by_default)(&call);
                 attempt.calls.push((*call, reply));
                 return Some(attempt);
             }
-            Outcome::Needs(_) => failed("calls `defaultResolver` without end."),
+            Outcome::Needs(_) => failed("calls the default resolver without end."),
             Outcome::AsDefault => Verdict::AsDefault,
+            Outcome::Found(path) if path == EMPTY => Verdict::Found(path),
             Outcome::Found(path) => match locate(&*self.tree, &path, true) {
                 Some((real, Entry::File)) => Verdict::Found(real),
                 _ => failed(&format!("gives {path}, which is not a file.")),
@@ -126,7 +129,7 @@ impl<'a> Custom<'a> {
             keys.iter().zip(attempts).filter(is_new).unzip();
         let mut fault = String::new();
         if !new.is_empty() {
-            match self.resolver.run(&self.default.given, &new) {
+            match self.resolver.run(&self.given, &new) {
                 Ok(outcomes) => {
                     known.lock().unwrap().extend(new_keys.into_iter().zip(outcomes));
                     self.has_new_outcomes.store(true, Ordering::Relaxed);
@@ -144,7 +147,7 @@ impl<'a> Custom<'a> {
         keys.iter().map(outcome).collect()
     }
 
-    pub(super) fn save(&self) {
+    pub(crate) fn save(&self) {
         if let Some(outcomes) = self.outcomes.get()
             && self.has_new_outcomes.swap(false, Ordering::Relaxed)
         {

@@ -1,0 +1,115 @@
+//! Metro's config decides which files are the app, which file an import means, and what cannot ship.
+
+use argus_e2e::vms;
+
+use super::{app, test_of};
+
+const SIZE: &str = "exports.size = () => Buffer.byteLength('a');";
+
+#[test]
+fn no_name_makes_tooling_of_what_the_entry_reaches() {
+    let project = app(&[
+        ("src/fixtures/size.js", SIZE),
+        ("src/__mocks__/size.js", SIZE),
+        ("node_modules/size/index.js", SIZE),
+        ("fixture.test.js", &test_of("require('./src/fixtures/size').size();")),
+        ("mock.test.js", &test_of("require('./src/__mocks__/size').size();")),
+        ("package.test.js", &test_of("require('size').size();")),
+        ("index.js", "if (__DEV__) require('./src/all');"),
+        ("src/all.js", "require('./fixtures/size'); require('./__mocks__/size'); require('size');"),
+    ]);
+    project.argus(&[]).exits(0);
+    project.write("index.js", "require('./src/all');");
+    project.argus(&[]).exits(1).never_says("PASS");
+    project.write("argus.config.json", r#"{"tooling": ["src/fixtures/**"]}"#);
+    project.argus(&[]).exits(1).says("PASS fixture.test.js");
+    project.write("argus.config.json", r#"{"entry": "src/fixtures/size.js"}"#);
+    project.argus(&[]).exits(1).says("FAIL fixture.test.js").says("PASS package.test.js");
+    project.write("argus.config.json", r#"{"entry": "src/gone.js"}"#);
+    project.argus(&[]).exits(2).says("entry").says("src/gone.js");
+}
+
+#[test]
+fn a_module_that_cannot_ship_fails_the_tests_that_load_it() {
+    let project = app(&[
+        ("index.js", "global.screens = [() => require('./src/screen')];"),
+        (
+            "node_modules/state/package.json",
+            r#"{"exports": {"import": "./esm.js", "default": "./cjs.js"}}"#,
+        ),
+        ("node_modules/state/esm.js", "export const mode = import.meta.env;"),
+        ("node_modules/state/cjs.js", "exports.mode = 1;"),
+        ("a.test.js", &test_of("require('./src/screen');")),
+        ("b.test.js", &test_of("")),
+    ]);
+    for (screen, reason) in [
+        ("exports.load = (name) => require('./' + name);", "require"),
+        ("exports.help = () => require('./Help');", "'./Help'"),
+        ("import 'node:crypto';", "part of Node"),
+        ("import { mode } from 'state'; export default mode;", "node_modules/state/esm.js"),
+    ] {
+        project.write("src/screen.js", screen);
+        for vm in vms() {
+            let run = project.argus_on(vm, &[]);
+            run.exits(1).says("PASS b.test.js").says("The app cannot be built").says(reason);
+        }
+    }
+    let guarded = "try { require('crypto'); exports.has = true; } catch {} require('state');";
+    project.write("src/screen.js", guarded);
+    project.write("b.test.js", test_of("expect(require('./src/screen').has).toBeUndefined();"));
+    project.argus(&[]).exits(0).never_says("warn");
+}
+
+#[test]
+fn the_app_gets_metros_file_and_a_tool_shares_it() {
+    let config = "module.exports = { resolver: {
+        extraNodeModules: { events: require.resolve('emitter') },
+        resolveRequest: (context, name, platform) =>
+          context.resolveRequest(context, name === 'old' ? 'new' : name, platform),
+    } };";
+    let exports = |word: &str| format!("module.exports = '{word}';");
+    let project = app(&[
+        ("metro.config.js", config),
+        ("node_modules/emitter/index.js", &exports("emitter")),
+        ("node_modules/old/index.js", &exports("old")),
+        ("node_modules/new/index.js", &exports("new")),
+        ("node_modules/two/package.json", r#"{"main": "node.js", "react-native": "phone.js"}"#),
+        ("node_modules/two/node.js", &exports("node")),
+        ("node_modules/two/phone.js", &exports("phone")),
+        ("src/a.ts", &exports("plain")),
+        ("src/a.ios.tsx", &exports("ios")),
+        (
+            "src/all.js",
+            "module.exports = [require('events'), require('old'), require('two'), require('./a')];",
+        ),
+        (
+            "app.test.js",
+            &test_of(
+                "expect(require('two')).toBe('phone');
+                 expect(require('./src/all')).toEqual(['emitter', 'new', 'phone', 'plain']);
+                 expect(require('events').EventEmitter).toBeDefined();",
+            ),
+        ),
+        (
+            "tool.test.js",
+            &test_of("expect([require('two'), require('old')]).toEqual(['node', 'old']);"),
+        ),
+        (
+            "mock.test.js",
+            &test_of(
+                "jest.doMock('old', () => 'mock'); expect(require('./src/all')[1]).toBe('mock');",
+            ),
+        ),
+    ]);
+    for vm in vms() {
+        project.argus_on(vm, &[]).exits(0).never_says("warn");
+    }
+    project.write("index.js", "require('./src/all');");
+    project.argus(&[]).exits(1).says("FAIL tool.test.js").says("PASS app.test.js");
+    let mut without_node = project.command(argus_e2e::binary("argus"));
+    argus_e2e::Run::of(without_node.env("PATH", "").args(["--rerun", "app.test.js"]))
+        .exits(0)
+        .never_says("warn");
+    project.edit("metro.config.js", "'new'", "'old'");
+    project.argus(&["app.test.js"]).exits(1);
+}

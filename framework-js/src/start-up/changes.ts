@@ -1,0 +1,65 @@
+// Finds what start-up has installed since it was last looked at. Only what Node has counts, since
+// tests written for Jest can count on nothing else.
+
+import { NODE_GLOBALS } from '../node/globals';
+import { isOriginalGlobal } from '../realm/lazy-global';
+
+type Members = Record<string, unknown>;
+
+/** A test has no network, whatever the app puts in place of this. */
+const NETWORK = 'fetch';
+const GLOBALS = [...Object.keys(NODE_GLOBALS), 'FinalizationRegistry', 'Iterator', '__dirname', '__filename'];
+
+/** A polyfill adds members to these. Only `Intl`'s are replaced too. */
+const OWNERS = [
+  ...['Array', 'ArrayBuffer', 'Map', 'Promise', 'RegExp', 'Set', 'String'].flatMap((it) => [it, `${it}.prototype`]),
+  ...['AbortSignal', 'Error', 'JSON', 'Math', 'Number', 'Object', 'Symbol', 'process'],
+];
+
+export function valueAt(path: string): unknown {
+  return path.split('.').reduce<unknown>((owner, key) => (owner as Members | undefined)?.[key], globalThis);
+}
+
+/** The value or the getter, which is not called. */
+function holder(owner: object, key: string): unknown {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, key);
+  return descriptor?.get ?? descriptor?.value;
+}
+
+/** Gives a function that lists the paths which have changed since its last call. */
+export function watchChanges(): () => string[] {
+  const seen = new Map<string, unknown>();
+  const lazies = new Set<string>();
+  let isWatching = false;
+  const owners = OWNERS.map((path) => ({ path, owner: valueAt(path), keys: [] as string[] }));
+  // These load when they are first read, which would look like a change.
+  Object.getOwnPropertyNames(Intl).forEach((key) => (Intl as unknown as Members)[key]);
+
+  function changes(): string[] {
+    const paths: string[] = [];
+    function compare(path: string, value: unknown): void {
+      if (seen.get(path) === value) return;
+      seen.set(path, value);
+      // A lazy polyfill replaces itself for whichever module reads it first.
+      const isSettling = lazies.delete(path);
+      if (value === undefined || path === NETWORK || isOriginalGlobal(path, value)) return;
+      if (isWatching && Object.getOwnPropertyDescriptor(globalThis, path)?.get !== undefined) lazies.add(path);
+      else if (isSettling) return;
+      paths.push(path);
+    }
+    for (let i = 0; i < GLOBALS.length; i++) compare(GLOBALS[i]!, holder(globalThis, GLOBALS[i]!));
+    Object.getOwnPropertyNames(Intl).forEach((key) => compare(`Intl.${key}`, holder(Intl, key)));
+    owners.forEach((it) => {
+      // A polyfill may replace `process` whole.
+      const keys = Object.getOwnPropertyNames((it.path === 'process' ? valueAt(it.path) : it.owner) ?? {});
+      if (keys.length === it.keys.length) return;
+      paths.push(...keys.filter((key) => !it.keys.includes(key)).map((key) => `${it.path}.${key}`));
+      it.keys = keys;
+    });
+    return paths;
+  }
+
+  changes();
+  isWatching = true;
+  return changes;
+}

@@ -1,0 +1,104 @@
+// Loads an app's Metro config as its own command line does, and says what it means for a release build.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { types } = require('node:util');
+const { loadDefault, packageThrough, requireFrom } = require('./modules.cjs');
+
+/** @import { MetroApp, ReadMetroConfig } from './protocol' */
+
+/** The packages through which an app depends on Metro. */
+const WAYS_TO_METRO = [
+  ['expo', '@expo/metro', 'metro'],
+  ['expo', '@expo/cli', 'metro'],
+  ['react-native', '@react-native/community-cli-plugin', 'metro'],
+  ['metro'],
+];
+
+/** @type {Promise<any> | undefined} A process serves one app. */
+let loading;
+
+/** @type {(app: MetroApp) => string | undefined} */
+function metroFolder({ folder, isExpo }) {
+  const ways = WAYS_TO_METRO.filter(([first]) => isExpo || first !== 'expo');
+  return ways.map((way) => packageThrough(folder, way)).find((found) => found !== undefined);
+}
+
+/** @param {MetroApp} app */
+async function load(app) {
+  const { folder, file, isExpo } = app;
+  const defaults = isExpo ? requireFrom(folder)('expo/metro-config').getDefaultConfig(folder) : {};
+  if (file === null) return defaults;
+  const metro = metroFolder(app);
+  if (metro === undefined) return loadDefault(file);
+  return requireFrom(metro)('metro-config').loadConfig({ cwd: folder, config: file }, defaults);
+}
+
+/** @type {(app: MetroApp) => Promise<any>} */
+function metroConfig(app) {
+  return (loading ??= load(app));
+}
+
+/** @type {(config: any, platform: string) => Promise<any>} */
+async function transformOptions({ transformer }, platform) {
+  const options = await transformer?.getTransformOptions?.([], { dev: false, hot: false, platform }, async () => []);
+  return options?.transform ?? {};
+}
+
+/** @type {(folder: string) => string} The folder of Expo Router's screens, from the app's. */
+function routerRoot(folder) {
+  const file = path.join(folder, 'app.json');
+  const plugins = fs.existsSync(file) ? requireFrom(folder)(file).expo?.plugins : undefined;
+  const chosen = plugins?.find((/** @type {any} */ plugin) => plugin[0] === 'expo-router')?.[1]?.root;
+  return chosen ?? (fs.existsSync(path.join(folder, 'src/app')) ? 'src/app' : 'app');
+}
+
+/** @param {ReadMetroConfig} request */
+async function readMetroConfig({ app }) {
+  const { folder, isExpo } = app;
+  const config = await metroConfig(app);
+  const { resolver = {}, serializer = {}, transformer = {} } = config;
+  const transform = await transformOptions(config, 'ios');
+  const portable = (/** @type {string} */ file) => `<rootDir>/${path.relative(folder, path.resolve(folder, file))}`;
+  const extraNodeModules = resolver.extraNodeModules ?? {};
+  const isComputed = types.isProxy(extraNodeModules);
+  const extras = isComputed ? [] : Object.entries(extraNodeModules).filter(([, to]) => typeof to === 'string');
+  const polyfills = [
+    ...(serializer.getPolyfills?.({ platform: 'ios' }) ?? []),
+    ...(serializer.polyfillModuleNames ?? []),
+  ];
+  const hasRouter = isExpo && packageThrough(folder, ['expo-router']) !== undefined;
+  return {
+    isFound: true,
+    hasResolver: typeof resolver.resolveRequest === 'function' || isComputed,
+    sourceExts: resolver.sourceExts,
+    assetExts: resolver.assetExts,
+    mainFields: resolver.resolverMainFields,
+    readsExports: resolver.unstable_enablePackageExports,
+    conditions: resolver.unstable_conditionNames,
+    conditionsByPlatform: resolver.unstable_conditionsByPlatform,
+    isHierarchical: !resolver.disableHierarchicalLookup,
+    nodeModulesPaths: resolver.nodeModulesPaths?.map(portable),
+    extraNodeModules: Object.fromEntries(extras.map(([name, to]) => [name, portable(to)])),
+    blockList: [resolver.blacklistRE ?? resolver.blockList ?? []].flat().map(({ source, flags }) => [source, flags]),
+    polyfills: [
+      ...polyfills.filter((file) => !/@react-native\/(js-)?polyfills\//.test(file)).map(portable),
+      // Expo's command adds this one.
+      ...(isExpo ? ['expo/virtual/streams.js'] : []),
+    ],
+    runBefore: serializer.getModulesRunBeforeMainModule?.(path.join(folder, 'index.js')).map(portable),
+    shipped: {
+      inlineRequires: Boolean(transform.inlineRequires),
+      nonInlinedRequires: transform.nonInlinedRequires,
+      importSupport: Boolean(transform.experimentalImportSupport),
+      allowsOptionalDependencies: Boolean(transformer.allowOptionalDependencies ?? true),
+      allowsRequireContext: Boolean(transformer.unstable_allowRequireContext),
+      throwsForDynamicRequiresInPackages: transformer.dynamicDepsInPackages !== 'reject',
+      isExpo,
+      defines: hasRouter ? { EXPO_ROUTER_APP_ROOT: portable(routerRoot(folder)), EXPO_ROUTER_IMPORT_MODE: 'sync' } : {},
+    },
+  };
+}
+
+module.exports = { metroConfig, metroFolder, readMetroConfig, routerRoot, transformOptions };

@@ -1,0 +1,104 @@
+//! What an import means in the app: in its bundle, and in a test of its code.
+
+use argus_core::names;
+use nodejs_built_in_modules::is_nodejs_builtin_module;
+
+use super::{Resolver, options};
+use crate::{
+    custom::Verdict,
+    framework,
+    metro::{EMPTY, Metro},
+    tree::{name_of, path_of},
+};
+
+const EMPTY_MODULE: &str = "argus:src/substitutes/empty.json";
+
+impl Resolver<'_> {
+    fn name_in_app(&self, path: &str) -> String {
+        if path == EMPTY { EMPTY_MODULE.into() } else { name_of(&*self.tree, path) }
+    }
+
+    /// The bundle's config holds only the mappings and the `modulePaths` that Babel applies.
+    pub(super) fn bundled_file(
+        &self,
+        metro: &Metro<'_>,
+        importer: &str,
+        specifier: &str,
+        is_import: bool,
+    ) -> Result<String, Option<String>> {
+        let (from, is_built_first) = (path_of(&*self.tree, importer), !metro.app.metro.is_found);
+        let aliased = self.in_project.mapped(importer, specifier).filter(|_| !is_built_first);
+        let in_root = |root: &String| {
+            let root = options::config_path(&*self.tree, self.config, root);
+            let is_own = names::is_first_party(importer) && !specifier.starts_with('.');
+            is_own.then(|| metro.file(&from, &format!("{root}/{specifier}"), is_import))?
+        };
+        let roots = self.config.resolve.module_paths.iter().filter(|_| !is_built_first);
+        let mut found = roots.into_iter().find_map(in_root);
+        let mut fault = None;
+        for target in aliased.unwrap_or_else(|| vec![specifier.into()]) {
+            let target = self.in_project.with_real_root(&target);
+            found = found.or_else(|| match metro.verdict(&from, &target, is_import) {
+                Verdict::Found(path) => Some(path),
+                Verdict::AsDefault => metro.file(&from, &target, is_import),
+                Verdict::Failed(reason) => {
+                    fault = Some(self.in_project.portable(&reason));
+                    None
+                }
+            });
+        }
+        match found {
+            Some(path) => Ok(self.name_in_app(&path)),
+            // A library's own build settles its aliases, and Jest's config mirrors them.
+            None if is_built_first && !is_nodejs_builtin_module(specifier) => {
+                self.project_file(importer, specifier)
+            }
+            None => Err(fault),
+        }
+    }
+
+    /// What the app's code gets in a test, if Metro has a say. `jests` is what Jest finds.
+    pub(crate) fn file_for_app(
+        &self,
+        importer: &str,
+        specifier: &str,
+        is_import: bool,
+        jests: Option<&str>,
+    ) -> Option<String> {
+        let is_tested = !self.config.resolve.is_bundle && framework::path_of(importer).is_none();
+        let metro = self.metro.as_ref().filter(|_| is_tested)?;
+        let from = path_of(&*self.tree, importer);
+        let (specifier, verdict) = match self.in_project.mapped(importer, specifier) {
+            None => (specifier.into(), metro.verdict(&from, specifier, is_import)),
+            Some(targets) => {
+                let leads_there =
+                    |it: &String| self.in_project.file(importer, it).ok().as_deref() == jests;
+                let target =
+                    self.in_project.with_real_root(&targets.into_iter().find(leads_there)?);
+                // A mapping may name one file of a package, to get just that.
+                if target.starts_with(['/', '.']) && !names::is_first_party(jests?) {
+                    return None;
+                }
+                (target, Verdict::AsDefault)
+            }
+        };
+        let path = match verdict {
+            Verdict::Found(path) => path,
+            Verdict::Failed(_) => return None,
+            Verdict::AsDefault => {
+                let shipped = metro.file(&from, &specifier, is_import)?;
+                let is_jests = jests.is_some_and(|jests| path_of(&*self.tree, jests) == shipped);
+                let plain = (!is_jests).then(|| metro.plain_build(&from, &specifier)).flatten();
+                plain.unwrap_or(shipped)
+            }
+        };
+        let is_asset = path != EMPTY && !names::is_code(&path);
+        if jests.is_some() && (is_asset || self.in_project.overrules(importer, &specifier, &path)) {
+            return jests.map(String::from);
+        }
+        // No test can run native code, so Node's own module stands in for a package that needs it.
+        let is_stood_in = is_nodejs_builtin_module(&specifier) && metro.has_native_code(&path);
+        let nodes = is_stood_in.then(|| self.built_in(&specifier, None).ok()).flatten();
+        Some(nodes.unwrap_or_else(|| self.name_in_app(&path)))
+    }
+}
