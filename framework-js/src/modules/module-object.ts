@@ -75,6 +75,10 @@ export function createModule(caller: Caller, members: NodeMembers, awaitTopLevel
   return module;
 }
 
+export function hasLoaded(module: object): boolean {
+  return (module as Partial<Module>)[FACTS]?.members.loaded ?? true;
+}
+
 export function refuseTopLevelAwait(this: Module): never {
   throw new Error(
     `${this[FACTS].caller.name} uses await outside a function. Hermes and Metro do not support that, and ` +

@@ -5,7 +5,7 @@ import { mocker } from '../jest/mocker';
 import type { Definition, Program } from '../program';
 import { awaitTopLevel } from '../runner/state';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
-import { createModule, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
+import { createModule, hasLoaded, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
 import { absolutePath, filenameOf, folderOf } from './paths';
 import { callerAt, notFound, ownLink, resolve, rootMock } from './resolver';
 import type { Caller, Target } from './resolver';
@@ -44,6 +44,7 @@ export interface Registry {
   /** Runs a module of the app once more, and keeps nothing of it. */
   evaluate(name: string, wrapRequire?: RequireWrapper): void;
   wrapLoads(wrapper: LoadWrapper): void;
+  isLoading(name: string): boolean;
   /** By a specifier, what happens when it is first imported, even if it is mocked. */
   readonly beforeImport: Map<string, () => void>;
   /** The setup or test file that was loaded last. */
@@ -153,17 +154,17 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     require.context = (directory: string, isRecursive?: boolean, filter?: RegExp, mode?: string): unknown =>
       loadContexts().createContext({ importer: name, require, directory, isRecursive, filter, mode });
     into?.set(name, module);
-    let hasLoaded = false;
+    let hasRun = false;
     importTimer?.start();
     try {
       const scope = head.usesNodeGlobals === true && caller.isTooling() ? toolingScope(name) : undefined;
       if (wrapLoad !== undefined) wrapLoad(name, module, () => runBundled(definition, module));
       else if (from === INSTALLER) runBundled(definition, module);
       else runFactory(definition, module, facades.jest(caller), scope);
-      hasLoaded = true;
+      hasRun = true;
     } finally {
       importTimer?.stop(name, from?.name ?? (name === entry ? '' : MOCK));
-      if (!hasLoaded) into?.delete(name);
+      if (!hasRun) into?.delete(name);
     }
     members.loaded = true;
     return module.exports;
@@ -281,6 +282,10 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     evaluate: (name, wrapRequire) => void execute(name, INSTALLER, undefined, wrapRequire),
     wrapLoads(wrapper) {
       wrapLoad = wrapper;
+    },
+    isLoading(name) {
+      const module = current.modules.get(name);
+      return module !== undefined && !hasLoaded(module);
     },
     beforeImport,
     entry: () => roles.assign(program.definition(entry ?? (ask('testFile', '', '') as string))[0], false),

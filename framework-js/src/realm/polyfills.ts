@@ -22,30 +22,43 @@ function defineLazyMember(owner: object, key: string, load: () => unknown): void
   Object.defineProperty(owner, key, { get, set, configurable: true });
 }
 
+function installOne(install: Install, owner: Members, registry: Registry, rootDir: string): void {
+  const key = install.path.slice(install.path.lastIndexOf('.') + 1);
+  const before = Object.getOwnPropertyDescriptor(owner, key);
+  const read = (): unknown => owner[key];
+  // A copy of the owner holds the getter too, and a package may install its value only once.
+  let value: unknown;
+  function load(): unknown {
+    // The polyfill must find things as start-up did.
+    if (before === undefined) Reflect.deleteProperty(owner, key);
+    else Object.defineProperty(owner, key, before);
+    // The test has loaded it too, and it is about to install the value itself.
+    if (registry.isLoading(install.installer)) return read();
+    return (value ??= (require('./polyfill-values') as Values).valueOf(install, read, registry, rootDir));
+  }
+  if (owner === globalThis) defineLazyGlobal(key, load);
+  else defineLazyMember(owner, key, load);
+}
+
+/** The `polyfills` setting may name single members of `crypto`, which a device lacks whole. */
+function withWholeCrypto(installs: readonly Install[]): readonly Install[] {
+  const members = installs.filter((it) => it.path.startsWith('crypto.'));
+  const others = installs.filter((it) => !members.includes(it));
+  if (members.length === 0 || others.some((it) => it.path === 'crypto' && it.installer === '')) return others;
+  const found = others.flatMap((it) => (it.path === 'crypto' && 'node' in it.origin ? it.origin.node : []));
+  const named = members.map((it) => it.path.slice('crypto.'.length));
+  return [...others, { ...members[0]!, path: 'crypto', origin: { node: [...found, ...named] } }];
+}
+
 export function installPolyfills(installs: readonly Install[], registry: Registry, rootDir: string): void {
-  for (const install of installs.filter((it) => !BUILT_IN_CLASSES.test(it.path))) {
-    const path = install.path.split('.');
-    const key = path.pop()!;
-    if (path[0] === 'crypto') {
-      const members = installs
-        .filter((it) => it.path.startsWith('crypto.'))
-        .map((it) => it.path.slice('crypto.'.length));
-      if (!installs.some((it) => it.path === 'crypto')) {
-        installPolyfills([{ ...install, path: 'crypto', origin: { node: members } }], registry, rootDir);
-      }
-      continue;
-    }
-    const owner = path.reduce((outer, name) => outer[name] as Members, globalThis as Members);
-    const before = Object.getOwnPropertyDescriptor(owner, key);
-    // A copy of the owner holds the getter too, and a package may install its value only once.
-    let value: unknown;
-    function load(): unknown {
-      // The polyfill must find things as start-up did.
-      if (before === undefined) Reflect.deleteProperty(owner, key);
-      else Object.defineProperty(owner, key, before);
-      return (value ??= (require('./polyfill-values') as Values).valueOf(install, () => owner[key], registry, rootDir));
-    }
-    if (path.length === 0) defineLazyGlobal(key, load);
-    else defineLazyMember(owner, key, load);
+  for (const install of withWholeCrypto(installs).filter((it) => !BUILT_IN_CLASSES.test(it.path))) {
+    const [top, ...rest] = install.path.split('.').slice(0, -1);
+    const installUnder = (value: unknown): unknown => {
+      installOne(install, rest.reduce((outer, name) => outer[name] as Members, value as Members), registry, rootDir);
+      return value;
+    };
+    const loadTop = top === undefined ? undefined : Object.getOwnPropertyDescriptor(globalThis, top)?.get;
+    if (loadTop === undefined) installUnder(top === undefined ? globalThis : (globalThis as Members)[top]);
+    else defineLazyGlobal(top!, () => installUnder(loadTop()));
   }
 }
