@@ -54,6 +54,16 @@ fn a_module_that_cannot_ship_fails_the_tests_that_load_it() {
             run.exits(1).says("PASS b.test.js").says("The app cannot be built").says(reason);
         }
     }
+    // A checkout may lack a generated file, which the tests then mock.
+    project.write("src/screen.js", "require('./secrets');");
+    project.edit(
+        "a.test.js",
+        "require(",
+        "jest.doMock('./src/secrets', () => 1, { virtual: true }); require(",
+    );
+    project.argus(&[]).exits(0);
+    project.argus(&["check"]).exits(1).says("./secrets");
+
     let guarded = "try { require('crypto'); exports.has = true; } catch {} require('state');";
     project.write("src/screen.js", guarded);
     project.write("b.test.js", test_of("expect(require('./src/screen').has).toBeUndefined();"));

@@ -15,6 +15,8 @@ const REACHES_MACHINE = /^argus:src\/node\/(?:fs|fs\/promises|module|os)\.ts$/;
 export interface Roles {
   /** Makes the caller of a module that is being loaded. */
   assign(head: ModuleHead, isFromApp: boolean): Caller;
+  /** Throws for a module that cannot ship, unless the test has replaced the import that is at fault. */
+  checkShipping(caller: Caller, isReplaced: (specifier: string) => boolean): void;
   /** Deals with an import of something that only Node has. */
   checkImport(caller: Caller, specifier: string, target: Target): void;
 }
@@ -31,14 +33,18 @@ export function createRoles(program: Program): Roles {
 
   function assign({ name, role, links }: ModuleHead, isLoadedByApp: boolean): Caller {
     if (name.endsWith('.node')) refuseAddon(name, isLoadedByApp);
-    refusals ??= Object.setPrototypeOf((ask('device', '', '') as Device).refusals, null) as Device['refusals'];
-    if (refusals[name] !== undefined && role !== 'tooling') throw new Error(refusals[name]);
     const isFromApp = role === 'app' || (role === 'byImporter' && isLoadedByApp);
     // The scan of imports decides, so that it makes no difference who loads the module first.
     const byScan = (): boolean => standingOf(name) === 'tooling';
     const isTooling = isFromApp ? asApp : role === 'tooling' ? asTooling : byScan;
     noteRole(name, isTooling);
     return { name, links, isFromApp, isTooling };
+  }
+
+  function checkShipping(caller: Caller, isReplaced: (specifier: string) => boolean): void {
+    refusals ??= Object.setPrototypeOf((ask('device', '', '') as Device).refusals, null) as Device['refusals'];
+    const refusal = refusals[caller.name]?.find(({ specifier }) => specifier === null || !isReplaced(specifier));
+    if (refusal !== undefined && !caller.isTooling()) throw new Error(refusal.message);
   }
 
   function checkImport(caller: Caller, specifier: string, target: Target): void {
@@ -58,5 +64,5 @@ export function createRoles(program: Program): Roles {
     throw notFound({ ...target, problem });
   }
 
-  return { assign, checkImport };
+  return { assign, checkShipping, checkImport };
 }

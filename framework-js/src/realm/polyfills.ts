@@ -54,7 +54,12 @@ export function installPolyfills(installs: readonly Install[], registry: Registr
   for (const install of withWholeCrypto(installs).filter((it) => !BUILT_IN_CLASSES.test(it.path))) {
     const [top, ...rest] = install.path.split('.').slice(0, -1);
     const installUnder = (value: unknown): unknown => {
-      installOne(install, rest.reduce((outer, name) => outer[name] as Members, value as Members), registry, rootDir);
+      installOne(
+        install,
+        rest.reduce((outer, name) => outer[name] as Members, value as Members),
+        registry,
+        rootDir,
+      );
       return value;
     };
     const loadTop = top === undefined ? undefined : Object.getOwnPropertyDescriptor(globalThis, top)?.get;

@@ -14,6 +14,8 @@ export function packageOf(path: string): string | undefined {
 /** `hasUsedNative` is about the module that threw. `nativePackages` have native code, or have used some. */
 export function causeOf(error: unknown, hasUsedNative: boolean, nativePackages: ReadonlySet<unknown>): Cause {
   const { message = '', stack = '' } = error instanceof Error ? error : {};
+  // A missing module is reported apart, and start-up goes on as it does without native code.
+  if ((error as { code?: unknown } | null)?.code === 'MODULE_NOT_FOUND') return 'nativeCode';
   const frames = stack.split('\n').filter((line) => /^\s+at /.test(line) && !/argus:|\(native\)/.test(line));
   const isInOwnCode = packageOf(frames[0] ?? '') === undefined;
   const isNative = hasUsedNative || frames.some((frame) => nativePackages.has(packageOf(frame)));

@@ -27,7 +27,6 @@ pub(crate) fn config_of(
     }
     let mut config = ProjectConfig {
         root_dir: if app.metro.is_found { &app.folder } else { &project.root_dir }.clone(),
-        display_name: Some(format!("{} {platform}", app.folder)),
         resolve: ResolveConfig { is_bundle: true, ..resolve },
         setup_files: has_react_native
             .then(|| names::REACT_NATIVE_GLOBALS.into())

@@ -1,7 +1,7 @@
 //! What the tests of a project are told of the apps that hold its code.
 
 use argus_core::{
-    app::{App, Cause, Install},
+    app::{App, Cause, Install, Refusal},
     names,
 };
 
@@ -12,31 +12,24 @@ pub fn app_of(surveys: &[Survey]) -> App {
     let mut app = App::default();
     for survey in surveys {
         app.modules.extend(survey.importers.keys().cloned());
-        let mut refuse = |modules: Vec<&String>, fault: &Fault, verdict: &str| {
-            let place = fault.failure.stack.first().and_then(|frame| frame.location());
-            let place =
-                place.map_or(fault.module().into(), |it| format!("{}:{}", it.path, it.line));
-            let message = format!(
-                "The app {verdict}, because of {place}: {}\nImported by: {}",
-                fault.failure.message,
-                fault.chain.join(" > ")
-            );
-            for module in modules {
-                app.device.refusals.entry(module.clone()).or_insert_with(|| message.clone());
-            }
+        let mut refuse = |module: &str, message: &String, specifier: Option<&String>| {
+            let refusal = Refusal { message: message.clone(), specifier: specifier.cloned() };
+            app.device.refusals.entry(module.into()).or_default().push(refusal);
         };
-        // A test may load another build of a package, so the files that use it fail too.
         for fault in &survey.refusals {
-            let users = survey.users.get(fault.module()).into_iter().flatten();
-            refuse(fault.chain.last().into_iter().chain(users).collect(), fault, "cannot be built");
+            let message = message_of(fault, "cannot be built");
+            refuse(fault.module(), &message, fault.missing.as_ref());
+            // A test may load another build of a package, so the files that use it fail too.
+            for (user, specifier) in survey.uses.get(fault.module()).into_iter().flatten() {
+                refuse(user, &message, Some(specifier));
+            }
         }
         for (_, fault) in survey.crashes.iter().filter(|it| matches!(it.0, Cause::Missing(_))) {
+            let message = message_of(fault, "crashes as it starts");
             let user = fault.chain.iter().rfind(|name| names::is_first_party(name));
-            refuse(
-                fault.chain.last().into_iter().chain(user).collect(),
-                fault,
-                "crashes as it starts",
-            );
+            for module in fault.chain.last().into_iter().chain(user) {
+                refuse(module, &message, None);
+            }
         }
     }
     let is_in_all = |install: &&Install| {
@@ -45,4 +38,16 @@ pub fn app_of(surveys: &[Survey]) -> App {
     let of_first = surveys.first().into_iter().flat_map(|survey| &survey.installs);
     app.device.installs = of_first.filter(is_in_all).cloned().collect();
     app
+}
+
+fn message_of(fault: &Fault, verdict: &str) -> String {
+    let Fault { chain, failure, .. } = fault;
+    let place = failure.stack.first().and_then(|frame| frame.location());
+    let place = place.map_or(fault.module().into(), |it| format!("{}:{}", it.path, it.line));
+    let hint = failure.hint.as_ref().map(|hint| format!("\n{hint}")).unwrap_or_default();
+    format!(
+        "The app {verdict}, because of {place}: {}\nImported by: {}{hint}",
+        failure.message,
+        chain.join(" > ")
+    )
 }

@@ -70,7 +70,7 @@ impl Survey {
 }
 
 fn test<'a>(group: &str, title: &str, faults: impl Iterator<Item = &'a Fault>) -> TestResult {
-    let with_chain = |Fault { chain, failure }: &Fault| Failure {
+    let with_chain = |Fault { chain, failure, .. }: &Fault| Failure {
         message: format!("{}\n\nImported by: {}", failure.message, chain.join(" > ")),
         ..failure.clone()
     };

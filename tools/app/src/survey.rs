@@ -54,8 +54,8 @@ pub struct Survey {
     pub installs: Vec<Install>,
     /// Why start-up did not come to its end.
     pub breakdown: Option<(Outcome, Failure)>,
-    /// By a refused module of a package, the project's files that import a way to it.
-    pub(crate) users: BTreeMap<String, Vec<String>>,
+    /// By a refused module of a package, the project's imports that lead to it.
+    pub(crate) uses: BTreeMap<String, Vec<(String, String)>>,
     pub places: Places,
     loaded: Vec<String>,
 }
@@ -64,6 +64,8 @@ pub struct Fault {
     /// The imports from an entry to the module.
     pub chain: Vec<String>,
     pub failure: Failure,
+    /// The specifier of a file or a package that is missing.
+    pub missing: Option<String>,
 }
 
 impl Fault {
@@ -83,11 +85,13 @@ impl Surveyor<'_> {
     ) -> Result<Survey, AppError> {
         let folder = self.inputs.root.join(&app.folder);
         let has = |above: &Path| above.join("node_modules/react-native/package.json").is_file();
-        let config =
+        let mut config =
             bundle::config_of(self.inputs.config, app, platform, folder.ancestors().any(has));
         let metro = metro.filter(|_| app.metro.is_found);
         let mut suspects = BTreeSet::new();
         loop {
+            // Each look keeps its own trace of start-up.
+            config.display_name = Some(format!("{} {platform} {}", app.folder, suspects.len()));
             let survey = self.look(&config, metro, &suspects)?;
             let mut rounds = self.suspects_in(&survey).into_iter();
             match rounds.find(|round| metro.is_some() && !round.is_subset(&suspects)) {
@@ -151,7 +155,10 @@ impl Surveyor<'_> {
         } else {
             bundle::plan(server)
         };
-        let has_work = !plan.modules.is_empty() || !plan.later.is_empty();
+        // Babel has yet to see what is refused, so another look follows.
+        let is_settled =
+            metro.is_none() || refusals.iter().all(|it| suspects.contains(it.module()));
+        let has_work = is_settled && !(plan.modules.is_empty() && plan.later.is_empty());
         let start_up = has_work.then(|| start_up::run(&project, &plan, self.vm, self.vm_digest));
         let StartUp { installs, crashes, loaded, breakdown } =
             start_up.transpose()?.unwrap_or_default();
@@ -161,16 +168,16 @@ impl Surveyor<'_> {
             !refusals.iter().any(|refusal| refusal.module() == fault.module())
                 && !matches!(cause, Cause::Missing(name) if !config.apps[0].metro.is_found && declared.iter().any(|it| it.split('.').next() == Some(name)))
         };
-        let crashes = crashes
-            .into_iter()
-            .map(|(crash, failure)| (crash.cause, Fault { chain: crash.chain, failure }));
+        let crashes = crashes.into_iter().map(|(crash, failure)| {
+            (crash.cause, Fault { chain: crash.chain, failure, missing: None })
+        });
         let crashes = crashes.filter(is_news).collect();
         let in_packages =
             refusals.iter().map(Fault::module).filter(|it| !names::is_first_party(it));
         Ok(Survey {
             platform: config.platform().into(),
             entries: server.start.entries.clone(),
-            users: in_packages.map(|name| (name.into(), server.scan.users_of(name))).collect(),
+            uses: in_packages.map(|name| (name.into(), server.scan.uses_of(name))).collect(),
             places: project.places(),
             importers,
             refusals,
@@ -184,7 +191,7 @@ impl Surveyor<'_> {
     fn refusals(&self, server: &Server<'_>, importers: &Importers) -> Vec<Fault> {
         let tree = &*server.sources().tree;
         let faults_of = |name: &String, linkage: &Linkage| -> Vec<_> {
-            let fault = |refusal: &TransformError| {
+            let fault = |(refusal, missing): &(TransformError, Option<String>)| {
                 let location = refusal.position.map(|(line, column)| Location {
                     path: name.clone(),
                     line,
@@ -201,10 +208,14 @@ impl Surveyor<'_> {
                         .collect(),
                     ..Failure::from_message(&refusal.message)
                 };
-                Fault { chain: bundle::chain_to(importers, name), failure }
+                Fault {
+                    chain: bundle::chain_to(importers, name),
+                    failure,
+                    missing: missing.clone(),
+                }
             };
             let mut said = BTreeSet::new();
-            let distinct = linkage.refusals.iter().filter(|it| said.insert(&it.message));
+            let distinct = linkage.refusals.iter().filter(|it| said.insert(&it.0.message));
             distinct.filter(|_| importers.contains_key(name)).map(fault).collect()
         };
         if self.depth == Depth::ForTests {

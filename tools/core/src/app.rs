@@ -19,9 +19,17 @@ pub struct App {
 #[serde(rename_all = "camelCase", default)]
 pub struct Device {
     /// What each module that cannot ship throws when it is loaded.
-    pub refusals: BTreeMap<String, String>,
+    pub refusals: BTreeMap<String, Vec<Refusal>>,
     /// In the order of start-up.
     pub installs: Vec<Install>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Refusal {
+    pub message: String,
+    /// The import that is at fault. A test that mocks it has said what it means.
+    pub specifier: Option<String>,
 }
 
 /// A global, or a member of a built-in, that Node has and that the app installs for itself.

@@ -5,6 +5,7 @@ use argus_core::{
     program::{Harness, Role},
 };
 use argus_transform::{Imports, RequestKind, TransformError};
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -40,8 +41,9 @@ pub struct Linkage {
     pub role: Role,
     pub links: Vec<Link>,
     pub uses_node_globals: bool,
-    /// For a module of the bundle, why Metro or the compiler would refuse it.
-    pub refusals: Vec<TransformError>,
+    /// For a module of the bundle, why Metro or the compiler would refuse it. Each has the
+    /// specifier, if that names a file or a package which is missing.
+    pub refusals: Vec<(TransformError, Option<String>)>,
     /// The known starts of the specifiers that it computes.
     pub computed_prefixes: Vec<String>,
     pub imports_file_system: bool,
@@ -87,7 +89,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn refusals(&self, imports: &Imports, links: &[Link]) -> Vec<TransformError> {
+    fn refusals(&self, imports: &Imports, links: &[Link]) -> Vec<(TransformError, Option<String>)> {
         let is_peer =
             |specifier| self.resolver.metro.as_ref().is_some_and(|it| it.is_peer(specifier));
         let unresolved = links.iter().filter_map(|link| {
@@ -95,9 +97,10 @@ impl<'a> Linker<'a> {
             let mut requests = imports.requests.iter();
             let request = requests.find(|it| it.specifier == link.specifier && !it.is_optional)?;
             let message = format!("Metro cannot bundle this import. {problem}");
-            Some(TransformError { message, position: Some((request.line, 1)) })
+            let missing = Some(link.specifier.clone()).filter(|it| !is_nodejs_builtin_module(it));
+            Some((TransformError { message, position: Some((request.line, 1)) }, missing))
         });
-        imports.refusals.iter().cloned().chain(unresolved).collect()
+        imports.refusals.iter().map(|it| (it.clone(), None)).chain(unresolved).collect()
     }
 
     /// Whether the package that holds the module has code for iOS or Android.

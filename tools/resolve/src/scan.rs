@@ -100,14 +100,20 @@ impl Scan {
         tests.iter().filter(|test| self.entries(test).any(|index| leads_there[index])).collect()
     }
 
-    /// The project's own modules that import this one, or a package that leads to it.
-    pub fn users_of(&self, name: &str) -> Vec<String> {
+    /// The imports in the project's own modules of this package's module, or of a package that
+    /// leads to it. Each is a name and a specifier.
+    pub fn uses_of(&self, name: &str) -> Vec<(String, String)> {
         let is_own = |index: usize| names::is_first_party(&self.nodes[index].name);
         let (importers, none) = (self.importers(), Vec::new());
         let next = |index| if is_own(index) { &none } else { &importers[index] };
         let leads_there = self.mark(self.index_of(name).into_iter().collect(), next);
-        let users = (0..self.nodes.len()).filter(|&index| leads_there[index] && is_own(index));
-        users.map(|index| self.nodes[index].name.clone()).collect()
+        let is_on_the_way =
+            |name: &String| self.index_of(name).is_some_and(|it| leads_there[it] && !is_own(it));
+        let own = self.modules().filter(|(name, _)| names::is_first_party(name));
+        let links =
+            own.flat_map(|(name, linkage)| linkage.links.iter().map(move |link| (name, link)));
+        let uses = links.filter(|(_, link)| link.reached().any(is_on_the_way));
+        uses.map(|(name, link)| (name.clone(), link.specifier.clone())).collect()
     }
 
     /// Of each module, by its index.

@@ -67,6 +67,10 @@ impl Resolver<'_> {
     ) -> Option<String> {
         let is_tested = !self.config.resolve.is_bundle && framework::path_of(importer).is_none();
         let metro = self.metro.as_ref().filter(|_| is_tested)?;
+        // The preset mocks it file by file, and testing libraries know its components.
+        if jests.is_some_and(|jests| names::package_of(jests) == Some("react-native")) {
+            return None;
+        }
         let from = path_of(&*self.tree, importer);
         let (specifier, verdict) = match self.in_project.mapped(importer, specifier) {
             None => (specifier.into(), metro.verdict(&from, specifier, is_import)),
