@@ -33,7 +33,7 @@ function installOne(install: Install, owner: Members, registry: Registry, rootDi
     if (before === undefined) Reflect.deleteProperty(owner, key);
     else Object.defineProperty(owner, key, before);
     // The test has loaded it too, and it is about to install the value itself.
-    if (registry.isLoading(install.installer)) return read();
+    if (!('node' in install.origin) && registry.isLoading(install.installer)) return read();
     return (value ??= (require('./polyfill-values') as Values).valueOf(install, read, registry, rootDir));
   }
   if (owner === globalThis) defineLazyGlobal(key, load);
