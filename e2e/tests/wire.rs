@@ -10,7 +10,7 @@ use argus_core::{
     frame::Frame,
     operation::{Change, Look, OperationError},
     program::{Address, ModuleHead, Settings, Standing},
-    question::QuestionKind,
+    question::{EnvironmentReply, QuestionKind},
 };
 use argus_e2e::repository;
 use ts_rs::{Config, TS, TypeVisitor};
@@ -29,6 +29,7 @@ fn the_framework_has_the_types_of_today() {
     types.visit::<StartUpPlan>();
     types.visit::<StartUpRecord>();
     types.visit::<QuestionKind>();
+    types.visit::<EnvironmentReply>();
     types.visit::<Settings>();
     types.check("framework-js/src/wire.d.ts");
 }

@@ -58,6 +58,10 @@ function prepareRealm(program: Program): Registry {
   rememberBuiltins();
   installRealmGlobals(program);
   putAll(realm, settings.config.globals);
+  if (settings.config.environment !== undefined) {
+    const { installEnvironment } = require('./runner/environment') as typeof import('./runner/environment');
+    installEnvironment(settings.config.environment, settings.config);
+  }
   return createRegistry(program);
 }
 
@@ -98,11 +102,14 @@ function setupStages(program: Program, registry: Registry): List<Stage> {
   if (program.settings.harness.setupFiles[0] !== REACT_NATIVE_GLOBALS) addPolyfills();
   beginSetupFiles(program, registry);
   each(program.settings.harness.setupFiles, (name) => {
+    // Jest makes the environment before the setup files. React Native's globals stand for Node's, and come first.
+    if (!name.startsWith('argus-setup:')) append(stages, () => state.onStep?.('construct'));
     addFile(name, true);
     if (name === REACT_NATIVE_GLOBALS) addPolyfills();
     append(stages, endSetupFile);
   });
   append(stages, () => {
+    state.onStep?.('setup');
     if (program.settings.config.injectGlobals && !hasVitestGlobals) {
       putAll(realm, testApi);
       put(realm, 'expect', expect);
@@ -155,6 +162,7 @@ export function run(claimFile: () => string, program: Program): void {
     // A child's clock goes on from where its parent stopped.
     const nonce = withClockStopped(claimFile);
     const report = (file: FileRecord): void => {
+      state.onStep?.('teardown');
       stopLoop();
       printFrame(nonce, file);
     };

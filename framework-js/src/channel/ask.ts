@@ -43,7 +43,7 @@ export function ask(kind: QuestionKind, subject: string, detail: string): unknow
   const isOutdated = writes.outdateModules && (kind === 'module' || kind === 'link' || kind === 'context');
   const offered = isOutdated ? undefined : line.recall(kind, subject, detail);
   if (offered !== undefined) return offered;
-  if (kind === 'read') return waitFor(kind, subject, detail);
+  if (kind === 'read' || kind === 'environment') return waitFor(kind, subject, detail);
   return (recent[kind + ':' + subject + '\0' + detail] ??= waitFor(kind, subject, detail));
 }
 

@@ -94,6 +94,7 @@ export function attempt(test: Test, done: Next): void {
     reportRejections(test);
     test.isRunning = false;
     test.durationMs = runningTime() - started;
+    state.onStep?.('test_done', test);
     done();
   };
 

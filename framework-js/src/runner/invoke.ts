@@ -68,6 +68,8 @@ function timeoutMessage(body: Body, timeout: number): string {
 export function invoke(body: Body, context: object, finish: Settle): void {
   const timeout = timeoutOf(body);
   const test = state.test;
+  const step = body.kind === 'test' ? 'test_fn_' : 'hook_';
+  state.onStep?.(step + 'start', body);
   let isSettled = false;
   let failure: Thrown | undefined;
   const settle: Settle = (outcome) => {
@@ -75,7 +77,10 @@ export function invoke(body: Body, context: object, finish: Settle): void {
     isSettled = true;
     failure = outcome;
     timer.fire = undefined;
-    defer(() => finish(failure));
+    defer(() => {
+      state.onStep?.(step + (failure === undefined ? 'success' : 'failure'), body, failure);
+      finish(failure);
+    });
   };
   const refuse = (message: string): void => settle(failureAt('Error: ' + message, body.site));
   const onValue = (): void => settle(undefined);

@@ -83,6 +83,7 @@ function runTest(test: Test, policy: typeof state.retries, postponed: List<Test>
     test.onEarlyEnd = carry(finish);
     return;
   }
+  state.onStep?.('test_start', test);
   // A failure by now is that of a `beforeAll` hook, which a retry would not run again.
   const isDoomed = test.failures.length > 0;
   if (test.status === undefined && isStopping() && !isDoomed) test.status = 'skipped';
@@ -159,7 +160,12 @@ function runChildren(block: Block, done: Next): void {
   inSequence(block.children, runChild, () => inSequence(postponed, retryLate, done));
 }
 
-function runBlock(block: Block, done: Next): void {
+function runBlock(block: Block, next: Next): void {
+  const done = (): void => {
+    state.onStep?.('run_describe_finish', block);
+    next();
+  };
+  state.onStep?.('run_describe_start', block);
   const waiting = list<Test>();
   let hasTodo = false;
   each(testsOf(block), (test) => {
@@ -178,5 +184,6 @@ function runBlock(block: Block, done: Next): void {
 
 export function runTests(root: Block, given: Settings, done: Next): void {
   settings = given;
+  state.onStep?.('run_start');
   runBlock(root, done);
 }

@@ -4,7 +4,7 @@ import { append, list } from '../channel/primordials';
 import { describeThrown } from '../channel/thrown';
 import type { RuntimeConfig, TestStatus, Thrown } from '../wire';
 import { createBlock } from './tree';
-import type { Body, Test, TestInfo } from './tree';
+import type { Block, Body, Test, TestInfo } from './tree';
 
 export type { TestInfo } from './tree';
 
@@ -13,6 +13,9 @@ export interface RetryOptions {
   readonly waitBeforeRetry?: number | undefined;
   readonly retryImmediately?: boolean | undefined;
 }
+
+/** What a step of the run is about. */
+export type Subject = Block | Body | Test;
 
 export const root = createBlock(undefined, '', undefined);
 
@@ -32,6 +35,8 @@ export const state = {
   /** Whether some test says `only`. */
   isFocused: false,
   logErrorsBeforeRetry: false,
+  /** Tells the project's `testEnvironment` of a step, by the name of its event in `jest-circus`. */
+  onStep: undefined as ((step: string, subject?: Subject, error?: Thrown) => void) | undefined,
 };
 
 export const listeners = {

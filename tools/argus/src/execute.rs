@@ -15,11 +15,13 @@ use argus_core::{
     result::{Failure, FileResult},
     snapshot::Entries,
 };
+use argus_node::{Environments, protocol::OpenEnvironment};
 use argus_run_one::{Extra, Inspector, Runner};
 use rayon::prelude::*;
 
 use crate::{
     choices::Choices,
+    environment::WithEnvironment,
     error::Error,
     inputs::Inputs,
     measurements,
@@ -31,6 +33,7 @@ use crate::{
 pub(crate) struct Hermes<'a> {
     pub(crate) suite: &'a Suite<'a>,
     pub(crate) choices: &'a Choices,
+    pub(crate) environments: &'a Environments,
 }
 
 /// A run of fewer files is one that somebody waits for, and does nothing for later runs.
@@ -158,7 +161,7 @@ impl Hermes<'_> {
     }
 
     fn cache<'a>(&'a self, file: &'a TestFile) -> ResultCache<'a> {
-        ResultCache { inputs: self.inputs(), file }
+        ResultCache { inputs: self.inputs(), environments: Some(self.environments), file }
     }
 
     fn look_up<'a>(&self, index: usize, file: &'a TestFile) -> Lookup<'a> {
@@ -202,6 +205,16 @@ impl Hermes<'_> {
         Ok(programs)
     }
 
+    fn environment(&self, file: &TestFile) -> Option<OpenEnvironment> {
+        let project = &self.suite.setup.workspace.projects[file.project];
+        Some(OpenEnvironment {
+            environment: project.environment.live.clone()?,
+            project: file.project,
+            test_path: self.suite.setup.root().join(&file.name),
+            conditions: project.config.resolve.export_conditions.clone(),
+        })
+    }
+
     fn run_file(
         &self,
         job: &Pending,
@@ -221,14 +234,17 @@ impl Hermes<'_> {
             snapshots: &job.snapshots,
             cancel,
         };
-        let mut session = FileSession::new(&linked.program, test, last_trace, cancel);
+        let session = FileSession::new(&linked.program, test, last_trace, cancel);
+        let mut session =
+            WithEnvironment::new(session, self.environments, self.environment(job.file));
         let (result, mut trace) = runner.run(&run, &mut session);
+        let read_in_node = session.close();
         if cancel.is_cancelled() {
             return None;
         }
         // A debugger can change any value, and so any verdict.
         trace.is_unrepeatable |= self.choices.inspector_port.is_some();
-        self.cache(job.file).record(job.key, &result, &trace);
+        self.cache(job.file).record(job.key, &result, &trace, read_in_node);
         Some((result, trace))
     }
 }

@@ -1,6 +1,6 @@
 //! Describes a run to the project's Jest, and runs `globalSetup` there.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, env};
 
 use argus_config::GlobalHooks;
 use argus_core::{
@@ -8,7 +8,7 @@ use argus_core::{
     ports::{Cancel, Reporter, TestFile},
 };
 use argus_node::{
-    Jest,
+    Environments, Jest,
     protocol::{Hook, Invocation},
 };
 
@@ -34,6 +34,16 @@ pub(crate) fn invocation(setup: &Setup, args: &SuiteArgs, choices: &Choices) -> 
 
 pub(crate) fn open(suite: &Suite, args: &SuiteArgs, choices: &Choices) -> Jest {
     Jest::new(invocation(suite.setup, args, choices), suite.vm.info.clone())
+}
+
+pub(crate) fn environments(
+    setup: &Setup,
+    invocation: Invocation,
+    choices: &Choices,
+) -> Environments {
+    let mut variables = choices.env.clone();
+    variables.retain(|name, value| env::var(name).as_ref() != Ok(value));
+    Environments::new(invocation, variables, &setup.store)
 }
 
 /// Runs the `globalSetup` of the projects of `files`, and gives its variables to the tests.

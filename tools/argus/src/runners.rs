@@ -9,7 +9,7 @@ use argus_core::{
 use argus_node::Jest;
 
 use crate::{
-    choices::Choices, error::Error, execute::Hermes, history::History,
+    choices::Choices, error::Error, execute::Hermes, history::History, jest,
     result_cache::has_written_snapshots, snapshots::SnapshotKeeper, suite::Suite,
 };
 
@@ -48,7 +48,8 @@ impl Runners<'_> {
 
         let for_hermes = (0..files.len()).filter(|index| !router.reasons.contains_key(index));
         let batch = router.begin_batch(for_hermes.collect());
-        Hermes { suite, choices }.run(&batch, &stop, &mut router)?;
+        let environments = &jest::environments(suite.setup, jest.invocation.clone(), choices);
+        Hermes { suite, choices, environments }.run(&batch, &stop, &mut router)?;
 
         let batch = router.begin_batch(router.reasons.keys().copied().collect());
         if choices.hermes_only {

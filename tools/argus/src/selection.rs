@@ -126,8 +126,8 @@ pub(crate) fn affected(suite: &Suite, args: &SuiteArgs) -> Result<Vec<TestFile>,
 pub(crate) fn unpredictable(inputs: Inputs) -> Vec<TestFile> {
     let has_passed = |file: &TestFile| {
         let snapshots = argus_snapshot::read(&inputs.suite.snapshot_path(file));
-        let known =
-            snapshots.ok().and_then(|it| ResultCache { inputs, file }.get(inputs.key(file, &it)));
+        let cache = ResultCache { inputs, environments: None, file };
+        let known = snapshots.ok().and_then(|it| cache.get(inputs.key(file, &it)));
         known.is_some_and(|result| result.needs_node.is_none())
     };
     inputs::open_ended(inputs.suite).filter(|file| !has_passed(file)).collect()

@@ -39,7 +39,8 @@ impl<'a> Facts<'a> {
             QuestionKind::Module
             | QuestionKind::StartUp
             | QuestionKind::TestFile
-            | QuestionKind::Snapshots => Answer::of(question, &()),
+            | QuestionKind::Snapshots
+            | QuestionKind::Environment => Answer::of(question, &()),
         }
     }
 

@@ -5,6 +5,7 @@ use argus_core::{
     format,
     ports::{Preprocessor, resolver::CustomResolver},
 };
+use argus_node::protocol::EnvironmentModule;
 
 use crate::{
     ConfigInputs, GlobalHooks, JestResolver, NodeMetro, Settings,
@@ -40,12 +41,22 @@ pub struct Project {
 }
 
 /// What Jest's `testEnvironment` turned out to be.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct TestEnvironment {
     /// `node`, `jsdom` or a portable specifier.
     pub name: String,
     /// Why the project's files run under Jest, as a clause about one of them.
     pub needs_node: Option<String>,
+    /// Present if it runs in Node around each file that runs on Hermes.
+    pub live: Option<EnvironmentModule>,
+}
+
+impl TestEnvironment {
+    /// As `needs_node`, for a build system, whose tests on Hermes have no Node beside them.
+    pub fn needs_jest_when_sealed(&self) -> Option<String> {
+        let live = self.live.as_ref().map(|_| "its `testEnvironment` runs for each file".into());
+        self.needs_node.clone().or(live)
+    }
 }
 
 impl Project {
@@ -86,7 +97,7 @@ impl Workspace {
             config: project.portable_config(),
             extras: Extras {
                 snapshot_resolver: project.snapshot_resolver.clone(),
-                needs_jest: project.environment.needs_node.clone(),
+                needs_jest: project.environment.needs_jest_when_sealed(),
                 plan: project.plan.clone(),
                 saved_from: saved::origins(&self.root, &folder, &self.config_inputs.paths()),
             },
@@ -100,7 +111,7 @@ impl Workspace {
         let tools = tools.map(|tool| format!("`{tool}` runs in Node"));
         let variables = self.settings.env.keys().map(|name| format!("the config sets `{name}`"));
         let environments = self.projects.iter().map(|project| &project.environment);
-        let environments = environments.filter(|environment| environment.needs_node.is_some());
+        let environments = environments.filter(|it| it.needs_jest_when_sealed().is_some());
         let environments =
             environments.map(|it| format!("the project of `{}` needs Jest", it.name));
         let facts: BTreeSet<_> = tools.chain(variables).chain(environments).collect();

@@ -215,6 +215,9 @@ pub struct RuntimeConfig {
     #[ts(optional)]
     pub platform: Option<String>,
     pub globals: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub environment: Option<EnvironmentUse>,
     pub inject_globals: bool,
     pub automock: bool,
     pub unmocked_module_path_patterns: Vec<String>,
@@ -235,12 +238,25 @@ pub struct RuntimeConfig {
     pub snapshot_format: Map<String, Value>,
 }
 
+/// What a `testEnvironment` asks of the VM, beyond the plain globals in `globals`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct EnvironmentUse {
+    /// It runs in Node around each file.
+    pub is_live: bool,
+    /// The globals that it sets and JSON cannot hold.
+    pub opaque: Vec<String>,
+    /// Its `teardown()` could see a change to an object that it has set.
+    pub has_teardown: bool,
+}
+
 impl Default for RuntimeConfig {
     fn default() -> Self {
         Self {
             dialect: Dialect::default(),
             platform: None,
             globals: Map::new(),
+            environment: None,
             inject_globals: true,
             automock: false,
             unmocked_module_path_patterns: Vec::new(),

@@ -41,6 +41,36 @@ pub enum QuestionKind {
     Read,
     /// A change to the machine, in the same form.
     Write,
+    /// Has the `testEnvironment` take the step `subject`. The answer is an [`EnvironmentReply`], or
+    /// `null` where no Node serves it.
+    Environment,
+}
+
+/// The globals that a `testEnvironment` has set.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct EnvironmentGlobals {
+    pub plain: serde_json::Map<String, serde_json::Value>,
+    /// The names of those that JSON cannot hold.
+    pub opaque: Vec<String>,
+}
+
+/// What a `testEnvironment` did in one step.
+#[derive(Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct EnvironmentReply {
+    pub globals: EnvironmentGlobals,
+    /// The globals that it read.
+    pub read: Vec<String>,
+    pub printed: String,
+    /// Whether it has a `handleTestEvent()`.
+    pub has_events: bool,
+    /// Whether it skips the step's test, and the failures that it adds to that.
+    pub skips: bool,
+    pub failures: Vec<String>,
+    /// Why the file fails.
+    pub error: Option<String>,
+    /// What it did that only Jest can serve.
+    pub needs: Option<String>,
 }
 
 impl Question {

@@ -18,6 +18,7 @@ const pending = new Set();
 /** @type {Set<string>} */
 const reported = new Set();
 let isPaused = true;
+let ignored = '\0';
 
 function startNoting() {
   isPaused = false;
@@ -46,7 +47,13 @@ function note(kind, detail) {
 function notePath(kind, file) {
   if (isPaused) return;
   const name = file instanceof URL ? fileURLToPath(file) : file;
-  if (typeof name === 'string' || Buffer.isBuffer(name)) note(kind, path.resolve(name.toString()));
+  const whole = typeof name === 'string' || Buffer.isBuffer(name) ? path.resolve(name.toString()) : undefined;
+  if (whole !== undefined && !`${whole}/`.startsWith(ignored)) note(kind, whole);
+}
+
+/** @param {string} folder A cache, whose entries follow from what is noted anyway. */
+function ignoreFolder(folder) {
+  ignored = `${folder}/`;
 }
 
 /**
@@ -109,4 +116,15 @@ function isInPackage(file) {
   return file.includes('/node_modules/');
 }
 
-module.exports = { callerFrame, forget, isInPackage, note, notePath, startNoting, takeNotes, unnoted, wrap };
+module.exports = {
+  callerFrame,
+  forget,
+  ignoreFolder,
+  isInPackage,
+  note,
+  notePath,
+  startNoting,
+  takeNotes,
+  unnoted,
+  wrap,
+};

@@ -166,4 +166,25 @@ async function configForTransformers(rootDir, options) {
   return { ...defaults, ...given, cache: false };
 }
 
-module.exports = { completeConfig, configForTransformers, findJestConfig, readConfig, readPreset };
+/**
+ * What Jest loads an environment with, if Jest is installed.
+ * @type {(rootDir: string, options: object) => Promise<{ transformer: any, cacheDirectory: string } | undefined>}
+ */
+async function createJestTransformer(rootDir, options) {
+  const folder = findJestConfig(rootDir);
+  const runner = folder && packageThrough(folder, ['jest-runner']);
+  if (!folder || !runner) return undefined;
+  const { options: config } = await loadJestConfig(folder).normalize({ ...options, rootDir }, {});
+  trackImports();
+  const transformer = await requireFrom(runner)('@jest/transform').createScriptTransformer?.(config);
+  return transformer && { transformer, cacheDirectory: config.cacheDirectory };
+}
+
+module.exports = {
+  completeConfig,
+  configForTransformers,
+  createJestTransformer,
+  findJestConfig,
+  readConfig,
+  readPreset,
+};

@@ -112,13 +112,13 @@ async function loadDefault(file) {
  * @param {import('./protocol').Module} module
  * @param {Record<string, unknown>} standIns
  */
-async function loadNamed({ rootDir, specifier }, standIns = {}) {
+async function loadNamed({ rootDir, specifier }, standIns = {}, loadFile = loadDefault) {
   const file = findFirst(rootDir, [specifier]);
   const load = Module._load;
   /** @type {(request: string, ...rest: unknown[]) => unknown} */
   Module._load = (request, ...rest) => (Object.hasOwn(standIns, request) ? standIns[request] : load(request, ...rest));
   try {
-    return await loadDefault(file);
+    return await loadFile(file);
   } finally {
     Module._load = load;
   }

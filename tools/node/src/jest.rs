@@ -29,7 +29,7 @@ pub(crate) const GRACE: Duration = Duration::from_secs(5);
 
 /// One Node process serves a whole run, so a teardown finds what its setup left in `globalThis`.
 pub struct Jest {
-    invocation: Invocation,
+    pub invocation: Invocation,
     /// The run's VM, which every result names.
     vm: VmInfo,
     node: Option<Node>,

@@ -3,6 +3,7 @@
 
 mod command;
 mod conversation;
+mod environments;
 mod inputs;
 mod jest;
 mod pool;
@@ -12,6 +13,7 @@ mod reporters;
 mod tracked;
 
 pub use conversation::Conversation;
+pub use environments::{Environment, Environments};
 pub use inputs::Inputs;
 pub use jest::Jest;
 pub use pool::{Handover, Pool};

@@ -15,6 +15,7 @@ use argus_core::{
         Preprocessed, Response, TestFile,
         resolver::{Attempt, Options, Outcome},
     },
+    question::EnvironmentReply,
     result::Failure,
     snapshot::SnapshotReport,
 };
@@ -65,7 +66,7 @@ requests! {
     /// The options that differ from Jest's defaults, or nothing when Jest is not installed.
     completeConfig: CompleteConfig { root_dir: PathBuf, options: Object } -> Option<Object>;
     readVitestConfig: ReadVitestConfig { file: PathBuf } -> VitestConfig;
-    tryEnvironment: TryEnvironment { module: Module, options: Object, globals: Object } -> Findings;
+    tryEnvironment: TryEnvironment { environment: EnvironmentModule } -> Findings;
     /// Where a `snapshotResolver` keeps the snapshots of each test.
     resolveSnapshots: ResolveSnapshots { module: Module, tests: Vec<PathBuf> } -> Vec<PathBuf>;
 
@@ -96,6 +97,9 @@ requests! {
     /// Gives the variables that the hooks set, or removed.
     runHooks: RunHooks { option: &'static str, hooks: Vec<Hook> } -> BTreeMap<String, Option<String>>;
     runFiles: RunFiles { files: Vec<TestFile> } -> ();
+    /// Comes before the steps of a test file, whose modules resolve by `conditions`.
+    openEnvironment: OpenEnvironment { environment: EnvironmentModule, project: usize, test_path: PathBuf, conditions: Vec<String> } -> ();
+    stepEnvironment: StepEnvironment { step: String, detail: Value } -> EnvironmentReply;
     /// The only request that does not wait for its turn.
     stopFiles: StopFiles {} -> ();
     /// Each reporter is one of Jest's own by name, an absolute path or a package, with its options.
@@ -125,6 +129,16 @@ pub struct MetroApp {
     pub folder: PathBuf,
     pub file: Option<PathBuf>,
     pub is_expo: bool,
+}
+
+/// A `testEnvironment`, with the options of Jest's config that bear on it.
+#[derive(Clone, Serialize, TS)]
+pub struct EnvironmentModule {
+    pub module: Module,
+    /// `transform` and `transformIgnorePatterns`, as they are written.
+    pub transforms: Object,
+    pub options: Object,
+    pub globals: Object,
 }
 
 /// An entry of Jest's `transform`.

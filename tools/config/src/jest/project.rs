@@ -30,14 +30,16 @@ pub(crate) fn project(
         .take::<Value>("displayName")?
         .and_then(|name| name.as_str().or_else(|| name["name"].as_str()).map(String::from));
     let mut plan = transformers::start_plan(reader, &options, folder);
+    let transforms = environment::transforms(&options);
     take_paths(&mut options, Portable(folder), &mut config)?;
     take_runtime(&mut options, &mut config)?;
     take_mappings(&mut options, Portable(folder), &mut config)?;
     take_platforms(reader, &mut options, &mut config)?;
-    let environment = environment::take(reader, &mut options, folder, &mut config)?;
     let resolver = options.take::<String>("resolver")?;
     let resolver = resolver.map(|name| JestResolver::load(reader, &name, folder)).transpose()?;
     transformers::take(reader, &mut options, folder, &mut plan, &mut config)?;
+    // This may load Babel, which must first have been watched as it loads.
+    let environment = environment::take(reader, &mut options, transforms, folder, &mut config)?;
     expo::adapt(&mut config);
     let metros = apps::take(reader, &mut options, folder, &plan, &mut config)?;
     let snapshot_resolver = options.take::<String>("snapshotResolver")?;

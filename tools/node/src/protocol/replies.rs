@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use argus_core::{
     config::SyntaxConfig,
     coverage::{Counters, CoverageMap},
+    question::EnvironmentGlobals,
     result::{Failure, LogEntry, TestResult},
     snapshot::SnapshotReport,
 };
@@ -86,12 +87,15 @@ pub struct ViteAlias {
 
 /// What a `testEnvironment` turned out to do.
 #[derive(Default, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", default)]
 pub struct Findings {
     pub has_dom: bool,
     pub conditions: Vec<String>,
-    pub globals: Map<String, Value>,
-    /// The first thing that it does and only Node can, such as "starts a server".
+    pub globals: EnvironmentGlobals,
+    pub has_teardown: bool,
+    /// Whether it does more than to set the same globals each time.
+    pub is_live: bool,
+    /// The first thing that it does and only Jest can serve, such as "reads the global `Date`".
     pub needs: Option<String>,
 }
 

@@ -75,7 +75,8 @@ impl<'a> ProjectTargets<'a> {
                 layout.root.display()
             )));
         }
-        let rules = NodeTests::new(config, project.environment.needs_node.as_deref())?;
+        let for_every_file = project.environment.needs_jest_when_sealed();
+        let rules = NodeTests::new(config, for_every_file.as_deref())?;
         let needs_node = |name: &&String| {
             rules.reason(name, &fs::read(setup.root().join(name)).unwrap_or_default()).is_some()
         };
