@@ -119,3 +119,19 @@ fn adopting_the_differences_makes_the_suite_green() {
     project.argus(&["compare", "listed"]).exits(2).says("nothing was compared");
     project.argus(&["compare", "i.test", "-t", "nowhere"]).exits(2).says("nothing was compared");
 }
+
+#[test]
+fn jest_starts_while_hermes_is_still_at_work() {
+    let project = mixed_suite();
+    let waits = "test('waits', () => { while (!require('fs').existsSync('ran')); });";
+    project.write("side/hermes.test.js", waits);
+    project.write(
+        "side/node.test.js",
+        "test('t', () => { require('child_process').execSync('touch ran'); });",
+    );
+
+    project
+        .argus(&["side", "-w2", "--timeout", "120000"])
+        .exits(0)
+        .says("1 of 2 files ran on Node");
+}

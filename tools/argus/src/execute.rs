@@ -25,7 +25,7 @@ use crate::{
     error::Error,
     inputs::Inputs,
     measurements,
-    pool::{self, Progress},
+    pool::{self, Progress, Workers},
     result_cache::ResultCache,
     suite::Suite,
 };
@@ -34,6 +34,7 @@ pub(crate) struct Hermes<'a> {
     pub(crate) suite: &'a Suite<'a>,
     pub(crate) choices: &'a Choices,
     pub(crate) environments: &'a Environments,
+    pub(crate) workers: &'a Workers,
 }
 
 /// A run of fewer files is one that somebody waits for, and does nothing for later runs.
@@ -119,7 +120,7 @@ impl Hermes<'_> {
     ) {
         pool::run(
             pending,
-            self.choices.workers,
+            self.workers,
             || stop.is_due(),
             |job| {
                 let program = &programs[&job.file.project];

@@ -2,6 +2,7 @@
 
 use std::{
     sync::{
+        Condvar, Mutex,
         atomic::{AtomicUsize, Ordering},
         mpsc,
     },
@@ -13,11 +14,48 @@ pub(crate) enum Progress<R> {
     Finished(R),
 }
 
-/// Starts `items` in order, at most `workers` at once, until `is_stopped`. `observe` runs on the
+/// The run's count of workers, which Hermes and Jest share.
+pub(crate) struct Workers {
+    count: usize,
+    /// Below zero while Jest waits for some.
+    free: Mutex<isize>,
+    changed: Condvar,
+}
+
+impl Workers {
+    pub(crate) fn new(count: usize) -> Self {
+        Self { count, free: Mutex::new(count.cast_signed()), changed: Condvar::new() }
+    }
+
+    /// Takes `count` of them before the pool can start anything more.
+    pub(crate) fn lend(&self, count: usize, work: impl FnOnce()) {
+        let mut free = self.free.lock().unwrap();
+        *free -= count.cast_signed();
+        drop(self.changed.wait_while(free, |free| *free < 0));
+        let _held = Held(self, count);
+        work();
+    }
+
+    fn take_one(&self) -> Held<'_> {
+        *self.changed.wait_while(self.free.lock().unwrap(), |free| *free < 1).unwrap() -= 1;
+        Held(self, 1)
+    }
+}
+
+struct Held<'a>(&'a Workers, usize);
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        *self.0.free.lock().unwrap() += self.1.cast_signed();
+        self.0.changed.notify_all();
+    }
+}
+
+/// Starts `items` in order, each when a worker is free, until `is_stopped`. `observe` runs on the
 /// calling thread, so a slow terminal never holds a worker up.
 pub(crate) fn run<T: Sync, R: Send>(
     items: &[T],
-    workers: usize,
+    workers: &Workers,
     is_stopped: impl Fn() -> bool + Sync,
     work: impl Fn(&T) -> R + Sync,
     mut observe: impl FnMut(&T, Progress<R>),
@@ -25,10 +63,11 @@ pub(crate) fn run<T: Sync, R: Send>(
     let next = AtomicUsize::new(0);
     let (sender, receiver) = mpsc::channel();
     thread::scope(|scope| {
-        for sender in vec![sender; workers.min(items.len())] {
+        for sender in vec![sender; workers.count.min(items.len())] {
             let (next, is_stopped, work) = (&next, &is_stopped, &work);
             scope.spawn(move || {
-                while !is_stopped()
+                while let _held = workers.take_one()
+                    && !is_stopped()
                     && let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed))
                 {
                     sender.send((item, Progress::Started)).ok();
@@ -49,7 +88,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn runs_exactly_as_many_at_once_as_it_has_workers() {
+    fn runs_exactly_as_many_at_once_as_it_has_workers_that_are_not_lent() {
         let (running, peak, barrier) = (AtomicUsize::new(0), AtomicUsize::new(0), Barrier::new(3));
         let work = |_: &u8| {
             peak.fetch_max(running.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
@@ -57,7 +96,8 @@ mod tests {
             running.fetch_sub(1, Ordering::SeqCst);
         };
         let mut events = 0;
-        run(&[0; 12], 3, || false, work, |_, _| events += 1);
+        let workers = Workers::new(5);
+        workers.lend(2, || run(&[0; 12], &workers, || false, work, |_, _| events += 1));
         assert_eq!((peak.into_inner(), events), (3, 24));
     }
 
@@ -66,7 +106,13 @@ mod tests {
         let stop = AtomicBool::new(false);
         let mut seen = Vec::new();
         let work = |item: &u8| stop.store(*item == 2, Ordering::SeqCst);
-        run(&[1, 2, 3], 1, || stop.load(Ordering::SeqCst), work, |item, _| seen.push(*item));
+        run(
+            &[1, 2, 3],
+            &Workers::new(1),
+            || stop.load(Ordering::SeqCst),
+            work,
+            |item, _| seen.push(*item),
+        );
         assert_eq!(seen, [1, 1, 2, 2]);
     }
 }

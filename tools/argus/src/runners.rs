@@ -1,6 +1,16 @@
-//! One run on two runners: Hermes first, then Jest for every file that turned out to need Node.
+//! One run on two runners. Jest gets the files that need Node as they become known, and a share of
+//! the workers, while Hermes goes on with the others.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::BTreeMap,
+    mem,
+    sync::{
+        Mutex,
+        mpsc::{self, Sender},
+    },
+    thread,
+};
 
 use argus_core::{
     ports::{Cancel, Reporter, Stop, TestFile},
@@ -9,9 +19,12 @@ use argus_core::{
 use argus_node::Jest;
 
 use crate::{
-    choices::Choices, error::Error, execute::Hermes, history::History, jest,
+    choices::Choices, error::Error, execute::Hermes, history::History, jest, pool::Workers,
     result_cache::has_written_snapshots, snapshots::SnapshotKeeper, suite::Suite,
 };
+
+/// About how many files Hermes runs in the time that Jest takes for one.
+const COST_OF_JEST: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Verdict {
@@ -43,22 +56,54 @@ impl Runners<'_> {
             history: History::load(&suite.setup.store, suite.setup.root()),
             verdicts: vec![None; files.len()],
             reasons: files.iter().enumerate().filter_map(reason_of).collect(),
-            batch: Vec::new(),
+            waiting: Vec::new(),
         };
-
-        let for_hermes = (0..files.len()).filter(|index| !router.reasons.contains_key(index));
-        let batch = router.begin_batch(for_hermes.collect());
+        let for_hermes;
+        (router.waiting, for_hermes) =
+            (0..files.len()).partition(|index| router.reasons.contains_key(index));
         let environments = &jest::environments(suite.setup, jest.invocation.clone(), choices);
-        Hermes { suite, choices, environments }.run(&batch, &stop, &mut router)?;
+        let (jest, workers, stop) = (&Mutex::new(jest), &Workers::new(choices.workers), &stop);
+        let (sender, events) = mpsc::channel();
 
-        let batch = router.begin_batch(router.reasons.keys().copied().collect());
-        if choices.hermes_only {
-            for (place, file) in batch.iter().enumerate() {
-                let refusal = refusal(&router.reasons[&router.batch[place]]);
-                router.file_finished(place, suite.not_run(file, refusal));
+        thread::scope(|scope| {
+            let mut left = for_hermes.len();
+            let (batch, mut relay) = router.batch(for_hermes, Runner::Hermes, &sender);
+            let hermes = Hermes { suite, choices, environments, workers };
+            let mut hermes = Some(scope.spawn(move || hermes.run(&batch, stop, &mut relay)));
+            // Until a file starts, cached findings may still come, and they all go in one batch.
+            let (mut has_started, mut is_jest_busy) = (false, false);
+            while hermes.is_some() || is_jest_busy {
+                match events.recv().expect("this holds a sender") {
+                    Event::Started(index) => {
+                        has_started = true;
+                        router.reporter.file_started(index, &files[index].name);
+                    }
+                    Event::Finished(runner, index, result) => {
+                        left -= usize::from(runner == Runner::Hermes);
+                        router.finish(index, *result);
+                    }
+                    Event::Printed(line) => router.reporter.printed(&line),
+                    Event::Ended(Runner::Hermes) => {
+                        hermes.take().expect("it ends once").join().expect("it did not panic")?;
+                        left = 0;
+                    }
+                    Event::Ended(Runner::Jest) => is_jest_busy = false,
+                }
+                let share = share_of_jest(choices.workers, router.waiting.len(), left);
+                let is_due = hermes.is_none() || (has_started && share < choices.workers);
+                if is_due && share > 0 && !is_jest_busy && !choices.hermes_only {
+                    is_jest_busy = true;
+                    let waiting = mem::take(&mut router.waiting);
+                    let (batch, mut relay) = router.batch(waiting, Runner::Jest, &sender);
+                    let run = move || jest.lock().unwrap().run(&batch, share, stop, &mut relay);
+                    scope.spawn(move || workers.lend(share, run));
+                }
             }
-        } else {
-            jest.run(&batch, &stop, &mut router);
+            Ok::<_, Error>(())
+        })?;
+
+        for index in mem::take(&mut router.waiting) {
+            router.finish(index, suite.not_run(&files[index], refusal(&router.reasons[&index])));
         }
         for (index, result) in router.snapshots.finish() {
             router.report(index, result);
@@ -66,6 +111,12 @@ impl Runners<'_> {
         router.history.save(&suite.setup.store);
         Ok(router.verdicts)
     }
+}
+
+/// The workers with which Jest would end about when Hermes does.
+fn share_of_jest(workers: usize, for_jest: usize, for_hermes: usize) -> usize {
+    let cost = for_jest * COST_OF_JEST;
+    (workers * cost / (cost + for_hermes).max(1)).max(1).min(for_jest)
 }
 
 fn refusal(reason: &str) -> Failure {
@@ -84,19 +135,35 @@ struct Router<'a> {
     verdicts: Vec<Option<Verdict>>,
     /// Why a file needs Node, by its index in `files`.
     reasons: BTreeMap<usize, String>,
-    /// The index in `files` of each file that the current runner was given.
-    batch: Vec<usize>,
+    /// The indexes of those that Jest has yet to be given.
+    waiting: Vec<usize>,
 }
 
 impl Router<'_> {
-    fn begin_batch(&mut self, mut indexes: Vec<usize>) -> Vec<TestFile> {
+    fn batch(
+        &self,
+        mut indexes: Vec<usize>,
+        runner: Runner,
+        sender: &Sender<Event>,
+    ) -> (Vec<TestFile>, Relay) {
         // A failure is what the user waits for. Then the slowest, so that the workers end together.
         indexes.sort_by_cached_key(|&index| {
             let last_run = self.history.of(&self.files[index]);
             Reverse(last_run.map_or((false, u64::MAX), |run| (run.failed, run.duration_ms)))
         });
-        self.batch = indexes;
-        self.batch.iter().map(|&index| self.files[index].clone()).collect()
+        let files = indexes.iter().map(|&index| self.files[index].clone()).collect();
+        (files, Relay { runner, indexes, sender: sender.clone() })
+    }
+
+    fn finish(&mut self, index: usize, mut result: FileResult) {
+        if let Some(reason) = result.needs_node {
+            self.reasons.insert(index, reason);
+            return self.waiting.push(index);
+        }
+        result.needs_node = self.reasons.get(&index).cloned();
+        for (index, result) in self.snapshots.take(index, result) {
+            self.report(index, result);
+        }
     }
 
     fn report(&mut self, index: usize, result: FileResult) {
@@ -107,24 +174,44 @@ impl Router<'_> {
     }
 }
 
-impl Reporter for Router<'_> {
-    fn file_started(&mut self, place: usize, path: &str) {
-        self.reporter.file_started(self.batch[place], path);
+#[derive(Clone, Copy, PartialEq)]
+enum Runner {
+    Hermes,
+    Jest,
+}
+
+/// A file is given by its index in the run.
+enum Event {
+    Started(usize),
+    Finished(Runner, usize, Box<FileResult>),
+    Printed(String),
+    Ended(Runner),
+}
+
+/// Carries what a runner says of one batch to the thread that reports.
+struct Relay {
+    runner: Runner,
+    /// The index in the run of each file of the batch.
+    indexes: Vec<usize>,
+    sender: Sender<Event>,
+}
+
+impl Reporter for Relay {
+    fn file_started(&mut self, place: usize, _: &str) {
+        self.sender.send(Event::Started(self.indexes[place])).ok();
     }
 
-    fn file_finished(&mut self, place: usize, mut result: FileResult) {
-        let index = self.batch[place];
-        if let Some(reason) = result.needs_node {
-            self.reasons.insert(index, reason);
-            return;
-        }
-        result.needs_node = self.reasons.get(&index).cloned();
-        for (index, result) in self.snapshots.take(index, result) {
-            self.report(index, result);
-        }
+    fn file_finished(&mut self, place: usize, result: FileResult) {
+        self.sender.send(Event::Finished(self.runner, self.indexes[place], result.into())).ok();
     }
 
     fn printed(&mut self, line: &str) {
-        self.reporter.printed(line);
+        self.sender.send(Event::Printed(line.into())).ok();
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.sender.send(Event::Ended(self.runner)).ok();
     }
 }

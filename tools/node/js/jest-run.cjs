@@ -35,13 +35,13 @@ async function runWith(runner, tests, watcher, { onStart, onResult, onFailure })
 }
 
 /** @param {import('./protocol').RunFiles} request */
-async function runFiles({ files }) {
+async function runFiles({ files, workers }) {
   const runtime = load('jest-runtime');
   const config = {
     ...(await globalConfig()),
     // Only Istanbul's counts can be added to those from Hermes.
     coverageProvider: 'babel',
-    maxWorkers: Math.min(run.workers, files.length),
+    maxWorkers: workers,
     // With either of these on, a result would not hold the file's logs.
     silent: false,
     verbose: false,

@@ -98,7 +98,13 @@ impl Jest {
 
     /// Reports each file by its place in `files`. A Jest that does not run fails its own files, and
     /// costs those on Hermes nothing.
-    pub fn run(&mut self, files: &[TestFile], stop: &Stop, reporter: &mut dyn Reporter) {
+    pub fn run(
+        &mut self,
+        files: &[TestFile],
+        workers: usize,
+        stop: &Stop,
+        reporter: &mut dyn Reporter,
+    ) {
         if files.is_empty() || stop.is_due() {
             return;
         }
@@ -128,7 +134,7 @@ impl Jest {
             is_stopping = is_stopping || stop.is_due() && node.tell(&StopFiles {}).is_ok();
         };
         let (request, patience) =
-            (RunFiles { files: files.into() }, Patience::After(&stop.cancel, GRACE));
+            (RunFiles { files: files.into(), workers }, Patience::After(&stop.cancel, GRACE));
         let why = match self.node().and_then(|node| node.ask(&request, patience, listen)) {
             Ok(()) => "Jest gave no result for this file.".to_owned(),
             Err(error) => error.to_string(),

@@ -96,7 +96,7 @@ requests! {
     openJest: OpenJest { invocation: Invocation } -> ();
     /// Gives the variables that the hooks set, or removed.
     runHooks: RunHooks { option: &'static str, hooks: Vec<Hook> } -> BTreeMap<String, Option<String>>;
-    runFiles: RunFiles { files: Vec<TestFile> } -> ();
+    runFiles: RunFiles { files: Vec<TestFile>, workers: usize } -> ();
     /// Comes before the steps of a test file, whose modules resolve by `conditions`.
     openEnvironment: OpenEnvironment { environment: EnvironmentModule, project: usize, test_path: PathBuf, conditions: Vec<String> } -> ();
     stepEnvironment: StepEnvironment { step: String, detail: Value } -> EnvironmentReply;
