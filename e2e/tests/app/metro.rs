@@ -56,6 +56,8 @@ fn a_module_that_cannot_ship_fails_the_tests_that_load_it() {
     }
     // A checkout may lack a generated file, which the tests then mock.
     project.write("src/screen.js", "require('./secrets');");
+    project.argus(&["--moduleNameMapper", r#"{"secrets": "<rootDir>/gone.js"}"#]).exits(1);
+    project.argus(&["--moduleNameMapper", r#"{"secrets": "<rootDir>/index.js"}"#]).exits(0);
     project.edit(
         "a.test.js",
         "require(",

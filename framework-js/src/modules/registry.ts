@@ -6,7 +6,7 @@ import type { Definition, Program } from '../program';
 import { awaitTopLevel } from '../runner/state';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { createModule, hasLoaded, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
-import { absolutePath, filenameOf, folderOf, isFirstParty } from './paths';
+import { absolutePath, filenameOf, folderOf } from './paths';
 import { callerAt, notFound, ownLink, resolve, rootMock } from './resolver';
 import type { Caller, Target } from './resolver';
 import { createRoles } from './roles';
@@ -192,13 +192,10 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     return mock !== undefined && mock !== caller.name ? load(mock, caller) : actualOf(caller, specifier, target);
   }
 
-  /** Whether a mock, or a mapping to a file of the tests', stands in for the import. */
+  /** Whether a mock stands in for the import. */
   function isReplaced(caller: Caller, specifier: string): boolean {
     const target = resolve(caller, specifier);
-    if (explicit.get(target.id) ?? rootMock(specifier, target) !== undefined) return true;
-    return (
-      target.module !== undefined && isFirstParty(target.module) && program.definition(target.module)[0].role !== 'app'
-    );
+    return explicit.get(target.id) ?? rootMock(specifier, target) !== undefined;
   }
 
   function actualOf(caller: Caller, specifier: string, target: Target): unknown {

@@ -84,9 +84,14 @@ impl<'a> Server<'a> {
         Ok(Self { definitions, scan, project, app: App::default(), start, scanned: to_remember })
     }
 
-    /// With what the `polyfills` setting adds to what start-up has shown.
+    /// With what the tests' config says: the imports that it maps, and its `polyfills`.
     pub(crate) fn device(&self) -> Device {
-        let mut device = self.app.device.clone();
+        let (mut device, resolver) = (self.app.device.clone(), &self.definitions.linker.resolver);
+        for (module, refusals) in &mut device.refusals {
+            refusals.retain(|it| {
+                !it.specifier.as_ref().is_some_and(|it| resolver.is_mapped(module, it))
+            });
+        }
         for path in &self.sources().config.roles.polyfills {
             let is_found = |it: &Install| {
                 it.path == *path

@@ -32,7 +32,9 @@ async function transformWithMetro({ app, file, source, platform }) {
   if (!(await transformOptions(config, platform)).experimentalImportSupport) await run(false);
   const { ast } = await run(true);
   const generate = requireFrom(metro)('@babel/generator').default;
-  const output = ast ? generate(ast, { sourceMaps: true, sourceFileName: filename }, source) : { code: source };
+  const output = ast
+    ? generate(ast, { retainLines: true, sourceMaps: true, sourceFileName: filename }, source)
+    : { code: source };
   forget(file);
   const map = output.map ? JSON.stringify({ ...output.map, sourcesContent: undefined }) : null;
   return { code: output.code, map, isInstrumented: false, coverage: null };

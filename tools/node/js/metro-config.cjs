@@ -28,11 +28,20 @@ function metroFolder({ folder, isExpo }) {
 /** @param {MetroApp} app */
 async function load(app) {
   const { folder, file, isExpo } = app;
-  const defaults = isExpo ? requireFrom(folder)('expo/metro-config').getDefaultConfig(folder) : {};
-  if (file === null) return defaults;
+  const expoDefaults = () => requireFrom(folder)('expo/metro-config').getDefaultConfig(folder);
+  if (file === null) return expoDefaults();
   const metro = metroFolder(app);
   if (metro === undefined) return loadDefault(file);
-  return requireFrom(metro)('metro-config').loadConfig({ cwd: folder, config: file }, defaults);
+  const { loadConfig } = requireFrom(metro)('metro-config');
+  const config = await loadConfig({ cwd: folder, config: file });
+  // An app may use Expo's modules and React Native's own command, whose defaults leave this mark.
+  const lacksDefaults = isExpo && !isOfExpo(config) && !('__REACT_NATIVE_METRO_CONFIG_LOADED' in globalThis);
+  return lacksDefaults ? loadConfig({ cwd: folder, config: file }, expoDefaults()) : config;
+}
+
+/** @type {(config: any) => boolean} */
+function isOfExpo({ transformer = {} }) {
+  return '_expoRelativeProjectRoot' in transformer || /@expo\/metro-config/.test(transformer.babelTransformerPath);
 }
 
 /** @type {(app: MetroApp) => Promise<any>} */
@@ -56,8 +65,9 @@ function routerRoot(folder) {
 
 /** @param {ReadMetroConfig} request */
 async function readMetroConfig({ app }) {
-  const { folder, isExpo } = app;
+  const { folder } = app;
   const config = await metroConfig(app);
+  const isExpo = isOfExpo(config);
   const { resolver = {}, serializer = {}, transformer = {} } = config;
   const transform = await transformOptions(config, 'ios');
   const portable = (/** @type {string} */ file) => `<rootDir>/${path.relative(folder, path.resolve(folder, file))}`;

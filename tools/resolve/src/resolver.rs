@@ -146,6 +146,12 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    /// Whether `moduleNameMapper` leads the import to a file.
+    pub fn is_mapped(&self, importer: &str, specifier: &str) -> bool {
+        self.in_project.mapped(importer, specifier).is_some()
+            && self.project_file(importer, specifier).is_ok()
+    }
+
     /// The absolute path of the folder that `specifier` names.
     pub fn folder(&self, importer: &str, specifier: &str) -> Option<String> {
         let targets =
