@@ -33,6 +33,9 @@ fn installed_for(project: &Path) -> PathBuf {
             }
         }
         let verb = if manifests[1].is_some() { "ci" } else { "install" };
+        if project.join(".npmrc").exists() {
+            fs::copy(project.join(".npmrc"), folder.join(".npmrc")).unwrap();
+        }
         let flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"];
         Run::of(Command::new("npm").arg(verb).args(flags).current_dir(&folder)).exits(0);
         fs::write(folder.join("complete"), "").unwrap();

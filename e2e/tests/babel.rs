@@ -226,6 +226,70 @@ fn a_plugin_of_the_projects_own_runs_whatever_its_name_and_its_way() {
 }
 
 #[test]
+fn a_trigger_holds_only_for_the_releases_that_were_checked() {
+    let project = with_tools(&[
+        (".babelrc", "{ plugins: [['./wrapper', { to: 'changed' }]] }"),
+        ("wrapper.js", "module.exports = require('babel-plugin-lodash');"),
+        ("a.test.js", "test('t', () => expect('plain').toBe('pl' + 'ain'));"),
+    ]);
+    project.write("node_modules/babel-plugin-lodash/index.js", REPLACE);
+    for (version, code) in [("3.3.4", 0), ("3.3.10", 0), ("3.4.0", 1), ("3.3.3", 1)] {
+        let manifest = format!(r#"{{"name": "babel-plugin-lodash", "version": "{version}"}}"#);
+        project.write("node_modules/babel-plugin-lodash/package.json", manifest);
+        project.argus(&[]).exits(code);
+    }
+}
+
+#[test]
+fn an_import_that_babel_leaves_is_rejected_as_under_jest() {
+    let config =
+        "{ presets: ['@babel/typescript'], plugins: ['@babel/transform-modules-commonjs'] }";
+    let project = with_tools(&[
+        (".babelrc", config),
+        ("value.js", PLAIN),
+        ("a.test.js", "test('t', () => import('./value'));"),
+    ]);
+    project.jest(&[]).exits(1).says("--experimental-vm-modules");
+    for flags in [&[][..], &["--babel"]] {
+        project.argus(flags).exits(1).says("--experimental-vm-modules");
+    }
+    Run::of(project.command(binary("argus")).env("NODE_OPTIONS", "--experimental-vm-modules"))
+        .exits(0);
+    project.edit(".babelrc", "plugins: [", "plugins: ['@babel/transform-dynamic-import', ");
+    project.argus(&[]).exits(0);
+}
+
+#[test]
+fn the_provider_says_which_comments_leave_code_out_of_coverage() {
+    let source = "/* istanbul ignore next */
+        export function a() { return 1; }
+        /* v8 ignore next */
+        export function b() { return 1; }
+        /* c8 ignore start */
+        export function c() {
+            return 1;
+        }
+        /* c8 ignore stop */
+        export function d() { return 1; } /* v8 ignore next */
+        export function e() { return 1; }";
+    let project = with_tools(&[
+        (".babelrc", "{ presets: ['@babel/env'] }"),
+        ("unused.js", source),
+        ("a.test.js", "test('t', () => void require('./unused'));"),
+    ]);
+    for (provider, expected) in [("babel", "bcde"), ("v8", "ae")] {
+        for flags in [&[][..], &["--babel"]] {
+            let coverage = ["--coverage", "--coverageProvider", provider];
+            project.argus(&[&coverage, flags].concat()).exits(0).never_says("ignored");
+            let report = project.read("coverage/lcov.info");
+            let missed: String =
+                report.lines().filter_map(|it| it.strip_prefix("FNDA:0,")).collect();
+            assert_eq!(missed, expected, "{provider} {flags:?}");
+        }
+    }
+}
+
+#[test]
 fn a_type_error_fails_the_file_where_ts_jest_checks_types() {
     let manifest = r#"{"jest": {"preset": "ts-jest"}, "devDependencies":
         {"jest": "29.7.0", "ts-jest": "29.2.5", "typescript": "5.6.3"}}"#;

@@ -152,3 +152,12 @@ fn no_plugin_of_a_real_preset_sends_every_file_to_babel() {
         }
     }
 }
+
+/// `check.cjs` runs the first and the last release of each plugin that has a trigger.
+#[test]
+fn a_real_plugin_leaves_alone_what_meets_none_of_its_triggers() {
+    let project = Project::fixture("babel-triggers").with_packages();
+    let scripts = repository().join("tools/node/js");
+    let mut node = project.command("node");
+    Run::of(node.env("NODE_PATH", project.path("peers")).arg("check.cjs").arg(scripts)).exits(0);
+}

@@ -7,7 +7,7 @@ use argus_core::{
     syntax::{Shipped, SyntaxConfig},
 };
 use argus_e2e::{Project, Run};
-use argus_transform::{Options, scan, transform};
+use argus_transform::{CoverageComments, Options, scan, transform};
 use serde_json::json;
 
 fn probes() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -50,7 +50,13 @@ fn a_module_has_the_requests_the_refusals_and_the_order_that_metro_gives_it() {
         for (name, source) in probes() {
             let compile = |coverage| {
                 let engine = EngineKind::V1;
-                let options = Options { engine, syntax: &syntax, coverage, input_map: None };
+                let options = Options {
+                    engine,
+                    syntax: &syntax,
+                    coverage,
+                    comments: CoverageComments::default(),
+                    input_map: None,
+                };
                 let mut module = transform(name, source, &options).unwrap();
                 module.imports.requests.retain(|it| !it.specifier.starts_with("@swc/helpers/"));
                 module

@@ -16,7 +16,7 @@ use argus_resolve::{
     SourceTree, Sources, framework,
     tree::{self, digest_of},
 };
-use argus_transform::{Imports, Module, Options, TransformError};
+use argus_transform::{CoverageComments, Imports, Module, Options, TransformError};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
@@ -80,7 +80,10 @@ impl<'a> Loader<'a> {
                 sources.config,
             )?,
             harness: harness.names().cloned().collect(),
-            choices: Digest::of_json(&sources.config.transform),
+            choices: Digest::of_json(&(
+                &sources.config.transform,
+                sources.config.coverage.coverage_provider,
+            )),
             sources,
             compiling,
         })
@@ -234,9 +237,11 @@ impl<'a> Loader<'a> {
         if let Some(exports) = self.assets.exports_of(name).filter(|_| !is_ours) {
             return plain(format!("module.exports={exports};"));
         }
+        let provider = self.sources.config.coverage.coverage_provider;
+        let comments = CoverageComments { provider, original: text.unwrap_or_default() };
         let project_syntax = &self.sources.config.transform.syntax;
         let (source, syntax) = match (prepared, text) {
-            (Prepared::Compiled(output), _) => return self.finish_compiled(name, output),
+            (Prepared::Compiled(output), _) => return self.finish_compiled(name, output, comments),
             (_, None) => {
                 let message =
                     format!("{name} is not UTF-8 text. Save it as UTF-8.{}", advice(name));
@@ -251,16 +256,23 @@ impl<'a> Loader<'a> {
             (Prepared::Untouched, Some(source)) => (source, project_syntax),
         };
         let coverage = !is_ours && self.is_instrumented(name);
-        let options = Options { engine: self.compiling.engine, syntax, coverage, input_map: None };
+        let options =
+            Options { engine: self.compiling.engine, syntax, coverage, comments, input_map: None };
         argus_transform::transform(name, source, &options)
     }
 
     /// The output of the project's tools must still be lowered for Hermes, and its requests found.
-    fn finish_compiled(&self, name: &str, output: &Preprocessed) -> Result<Module, TransformError> {
+    fn finish_compiled(
+        &self,
+        name: &str,
+        output: &Preprocessed,
+        comments: CoverageComments,
+    ) -> Result<Module, TransformError> {
         let options = Options {
             engine: self.compiling.engine,
             syntax: &self.sources.config.transform.syntax.for_babel_output(),
             coverage: self.is_instrumented(name) && !output.is_instrumented,
+            comments,
             input_map: output.map.as_deref(),
         };
         let module = argus_transform::transform(name, &output.code, &options)?;

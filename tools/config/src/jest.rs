@@ -27,7 +27,8 @@ use crate::{
 };
 
 /// Jest reads these from the top config even when it has projects.
-const INHERITED: [&str; 3] = ["collectCoverageFrom", "maxConcurrency", "testTimeout"];
+const INHERITED: [&str; 4] =
+    ["collectCoverageFrom", "coverageProvider", "maxConcurrency", "testTimeout"];
 
 /// `options` were found in the reader's root, which then moves to their `rootDir`.
 pub(crate) fn load(

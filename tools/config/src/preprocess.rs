@@ -11,7 +11,7 @@ use std::{
 };
 
 use argus_core::{
-    config::ProjectConfig,
+    config::{CoverageProvider, ProjectConfig},
     digest::Digest,
     names,
     pattern::{PathPatterns, PatternError},
@@ -39,6 +39,8 @@ struct ProjectTools {
     /// Jest's `transformIgnorePatterns`.
     ignored: PathPatterns,
     aliases: Aliases,
+    /// Istanbul reads only its own comments, so with V8's the counters go into Babel's output.
+    counts_with_istanbul: bool,
     /// By the digest of their profiles, or by their places in the plan.
     matchers: Mutex<HashMap<Digest, Arc<Matcher>>>,
     root: PathBuf,
@@ -89,6 +91,7 @@ impl ProjectTools {
             route_files: route_files.collect::<Result<_, _>>()?,
             ignored: compile(&config.transform.ignore_patterns)?,
             aliases: Aliases::new(plan, &config.resolve)?,
+            counts_with_istanbul: config.coverage.coverage_provider != CoverageProvider::V8,
             matchers: Mutex::default(),
             root: root.into(),
             root_dir: config.root_dir.clone(),
@@ -134,7 +137,7 @@ impl ProjectTools {
             tool: self.tool(route),
             file: paths::absolute(&self.root, file.name),
             source: file.text.into(),
-            count_as: file.is_covered.then(|| file.name.into()),
+            count_as: (file.is_covered && self.counts_with_istanbul).then(|| file.name.into()),
         })
     }
 

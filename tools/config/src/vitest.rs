@@ -137,6 +137,7 @@ fn take_coverage(
     let include = coverage.list("include")?.unwrap_or_default();
     let exclude = coverage.list("exclude")?.unwrap_or_default();
     options["collectCoverageFrom"] = with_exclusions(include, &exclude).into();
+    options["coverageProvider"] = "vitest".into();
     options["collectCoverage"] = coverage.switch("enabled")?.into();
     options["coverageDirectory"] = coverage.take::<String>("reportsDirectory")?.into();
     options["coverageReporters"] = match coverage.take("reporter")? {

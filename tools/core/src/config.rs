@@ -193,6 +193,18 @@ pub enum AssetExports {
 pub struct CoverageConfig {
     pub collect_coverage_from: Vec<String>,
     pub coverage_path_ignore_patterns: Vec<String>,
+    pub coverage_provider: CoverageProvider,
+}
+
+/// Whose comments leave code out of coverage. What is counted is the same for all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CoverageProvider {
+    #[default]
+    Babel,
+    V8,
+    /// It takes the words of both, and gives them Istanbul's meaning.
+    Vitest,
 }
 
 impl Default for CoverageConfig {
@@ -200,6 +212,7 @@ impl Default for CoverageConfig {
         Self {
             collect_coverage_from: Vec::new(),
             coverage_path_ignore_patterns: strings(["/node_modules/"]),
+            coverage_provider: CoverageProvider::default(),
         }
     }
 }

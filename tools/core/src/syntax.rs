@@ -106,6 +106,8 @@ pub enum Rewrite {
     FieldsBeforeParameterProperties,
     /// A TypeScript import stays although nothing uses it as a value.
     KeepUnusedImports,
+    /// `import()` stays in a module that becomes CommonJS, and the installed Jest rejects it.
+    KeepDynamicImports,
 }
 
 /// Syntax that only some Babel configs accept.
@@ -167,6 +169,7 @@ impl SyntaxConfig {
         let refused = self.refused.iter().copied();
         Self {
             refused: refused.filter(|construct| construct.is_unknown_to_hermes()).collect(),
+            rewrites: &self.rewrites & &[Rewrite::KeepDynamicImports].into(),
             shipped: self.shipped.clone(),
             ..Self::default()
         }
@@ -176,6 +179,7 @@ impl SyntaxConfig {
     /// says, as under Jest. Jest cannot load anything else, which means what it does in the app.
     #[must_use]
     pub fn for_ignored_file(&self) -> Self {
-        Self { is_ignored_file: true, ..self.clone() }
+        let rewrites = &self.rewrites - &[Rewrite::KeepDynamicImports].into();
+        Self { rewrites, is_ignored_file: true, ..self.clone() }
     }
 }

@@ -40,7 +40,8 @@ function exporterOf(value) {
     // Reading a getter might load more.
     const members = Object.values(Object.getOwnPropertyDescriptors(script.exports ?? {}));
     for (const exported of [script.exports, ...members.map((member) => member.value)]) {
-      if (exported !== undefined) exporters.set(exported, file);
+      const isHandedOn = script.children.some((child) => child.filename === exporters.get(exported));
+      if (exported !== undefined && !isHandedOn) exporters.set(exported, file);
     }
   }
   return exporters.get(value);
@@ -129,7 +130,8 @@ function wrapEntry(babel, kind, entry, dirname, parent) {
 }
 
 /**
- * Gives a loaded plugin its own `key` back, and the `file` and the installed `package` that it came from.
+ * Gives a loaded plugin its own `key` back, and the `file` that the config names, and the installed `package`
+ * that defines it, with its `version`.
  * @param {any} plugin
  */
 function unwrapPlugin(plugin) {
@@ -138,9 +140,11 @@ function unwrapPlugin(plugin) {
   plugin.file = origin.file ?? exporterOf(origin.factory);
   plugin.key = origin.name ?? plugin.file?.split('/node_modules/').at(-1) ?? 'an inline plugin';
   // The folder may have the name of an alias, and a preset may define a plugin in place.
-  const file = plugin.file ?? exporterOf(parents.get(origin.factory));
+  const file = exporterOf(origin.factory) ?? plugin.file ?? exporterOf(parents.get(origin.factory));
   const folder = /.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0];
-  plugin.package = folder && resolveFirst(folder, ['./package.json']) && requireFrom(folder)('./package.json').name;
+  const manifest = folder && resolveFirst(folder, ['./package.json']) && requireFrom(folder)('./package.json');
+  plugin.package = manifest?.name;
+  plugin.version = manifest?.version;
 }
 
 /**

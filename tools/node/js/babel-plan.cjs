@@ -8,6 +8,8 @@ const { aliasRules, shadowTriggers } = require('./babel-aliases.cjs');
 const { nameOf, pluginsOf, projectBabel } = require('./babel-config.cjs');
 const { hasUnpredictablePreset } = require('./babel-origins.cjs');
 const { EVERY_FILE, isStandard, triggersOf } = require('./babel-triggers.cjs');
+const { isCheckedRelease } = require('./babel-versions.cjs');
+const { packageThrough } = require('./modules.cjs');
 const { describeSyntax, isCoveredBySwc } = require('./syntax.cjs');
 
 /**
@@ -33,7 +35,7 @@ function pluginsAt(babel, config, sample) {
 
 /** @param {Plugin} plugin */
 function isModuleResolver(plugin) {
-  return plugin.package === 'babel-plugin-module-resolver';
+  return plugin.package === 'babel-plugin-module-resolver' && isCheckedRelease(plugin);
 }
 
 /**
@@ -75,6 +77,12 @@ function triggersFor(babel, config, plugin) {
   return canBeMet.map((trigger) => ({ ...trigger, plugin: name }));
 }
 
+/** @param {ProjectBabel} babel */
+function lacksImport({ rootDir }) {
+  const hasJest = packageThrough(rootDir, ['jest']) !== undefined;
+  return hasJest && !process.env.NODE_OPTIONS?.includes('--experimental-vm-modules');
+}
+
 /** @type {WeakMap<FileConfig, Profile>} */
 const profiles = new WeakMap();
 
@@ -97,7 +105,7 @@ function profileOf(babel, config) {
     const optionsFor = (extension) => babel.optionsOf(config, path.join(babel.rootDir, OWN_SAMPLE + extension));
     // A plugin may stand in both the config and a preset.
     const distinct = new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger]));
-    profile = { syntax: describeSyntax(babel.core, optionsFor), triggers: [...distinct.values()] };
+    profile = { syntax: describeSyntax(babel.core, optionsFor, lacksImport(babel)), triggers: [...distinct.values()] };
     profiles.set(config, profile);
   }
   return profile;

@@ -3,6 +3,7 @@
 'use strict';
 
 const { shortName } = require('./babel-config.cjs');
+const { isCheckedRelease } = require('./babel-versions.cjs');
 
 /**
  * A file meets a trigger if it holds one of `texts`, and matches `pattern`, and `acceptsFile`
@@ -32,10 +33,12 @@ const NOT_IN_COMMENT = /(?<!(?:^|\n)[ \t]*(?:\*[ \t]|\/\/|\/\*)(?:(?!\*\/).)*@)/
 const DECORATOR = [
   {
     texts: ['@'],
-    pattern: `@${STARTS_MEMBER_OR_EXPRESSION.source}${NOT_IN_COMMENT.source}[\\w$(\\u0080-\\uffff]`,
+    pattern: `@${STARTS_MEMBER_OR_EXPRESSION.source}${NOT_IN_COMMENT.source} *[\\w$(\\u0080-\\uffff]`,
   },
 ];
 const JSX = { texts: ['/>', '</'] };
+const IMPORT_META = { texts: ['meta'], pattern: /import\s*\.\s*meta/.source };
+const GESTURE = { texts: ['Gesture'], pattern: /\bGesture\s*[./]\s*[\w*/]|\buse\w*Gesture\b/.source };
 
 /** @param {any} options */
 function worklets(options) {
@@ -66,11 +69,13 @@ function worklets(options) {
     'withSpring',
     'withTiming',
   );
-  const gestures = { texts: ['Gesture'], pattern: /\bGesture\s*\.\s*[A-Z]|\buse\w*Gesture\b/.source };
   const transitions = { texts: ['SharedTransition'] };
   // The plugin adds a warning to `style={{ width: size.value }}`.
-  const inlineStyles = { texts: ['.value'], pattern: /style=\{[^]*?:[^:;]*\.value\s*[,}]/.source };
-  return [...directives, ...takersOfWorklets, gestures, transitions, inlineStyles];
+  const inlineStyles = {
+    texts: ['.value', '. value'],
+    pattern: /style\s*=\s*\{[^]*?:[^:;]*\. ?value[\s)]*[,}/]/.source,
+  };
+  return [...directives, ...takersOfWorklets, GESTURE, transitions, inlineStyles];
 }
 
 /** @param {any} options */
@@ -101,7 +106,7 @@ function namedInOptions(options) {
 
 /** @param {any} options */
 function dotenv({ moduleName = '@env' }) {
-  return [{ texts: [moduleName] }, { texts: ['process'], pattern: /process\s*(?:\.\s*env|\[)/.source }];
+  return [{ texts: [moduleName] }, { texts: ['process'], pattern: /process\s*(?:\.\s*env|[[/])/.source }];
 }
 
 /** @typedef {Record<string, Trigger[] | ((options: any) => Trigger[])>} Table */
@@ -123,25 +128,29 @@ const BY_KEY = {
   'expo-client-references': quoted('use server', 'use dom'),
   'expo-define-globals': namedInOptions,
   'expo-environment-restricted-imports-plugin': quoted('server-only', 'client-only'),
-  'expo-import-meta-transform': anyOf('import.meta'),
+  'expo-import-meta-transform': [IMPORT_META],
   'expo-inline-manifest-plugin': anyOf('APP_MANIFEST'),
   'expo-inline-or-reference-env-vars': anyOf('EXPO_PUBLIC_'),
   'expo-lazy-class-properties': DECORATOR,
   'expo-lazy-decorators': DECORATOR,
   'expo-lazy-private-methods': DECORATOR,
   'expo-lazy-private-property-in-object': DECORATOR,
-  'expo-router': anyOf('EXPO_PROJECT_ROOT', 'EXPO_ROUTER_'),
+  'expo-router': anyOf('EXPO_PROJECT_ROOT', 'EXPO_ROUTER_', 'EXPO_PUBLIC_USE_STATIC'),
   'expo-server-data-loaders': [{ texts: ['loader'], pattern: /\bexport\b[^;]*\bloader\b/.source }],
   'expo-server-metadata': anyOf('generateMetadata'),
   'expo-use-dom-directive': quoted('use dom'),
   'expo-widgets': quoted('widget'),
   // These work around faults of the engine, which swc's output avoids too.
   'fix-hermes-v1-async-arrow-non-simple-params': NO_FILE,
+  'fix-hermes-v1-async-arrow-rest-pattern': NO_FILE,
   'fix-hermes-v1-class-in-finally': NO_FILE,
   'fix-hermes-v1-super-in-object-accessor': NO_FILE,
   'proposal-decorators': DECORATOR,
   'transform-react-display-name': [
-    { texts: ['createClass', 'createReactClass'], pattern: /(?:\.createClass|createReactClass)\s*\(/.source },
+    {
+      texts: ['createClass', 'createReactClass'],
+      pattern: /(?:\.\s*|\[['"])createClass\b|createReactClass\s*[(<]/.source,
+    },
   ],
   'warn-on-deep-imports': anyOf('react-native/'),
 };
@@ -152,7 +161,7 @@ const BY_KEY = {
  */
 const BY_PACKAGE = {
   '@emotion': ({ importMap }) => [
-    ...(importMap ? EVERY_FILE : anyOf('@emotion/')),
+    ...(importMap ? EVERY_FILE : anyOf('@emotion/', 'withComponent')),
     { texts: ['css'], pattern: /\bcss\s*=/.source },
   ],
   '@expo/ui': anyOf('@expo/ui'),
@@ -160,14 +169,13 @@ const BY_PACKAGE = {
   '@react-native/codegen': anyOf('codegenNativeComponent', 'codegenNativeCommands'),
   codegen: anyOf('codegen'),
   'date-fns': anyOf('date-fns'),
+  'dynamic-import-node': [{ texts: ['import'], pattern: /\bimport\s*[(/]/.source }],
   formatjs: (options) => [
     ...anyOf('formatMessage', 'defineMessage', 'Formatted', '$t', 'defaultMessage'),
     ...anyOf(...(options.additionalFunctionNames ?? []), ...(options.additionalComponentNames ?? [])),
   ],
   'graphql-tag': (options) =>
     options.importSources ? anyOf(...options.importSources) : anyOf('graphql-tag', '@apollo/client'),
-  // Argus counts coverage itself.
-  istanbul: NO_FILE,
   lodash: (options) => anyOf('lodash', ...[options.id ?? []].flat()),
   macros: (options) => (options.isMacrosName ? EVERY_FILE : anyOf('.macro', '/macro')),
   'parameter-decorator': DECORATOR,
@@ -177,10 +185,10 @@ const BY_PACKAGE = {
   'react-native-paper': anyOf('react-native-paper'),
   'react-native-reanimated': worklets,
   'react-native-worklets': worklets,
-  'react-native-worklets-core': quoted('worklet'),
+  'react-native-worklets-core': [...quoted('worklet'), GESTURE],
   relay: anyOf('graphql'),
   'styled-components': (options) => [
-    ...anyOf('styled-components'),
+    ...anyOf('styled'),
     ...(options.topLevelImportPaths ? EVERY_FILE : [{ texts: ['css'], pattern: /\bcss\s*=/.source }]),
   ],
   'transform-define': namedInOptions,
@@ -198,7 +206,7 @@ const BY_NODE_TYPE = [
   [/^(?:Class|StaticBlock)/, anyOf('class')],
   [/^Decorator$/, DECORATOR],
   [/^(?:TaggedTemplateExpression|TemplateElement|TemplateLiteral)$/, anyOf('`')],
-  [/^MetaProperty$/, anyOf('import.meta', 'new.target')],
+  [/^MetaProperty$/, [IMPORT_META, ...anyOf('new.target')]],
   [/^BigIntLiteral$/, [{ pattern: /[\da-fA-F]n\b/.source }]],
   [/^DebuggerStatement$/, anyOf('debugger')],
   [/^(?:TSEnumDeclaration|EnumDeclaration)$/, anyOf('enum')],
@@ -218,17 +226,27 @@ function triggersOfVisitor({ visitor, pre, post, parserOverride, generatorOverri
   return [...new Set(found)];
 }
 
+/** @param {Plugin} plugin */
+function entryOf(plugin) {
+  const packageName = shortName(plugin.package ?? '');
+  // Argus counts coverage itself, whatever that plugin would do.
+  if (packageName === 'istanbul') return NO_FILE;
+  if (!isCheckedRelease(plugin)) return undefined;
+  if (isStandard(plugin) && Object.hasOwn(BY_KEY, plugin.key)) return BY_KEY[plugin.key];
+  return Object.hasOwn(BY_PACKAGE, packageName) ? BY_PACKAGE[packageName] : undefined;
+}
+
+/** @type {(plugin: Plugin) => boolean} */
+const hasKnownTriggers = (plugin) => entryOf(plugin) !== undefined;
+
 /**
  * A file needs the plugin if it meets one of these.
  * @param {Plugin} plugin
  * @returns {Trigger[]}
  */
 function triggersOf(plugin) {
-  const packageName = shortName(plugin.package ?? '');
-  const byKey = isStandard(plugin) && Object.hasOwn(BY_KEY, plugin.key) ? BY_KEY[plugin.key] : undefined;
-  const known = byKey ?? (Object.hasOwn(BY_PACKAGE, packageName) ? BY_PACKAGE[packageName] : undefined);
-  if (known === undefined) return triggersOfVisitor(plugin);
+  const known = entryOf(plugin) ?? triggersOfVisitor(plugin);
   return typeof known === 'function' ? known(plugin.options) : known;
 }
 
-module.exports = { EVERY_FILE, isStandard, triggersOf };
+module.exports = { EVERY_FILE, hasKnownTriggers, isStandard, triggersOf };

@@ -212,14 +212,19 @@ function holds(compile, probe) {
   }
 }
 
+/** @param {Compile} compile */
+function keepsModules(compile) {
+  return /\bexport\s*(?:default|\{)/.test(compile('export default 1;') ?? '');
+}
+
 /**
  * @param {Compile} javascript
  * @param {Compile | undefined} typescript
  */
 function findRefused(javascript, typescript) {
-  const keepsModules = /\bexport\s*(?:default|\{)/.test(javascript('export default 1;') ?? '');
+  const isNative = keepsModules(javascript);
   const refused = Object.entries(CONSTRUCTS).filter(([name, { source, left, isTypeScript }]) => {
-    if (keepsModules && NATIVE_IN_MODULES.includes(name)) return false;
+    if (isNative && NATIVE_IN_MODULES.includes(name)) return false;
     // One list serves both languages, so it holds only what neither accepts.
     const compilers = isTypeScript ? [typescript] : [javascript, typescript];
     const available = compilers.filter((compile) => compile !== undefined);
@@ -246,8 +251,9 @@ function findBareFields(javascript, typescript) {
  * @param {Babel} babel The project's `@babel/core`.
  * @param {(extension: string) => LoadedOptions | null} optionsFor What Babel's `loadOptions` gives
  *   for a file of the project with this extension.
+ * @param {boolean} [lacksImport] Whether the project's Jest would reject an `import()`.
  */
-function describeSyntax(babel, optionsFor) {
+function describeSyntax(babel, optionsFor, lacksImport) {
   const javascript = compilerFor(babel, optionsFor('.js'));
   if (!javascript) return {};
   const forTsFiles = compilerFor(babel, optionsFor('.ts'));
@@ -261,6 +267,9 @@ function describeSyntax(babel, optionsFor) {
   }
   if (typescript?.('import { a } from "unused";')?.includes('unused')) {
     rewrites.push('keepUnusedImports');
+  }
+  if (lacksImport && !keepsModules(javascript) && /\bimport\(/.test(javascript('import("./a");') ?? '')) {
+    rewrites.push('keepDynamicImports');
   }
   const jsx = javascript('a(<b />);') ?? '';
   const importSource = /["']([^"']+)\/jsx(?:-dev)?-runtime["']/.exec(jsx)?.[1];

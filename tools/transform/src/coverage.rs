@@ -14,11 +14,12 @@ use swc_core::{
 };
 
 use self::{
-    hints::Hints,
+    hints::{Hints, ignored_lines},
     instrument::Instrument,
     sites::{Sites, number},
 };
 use crate::{
+    CoverageComments,
     build::{Scopes, declare, string},
     mappings::Origins,
     parse::Parsed,
@@ -31,14 +32,24 @@ pub(crate) fn instrument(
     parsed: &mut Parsed,
     source: &Source,
     origins: &Origins,
+    comments: CoverageComments,
     scopes: Scopes,
 ) -> Option<(CoverageMap, Stmt)> {
-    let hints = Hints::find(&parsed.comments, source)?;
+    let hints = Hints::find(&parsed.comments, source, comments.provider)?;
+    let ignored_lines = &ignored_lines(comments);
     let variable = Ident::new_private("_coverage".into(), DUMMY_SP);
     let count = |program: &mut Program, first_function, first_arm| {
         let map = CoverageMap::default();
         let variable = variable.clone();
-        let sites = Sites { source, origins, variable, map, first_function, next_arm: first_arm };
+        let sites = Sites {
+            source,
+            origins,
+            ignored_lines,
+            variable,
+            map,
+            first_function,
+            next_arm: first_arm,
+        };
         let mut pass = Instrument::new(sites, &hints);
         program.visit_mut_with(&mut pass);
         pass.sites

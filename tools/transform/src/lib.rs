@@ -4,6 +4,7 @@ mod build;
 mod commonjs;
 mod coverage;
 mod declarations;
+mod dynamic_import;
 mod emit;
 mod error_prototypes;
 mod exports;
@@ -37,5 +38,7 @@ mod test_api;
 
 pub use inline_snapshots::write_inline_snapshots;
 pub use limits::STACK_BYTES;
-pub use module::{Context, Imports, Module, Options, Request, RequestKind, TransformError};
+pub use module::{
+    Context, CoverageComments, Imports, Module, Options, Request, RequestKind, TransformError,
+};
 pub use pipeline::{scan, transform};

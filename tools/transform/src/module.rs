@@ -1,6 +1,8 @@
 //! What goes into a transform and what comes out.
 
-use argus_core::{coverage::CoverageMap, engine::EngineKind, syntax::SyntaxConfig};
+use argus_core::{
+    config::CoverageProvider, coverage::CoverageMap, engine::EngineKind, syntax::SyntaxConfig,
+};
 use serde::{Deserialize, Serialize};
 
 pub struct Options<'a> {
@@ -8,8 +10,17 @@ pub struct Options<'a> {
     pub syntax: &'a SyntaxConfig,
     /// Count statements, functions and branches.
     pub coverage: bool,
+    pub comments: CoverageComments<'a>,
     /// For a preprocessed source, the source map back to the original, as JSON.
     pub input_map: Option<&'a str>,
+}
+
+/// Which comments leave code out of coverage.
+#[derive(Clone, Copy, Default)]
+pub struct CoverageComments<'a> {
+    pub provider: CoverageProvider,
+    /// The file before any preprocessor had it. V8's comments count its lines.
+    pub original: &'a str,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,11 +20,12 @@ use swc_core::{
 };
 
 use crate::{
-    Imports, Module, Options, TransformError,
+    CoverageComments, Imports, Module, Options, TransformError,
     build::{Scopes, prepend},
     commonjs::{Strictness, to_commonjs},
     coverage::instrument,
     declarations::{Rules, check_declarations},
+    dynamic_import::RejectImports,
     emit::emit,
     flow::Flow,
     guard::guarded,
@@ -146,7 +147,7 @@ struct Linked {
 fn link(
     source: &Source,
     project: &SyntaxConfig,
-    counted: Option<&Origins>,
+    counted: Option<(&Origins, CoverageComments)>,
     scopes: Scopes,
 ) -> Result<Linked, TransformError> {
     let mut parsed = parse_and_check(source, project, counted.is_some())?;
@@ -161,9 +162,15 @@ fn link(
     }
     let mut survey = bind_names(&mut parsed, source, scopes);
     let syntax = syntax_of(&parsed, &survey, project);
-    let counted = counted.and_then(|origins| instrument(&mut parsed, source, origins, scopes));
+    let counted = counted
+        .and_then(|(origins, comments)| instrument(&mut parsed, source, origins, comments, scopes));
     let (coverage, counters) = counted.unzip();
     strip(&mut parsed, source, &mut survey, scopes, &syntax);
+    // Metro has an `import()` of its own.
+    let rejects_imports = job.is_none() && syntax.applies(Rewrite::KeepDynamicImports);
+    if rejects_imports && survey.has(Feature::ImportExpression) {
+        parsed.program.visit_mut_with(&mut RejectImports { scopes });
+    }
 
     let strictness = strictness_of(&parsed.program, &syntax);
     let mut items = items_of(parsed.program);
@@ -190,8 +197,12 @@ fn link(
 fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     let origins = Origins::new(options.input_map)?;
     let scopes = Scopes::new();
-    let Linked { body, mut imports, survey, syntax, coverage } =
-        link(source, options.syntax, options.coverage.then_some(&origins), scopes)?;
+    let Linked { body, mut imports, survey, syntax, coverage } = link(
+        source,
+        options.syntax,
+        options.coverage.then_some((&origins, options.comments)),
+        scopes,
+    )?;
     let options = &Options { syntax: &syntax, ..*options };
     let mut program = Program::Script(Script { span: DUMMY_SP, body, shebang: None });
     lower(&mut program, &survey, scopes, options);

@@ -23,10 +23,7 @@ const FLAGS: &[(&[&str], Treatment)] = &[
         Treatment::Ignored("each file has a process of its own, capped by --memory-limit"),
     ),
     (&["watchman"], Treatment::Ignored("Argus finds and watches files by itself")),
-    (
-        &["prettierPath=", "coverageProvider="],
-        Treatment::Ignored("Argus compiles and instruments every file by itself"),
-    ),
+    (&["prettierPath="], Treatment::Ignored("inline snapshots are written without Prettier")),
     (
         &["expand", "noStackTrace", "notify", "notifyMode="],
         Treatment::Ignored("Argus's reports have no such setting"),

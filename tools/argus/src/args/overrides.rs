@@ -22,6 +22,7 @@ const OPTIONS: &[(&str, Kind, &str)] = &[
     ("automock", Kind::Switch, ""),
     ("clearMocks", Kind::Switch, ""),
     ("coveragePathIgnorePatterns", Kind::List, ""),
+    ("coverageProvider", Kind::Text, ""),
     ("globalSetup", Kind::Text, ""),
     ("globalTeardown", Kind::Text, ""),
     ("globals", Kind::Json, ""),

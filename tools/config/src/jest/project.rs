@@ -33,6 +33,7 @@ pub(crate) fn project(
     let transforms = environment::transforms(&options);
     take_paths(&mut options, Portable(folder), &mut config)?;
     take_runtime(&mut options, &mut config)?;
+    options.fill("coverageProvider", &mut config.coverage.coverage_provider)?;
     take_mappings(&mut options, Portable(folder), &mut config)?;
     take_platforms(reader, &mut options, &mut config)?;
     let resolver = options.take::<String>("resolver")?;

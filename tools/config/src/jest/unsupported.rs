@@ -18,12 +18,11 @@ const MOOT: [&str; 11] = [
 ];
 
 /// Each with the reason.
-const IGNORED: [(&str, &str); 10] = [
+const IGNORED: [(&str, &str); 9] = [
     ("watchPlugins", "--watch has its own keys"),
     ("testSequencer", "each file has a VM of its own, and results come in order of path"),
     ("notify", "Argus sends no desktop notifications"),
     ("notifyMode", "Argus sends no desktop notifications"),
-    ("coverageProvider", "coverage is counted as Istanbul counts it"),
     ("detectOpenHandles", "nothing outlives a file's VM"),
     ("prettierPath", "inline snapshots are written without Prettier"),
     ("slowTestThreshold", "use --slowest"),
@@ -34,11 +33,8 @@ const IGNORED: [(&str, &str); 10] = [
 /// Beside `projects`, Jest passes over the options that a project has, so those get no warning.
 pub(super) fn warn_of_options(reader: &mut Reader, options: &Options) {
     reader.known_options.extend(options.taken.iter().cloned());
-    for (option, value) in options.remaining() {
-        if MOOT.contains(&option)
-            || reader.known_options.contains(option)
-            || option == "coverageProvider" && value == "babel"
-        {
+    for (option, _) in options.remaining() {
+        if MOOT.contains(&option) || reader.known_options.contains(option) {
             continue;
         }
         let known = IGNORED.iter().find(|(name, _)| *name == option).map(|(_, reason)| *reason);

@@ -1,5 +1,7 @@
 //! The places that are counted.
 
+use std::collections::HashSet;
+
 use argus_core::coverage::{BranchSite, CoverageMap, FunctionSite, Point, Range};
 use swc_core::{
     common::{DUMMY_SP, Span},
@@ -23,6 +25,8 @@ pub(super) fn number(value: usize) -> Expr {
 pub(super) struct Sites<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) origins: &'a Origins,
+    /// Nothing that starts on one of these lines is counted.
+    pub(super) ignored_lines: &'a HashSet<usize>,
     pub(super) variable: Ident,
     pub(super) map: CoverageMap,
     pub(super) first_function: usize,
@@ -31,7 +35,7 @@ pub(super) struct Sites<'a> {
 
 impl Sites<'_> {
     pub(super) fn statement(&mut self, span: Span) -> Option<Expr> {
-        self.map.statements.push(self.range(span)?);
+        self.map.statements.push(self.range(span).filter(|it| self.is_counted(*it))?);
         Some(self.counter(self.map.statements.len() - 1))
     }
 
@@ -42,7 +46,7 @@ impl Sites<'_> {
         body: Span,
     ) -> Option<Expr> {
         let index = self.map.functions.len();
-        let start = self.range(whole)?.start;
+        let start = self.range(whole).filter(|it| self.is_counted(*it))?.start;
         let first_character = Range { start, end: Point { column: start.column + 1, ..start } };
         self.map.functions.push(FunctionSite {
             name: name.map_or_else(|| format!("(anonymous_{index})"), |name| name.sym.to_string()),
@@ -62,7 +66,9 @@ impl Sites<'_> {
         let Some(range) = self.range(span) else { return vec![None; arms.len()] };
         let mut site = BranchSite { kind: kind.to_owned(), range, arms: Vec::new() };
         let count = |arm: &Option<Span>| {
-            site.arms.push(self.range((*arm)?).unwrap_or(range));
+            site.arms.push(
+                Some(self.range((*arm)?).unwrap_or(range)).filter(|it| self.is_counted(*it))?,
+            );
             self.next_arm += 1;
             Some(self.counter(self.next_arm - 1))
         };
@@ -75,6 +81,10 @@ impl Sites<'_> {
 
     fn range(&self, span: Span) -> Option<Range> {
         self.origins.of_range(self.source.range(span)?)
+    }
+
+    fn is_counted(&self, range: Range) -> bool {
+        !self.ignored_lines.contains(&(range.start.line as usize))
     }
 
     fn counter(&self, index: usize) -> Expr {

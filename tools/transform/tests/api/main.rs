@@ -16,7 +16,13 @@ use argus_transform::{Module, Options, TransformError, transform};
 static STANDARD: LazyLock<SyntaxConfig> = LazyLock::new(SyntaxConfig::default);
 
 fn options() -> Options<'static> {
-    Options { engine: EngineKind::Legacy, syntax: &STANDARD, coverage: false, input_map: None }
+    Options {
+        engine: EngineKind::Legacy,
+        syntax: &STANDARD,
+        coverage: false,
+        comments: argus_transform::CoverageComments::default(),
+        input_map: None,
+    }
 }
 
 #[track_caller]
