@@ -192,6 +192,47 @@ fn aliases_mean_what_the_plugin_makes_of_them() {
 }
 
 #[test]
+fn an_alias_holds_only_where_the_plugin_puts_it() {
+    let config = r"exports.ignore = ['./unseen.js'];
+        exports.plugins = [['module-resolver', { root: ['./src'], alias: {
+            '~': './src', deep: 'deep/dist', '^(.+)\\.old$': './src/\\1', first: ['./absent', './src'], short: 'long',
+        } }]];";
+    let files = [
+        ("babel.config.js", config),
+        ("src/value.js", PLAIN),
+        ("src/typed.ts", PLAIN),
+        ("__mocks__/long.js", PLAIN),
+        ("unseen.js", "require('~/value');"),
+        ("kept.old", PLAIN),
+    ];
+    let project = with_tools(&files);
+    project.write("node_modules/deep/dist/index.js", PLAIN);
+    project.write("node_modules/uses/index.js", "require('value');");
+    let calls = [
+        "require('~/value'), require('value'), require('value.old'), require('./kept.old')",
+        "require('deep'), require('first/value'), require('short')",
+        "FAILS require(['~', 'value'].join('/'))",
+        "FAILS require(`~/value`)",
+        "FAILS jest.createMockFromModule('~/value')",
+        "FAILS require('typed')",
+        "FAILS require('./unseen')",
+        "FAILS require('uses')",
+    ];
+    for (index, title) in calls.iter().enumerate() {
+        let call = title.trim_start_matches("FAILS");
+        project
+            .write(&format!("{index}.test.js"), format!("test({title:?}, () => void [{call}]);"));
+    }
+    let expected = project.statuses(&project.jest(&["--json", "-i"]).json());
+    for (title, status) in expected.values().flatten() {
+        assert_eq!(status == "failed", title.starts_with("FAILS"), "Jest: {title}");
+    }
+    for flags in [&["--json"][..], &["--json", "--babel"]] {
+        assert_eq!(project.statuses(&project.argus(flags).json()), expected, "{flags:?}");
+    }
+}
+
+#[test]
 fn an_alias_holds_in_a_package_only_if_babel_compiles_that() {
     let config = "exports.plugins = [['module-resolver', { alias: { 'react-is': './own' } }]]";
     let project = with_tools(&[

@@ -188,7 +188,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     const choice = explicit.get(target.id);
     const mayBeAutomocked = policy.automock && target.module !== undefined && !target.isBuiltIn;
     if (choice ?? (mayBeAutomocked && policy.isAutomocked(caller, target.id))) return mockOf(caller, target);
-    const mock = choice === undefined ? rootMock(specifier, target) : undefined;
+    const mock = choice === undefined ? rootMock(target) : undefined;
     return mock !== undefined && mock !== caller.name ? load(mock, caller) : actualOf(caller, specifier, target);
   }
 

@@ -23,6 +23,8 @@ export const asTooling = (): boolean => true;
 export const asApp = (): boolean => false;
 
 export interface Target {
+  /** As Jest would be asked for it, after Babel's aliases. */
+  readonly specifier: string;
   /** What mocks are keyed by: a module's name, or the path or name of one that is Node's or is missing. */
   readonly id: string;
   readonly module: string | undefined;
@@ -84,11 +86,12 @@ function currentLink(caller: Caller, specifier: string, own: ModuleLink | undefi
   );
 }
 
-export function resolve(caller: Caller, specifier: string): Target {
-  if (typeof specifier !== 'string') {
-    throw new TypeError(`A module's name must be a string, but ${caller.name} gave ${typeof specifier}.`);
+export function resolve(caller: Caller, written: string): Target {
+  if (typeof written !== 'string') {
+    throw new TypeError(`A module's name must be a string, but ${caller.name} gave ${typeof written}.`);
   }
-  const own = ownLink(caller, specifier);
+  const own = ownLink(caller, written);
+  const specifier = own?.aliased ?? written;
   const link = currentLink(caller, specifier, own);
   const isBuiltIn = link.isBuiltIn === true;
   const jests = link.forTooling ?? link.target;
@@ -100,6 +103,7 @@ export function resolve(caller: Caller, specifier: string): Target {
     missed.add(idOfMissing(caller, specifier));
   }
   return {
+    specifier,
     // The two roles may get different modules for one specifier, and a mock replaces both.
     id: typeof jests === 'string' && !isBuiltIn ? jests : idOfMissing(caller, specifier),
     module: typeof target === 'string' ? target : undefined,
@@ -112,7 +116,7 @@ export function resolve(caller: Caller, specifier: string): Target {
 }
 
 /** The manual mock, if it stands in without a call to `jest.mock`. */
-export function rootMock(specifier: string, { manualMock, isBuiltIn }: Target): string | undefined {
+export function rootMock({ specifier, manualMock, isBuiltIn }: Target): string | undefined {
   if (manualMock === undefined || isPath(specifier) || isBuiltIn) return undefined;
   // An alias is bare too, but the mock beside its target waits for `jest.mock`.
   const path = '/' + manualMock;

@@ -19,7 +19,7 @@ pub struct Plan {
     pub(crate) jest_options: Map<String, Value>,
     /// The `babelPlugins` setting.
     pub(crate) plugin_choices: BTreeMap<String, PluginChoice>,
-    /// Those of Babel's `module-resolver`. They also end the project's name mappings.
+    /// Those of Babel's `module-resolver`.
     pub(crate) aliases: Vec<NameMapping>,
     /// Its `root` folders, which also end the project's `modulePaths`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -11,11 +11,12 @@ use std::{
 };
 
 use argus_core::{
-    config::{CoverageProvider, ProjectConfig},
+    config::{CoverageProvider, ProjectConfig, SyntaxConfig},
     digest::Digest,
     names,
     pattern::{PathPatterns, PatternError},
     ports::{Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs},
+    syntax::Rewrite,
 };
 use argus_node::{
     Pool,
@@ -39,6 +40,7 @@ struct ProjectTools {
     /// Jest's `transformIgnorePatterns`.
     ignored: PathPatterns,
     aliases: Aliases,
+    syntax: SyntaxConfig,
     /// Istanbul reads only its own comments, so with V8's the counters go into Babel's output.
     counts_with_istanbul: bool,
     /// By the digest of their profiles, or by their places in the plan.
@@ -90,8 +92,9 @@ impl ProjectTools {
             plan: plan.clone(),
             route_files: route_files.collect::<Result<_, _>>()?,
             ignored: compile(&config.transform.ignore_patterns)?,
-            aliases: Aliases::new(plan, &config.resolve)?,
+            aliases: Aliases::new(plan)?,
             counts_with_istanbul: config.coverage.coverage_provider != CoverageProvider::V8,
+            syntax: config.transform.syntax.clone(),
             matchers: Mutex::default(),
             root: root.into(),
             root_dir: config.root_dir.clone(),
@@ -103,6 +106,14 @@ impl ProjectTools {
     fn route_of(&self, name: &str) -> Option<&Route> {
         let index = self.route_files.iter().position(|files| files.is_match(name))?;
         Some(&self.plan.routes[index])
+    }
+
+    /// For a file that Babel never sees, and so no alias reaches.
+    fn untouched(&self, file: &SourceFile) -> Prepared {
+        let mut syntax = self.syntax.clone();
+        let differs =
+            syntax.rewrites.remove(&Rewrite::Aliases) && !self.ignored.is_match(file.name);
+        if differs { Prepared::ForSwc(syntax) } else { Prepared::Untouched }
     }
 
     fn tool(&self, route: &Route) -> Tool {
@@ -178,17 +189,17 @@ impl Preprocessor for ProjectTools {
     }
 
     fn prepare(&self, file: &SourceFile) -> Result<Prepared, String> {
-        let Some(route) = self.route_of(file.name) else { return Ok(Prepared::Untouched) };
+        let Some(route) = self.route_of(file.name) else { return Ok(self.untouched(file)) };
         // A file that is not code has no meaning without its transformer, wherever it is.
         if names::is_code(file.name) && self.ignored.is_match(file.name) {
             return Ok(Prepared::Untouched);
         }
         let distrusts_swc = self.plan.distrusts_swc && names::is_first_party(file.name);
         if let Some(matcher) = self.matcher(route, file)? {
-            let Some(syntax) = &matcher.syntax else { return Ok(Prepared::Untouched) };
+            let Some(syntax) = &matcher.syntax else { return Ok(self.untouched(file)) };
             let cause = matcher
                 .plugin_for(file)
-                .or_else(|| self.aliases.clash_in(file).then_some("module-resolver"))
+                .or_else(|| self.aliases.are_in_package(file).then_some("module-resolver"))
                 .or(distrusts_swc.then_some(&route.transformer.module));
             let compiled = cause.map_or(Ok(None), |cause| self.run_babel(route, file, cause))?;
             return Ok(

@@ -117,6 +117,7 @@ pub struct ResolveConfig {
     /// Jest's `moduleNameMapper` in order, and every other kind of alias rewritten to it.
     pub module_name_mapper: Vec<NameMapping>,
     pub module_paths: Vec<String>,
+    pub babel_aliases: BabelAliases,
     pub module_directories: Vec<String>,
     /// Conditions for `exports` and `imports`, besides `default`.
     pub export_conditions: Vec<String>,
@@ -139,6 +140,7 @@ impl Default for ResolveConfig {
             platforms: Vec::new(),
             module_name_mapper: Vec::new(),
             module_paths: Vec::new(),
+            babel_aliases: BabelAliases::default(),
             module_directories: strings(["node_modules"]),
             export_conditions: strings(["require", "node"]),
             main_fields: strings(["main"]),
@@ -147,6 +149,16 @@ impl Default for ResolveConfig {
             is_bundle: false,
         }
     }
+}
+
+/// What Babel's `module-resolver` makes of a specifier, before anything resolves it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BabelAliases {
+    pub mappings: Vec<NameMapping>,
+    /// The folders in which a specifier that no mapping takes may name a file.
+    pub roots: Vec<String>,
+    /// With dots. The plugin sees only the files that have one of these.
+    pub extensions: Vec<String>,
 }
 
 /// A specifier that matches `pattern` becomes the first of `targets` that resolves.

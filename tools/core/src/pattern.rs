@@ -95,6 +95,22 @@ impl PathPatterns {
     }
 }
 
+/// Puts the groups of a match in place of `$0` to `$9`.
+pub fn fill_groups(target: &str, groups: &[Option<&str>]) -> String {
+    let mut parts = target.split('$');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.bytes().next().filter(u8::is_ascii_digit) {
+            Some(digit) => {
+                let group = groups.get(usize::from(digit - b'0')).copied().flatten();
+                filled.extend([group.unwrap_or_default(), &part[1..]]);
+            }
+            None => filled.extend(["$", part]),
+        }
+    }
+    filled
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

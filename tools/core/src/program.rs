@@ -54,6 +54,10 @@ pub struct ModuleHead<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct ModuleLink<'a> {
     pub specifier: &'a str,
+    /// What an alias of Babel's makes of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub aliased: Option<&'a str>,
     pub target: LinkTarget<'a>,
     /// What Jest finds, where that is not `target`. Tooling gets it, unless the app has `target`.
     #[serde(skip_serializing_if = "Option::is_none")]

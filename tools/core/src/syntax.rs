@@ -108,6 +108,8 @@ pub enum Rewrite {
     KeepUnusedImports,
     /// `import()` stays in a module that becomes CommonJS, and the installed Jest rejects it.
     KeepDynamicImports,
+    /// Specifiers that are spelled out go through the project's [`crate::config::BabelAliases`].
+    Aliases,
 }
 
 /// Syntax that only some Babel configs accept.
@@ -179,7 +181,7 @@ impl SyntaxConfig {
     /// says, as under Jest. Jest cannot load anything else, which means what it does in the app.
     #[must_use]
     pub fn for_ignored_file(&self) -> Self {
-        let rewrites = &self.rewrites - &[Rewrite::KeepDynamicImports].into();
+        let rewrites = &self.rewrites - &[Rewrite::KeepDynamicImports, Rewrite::Aliases].into();
         Self { rewrites, is_ignored_file: true, ..self.clone() }
     }
 }

@@ -1,5 +1,5 @@
 // `babel-plugin-module-resolver` only rewrites specifiers, in nearly every file. Its plain aliases
-// and roots become rules of resolution, which spares those files the way through Babel.
+// and roots become rules that Argus applies, which spares those files the way through Babel.
 'use strict';
 
 const fs = require('node:fs');
@@ -7,7 +7,7 @@ const { isBuiltin } = require('node:module');
 const path = require('node:path');
 const { requireFrom } = require('./modules.cjs');
 
-/** @typedef {Pick<import('./protocol').BabelPlan, 'aliases' | 'roots'>} Rules */
+/** @typedef {Pick<import('./protocol').BabelPlan, 'aliases' | 'roots' | 'extensions'>} Rules */
 
 const DEFAULT_EXTENSIONS = ['.js', '.jsx', '.es', '.es6', '.mjs'];
 
@@ -16,32 +16,32 @@ const DEFAULT_EXTENSIONS = ['.js', '.jsx', '.es', '.es6', '.mjs'];
  * @param {any} options
  * @returns {Rules | undefined}
  */
-function aliasRules({ alias = [], root = [], cwd = '.', resolvePath }) {
+function aliasRules({ alias = [], root = [], cwd = '.', extensions = DEFAULT_EXTENSIONS, resolvePath }) {
   const roots = [root].flat();
   const aliases = [alias].flat().flatMap(Object.entries);
   const isPlain =
     resolvePath === undefined &&
     !['babelrc', 'packagejson'].includes(cwd) &&
     roots.every((folder) => !/[*?{[]/.test(folder)) &&
-    aliases.every(([, targets]) => [targets].flat().every((target) => typeof target === 'string'));
+    aliases.every(([, to]) => typeof to === 'string' || (Array.isArray(to) && to.every((it) => /^[./]/.test(it))));
   if (!isPlain) return undefined;
   /** @param {string} target */
   const located = (target) => (target.startsWith('.') ? path.join(path.resolve(cwd), target) : target);
   return {
     aliases: aliases.map(([key, targets]) => [key, [targets].flat().map(located)]),
     roots: roots.map((folder) => path.resolve(cwd, folder)),
+    extensions,
   };
 }
 
 /**
- * The plugin prefers a root's file to a package of the same name, and resolution prefers the
- * package. So a file that asks for such a name needs the plugin.
+ * The plugin prefers a root's file to a package of the same name, even in another package, where
+ * Argus applies no rule. So a file that asks for such a name needs the plugin.
  * @param {Rules} rules
  * @param {string} rootDir
- * @param {string[]} [extensions] Those that the plugin adds to a name.
  * @returns {import('./babel-triggers.cjs').Trigger[]}
  */
-function shadowTriggers({ roots }, rootDir, extensions = DEFAULT_EXTENSIONS) {
+function shadowTriggers({ roots, extensions }, rootDir) {
   const entries = roots.flatMap((root) => (fs.existsSync(root) ? fs.readdirSync(root) : []));
   /** @param {string} entry */
   const stemsOf = (entry) => extensions.filter((it) => entry.endsWith(it)).map((it) => entry.slice(0, -it.length));
@@ -58,4 +58,21 @@ function shadowTriggers({ roots }, rootDir, extensions = DEFAULT_EXTENSIONS) {
   return [{ texts }];
 }
 
-module.exports = { aliasRules, shadowTriggers };
+/**
+ * The calls in which Argus sees a specifier and the plugin does not, or the other way round.
+ * @param {{ transformFunctions?: string[] }} options
+ * @returns {import('./babel-triggers.cjs').Trigger[]}
+ */
+function callTriggers({ transformFunctions = [] }) {
+  const names = transformFunctions.map((name) => name.split('.').at(-1) ?? name);
+  const isChained = /\)\s*\.\s*(?:mock|unmock|doMock|dontMock|setMock)\s*\(/;
+  const takesTemplate = /(?:require|import|[mM]ock|Actual|resolve)\s*\(\s*`[^$`]*`/;
+  const triggers = [
+    { texts: ['createMockFromModule', 'deepUnmock', 'module.require', 'System.import', ...names] },
+    { texts: ['jest'], pattern: isChained.source },
+    { texts: ['`'], pattern: takesTemplate.source },
+  ];
+  return triggers.map((trigger) => ({ ...trigger, isOwnOnly: true }));
+}
+
+module.exports = { aliasRules, callTriggers, shadowTriggers };

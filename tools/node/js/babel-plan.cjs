@@ -4,7 +4,7 @@
 
 const path = require('node:path');
 const { isDeepStrictEqual } = require('node:util');
-const { aliasRules, shadowTriggers } = require('./babel-aliases.cjs');
+const { aliasRules, callTriggers, shadowTriggers } = require('./babel-aliases.cjs');
 const { nameOf, pluginsOf, projectBabel } = require('./babel-config.cjs');
 const { hasUnpredictablePreset } = require('./babel-origins.cjs');
 const { EVERY_FILE, isStandard, triggersOf } = require('./babel-triggers.cjs');
@@ -39,7 +39,7 @@ function isModuleResolver(plugin) {
 }
 
 /**
- * The rules that resolution follows in the whole project.
+ * The rules that Argus can apply in the plugin's place.
  * @param {ProjectBabel} babel
  */
 function projectAliases(babel) {
@@ -49,6 +49,18 @@ function projectAliases(babel) {
   const resolver = plugins.find(isModuleResolver);
   return resolver && aliasRules(resolver.options);
 }
+
+/**
+ * @param {ProjectBabel} babel
+ * @param {Plugin} plugin
+ */
+function rulesInForce(babel, plugin) {
+  const rules = isModuleResolver(plugin) ? aliasRules(plugin.options) : undefined;
+  return isDeepStrictEqual(rules, projectAliases(babel)) ? rules : undefined;
+}
+
+/** @type {(rules: { aliases: unknown[], roots: unknown[] }) => boolean} */
+const isEmpty = ({ aliases, roots }) => aliases.length + roots.length === 0;
 
 /**
  * @param {ProjectBabel} babel
@@ -64,9 +76,9 @@ function triggersFor(babel, config, plugin) {
   if (choice !== undefined) {
     triggers = [typeof choice === 'string' ? { pattern: choice } : { isOwnOnly: true }];
   } else if (isModuleResolver(plugin)) {
-    const rules = aliasRules(plugin.options);
-    const isInForce = rules !== undefined && isDeepStrictEqual(rules, projectAliases(babel));
-    triggers = isInForce ? shadowTriggers(rules, babel.rootDir, plugin.options.extensions) : EVERY_FILE;
+    const rules = rulesInForce(babel, plugin);
+    if (rules === undefined) triggers = EVERY_FILE;
+    else triggers = isEmpty(rules) ? [] : [...shadowTriggers(rules, babel.rootDir), ...callTriggers(plugin.options)];
   } else {
     const sample = path.join(babel.rootDir, `${OWN_SAMPLE}.js`);
     // Presets make assumptions too.
@@ -106,6 +118,8 @@ function profileOf(babel, config) {
     // A plugin may stand in both the config and a preset.
     const distinct = new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger]));
     profile = { syntax: describeSyntax(babel.core, optionsFor, lacksImport(babel)), triggers: [...distinct.values()] };
+    const isAliased = [...plugins].filter(isModuleResolver).some((plugin) => rulesInForce(babel, plugin));
+    if (isAliased) (profile.syntax.rewrites ??= []).push('aliases');
     profiles.set(config, profile);
   }
   return profile;
@@ -138,7 +152,7 @@ async function planBabel({ tool }) {
     (await babel.dependsOnPath(config));
   return {
     profiles: { own, packages, dependsOnPath },
-    ...(projectAliases(babel) ?? { aliases: [], roots: [] }),
+    ...(projectAliases(babel) ?? { aliases: [], roots: [], extensions: [] }),
     usedChoices: config ? usedChoices(babel, config) : [],
   };
 }

@@ -2,7 +2,7 @@
 
 export type AssetExports = { "testUriFrom": string } | { "value": JsonValue };
 export type Attempt = { calls: Array<[Call, Reply]>, };
-export type BabelPlan = { profiles: Profiles, aliases: Array<[string, Array<string>]>, roots: Array<string>, usedChoices: Array<string>, };
+export type BabelPlan = { profiles: Profiles, aliases: Array<[string, Array<string>]>, roots: Array<string>, extensions: Array<string>, usedChoices: Array<string>, };
 export type BareFields = "kept" | "droppedInTypeScript" | "dropped";
 export type BranchSite = { kind: string, range: Range, arms: Array<Range>, };
 export type Call = { request: string, basedir: string, options: Options, };
@@ -59,7 +59,7 @@ export type ResolveSnapshots = { module: Module, tests: Array<string>, };
 export type ResolveWithMetro = { app: MetroApp, options: Options, attempts: Array<Attempt>, };
 export type ResolverRules = { ignoreExportsOf: Array<string>, plainModules: Array<string>, isComplete: boolean, };
 export type Response = { objections: Array<string>, errors: Array<string>, processed: { [key in string]: JsonValue } | null, };
-export type Rewrite = "arrowsToFunctions" | "methodsToFunctions" | "asyncToFunctions" | "classesToFunctions" | "sloppyClasses" | "strictScripts" | "undefinedThisInScripts" | "spreadToAssign" | "fieldsBeforeParameterProperties" | "keepUnusedImports" | "keepDynamicImports";
+export type Rewrite = "arrowsToFunctions" | "methodsToFunctions" | "asyncToFunctions" | "classesToFunctions" | "sloppyClasses" | "strictScripts" | "undefinedThisInScripts" | "spreadToAssign" | "fieldsBeforeParameterProperties" | "keepUnusedImports" | "keepDynamicImports" | "aliases";
 export type RunBabel = { tool: Tool, file: string, source: string, countAs: string | null, };
 export type RunCommand = { script: string, arguments: Array<string>, variables: { [key in string]: string }, };
 export type RunFiles = { files: Array<TestFile>, workers: number, };

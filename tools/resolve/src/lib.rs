@@ -1,5 +1,6 @@
 //! Which file an import means, which modules a test can reach, and which of them are the app.
 
+mod aliases;
 mod crawl;
 mod custom;
 mod disk_tree;

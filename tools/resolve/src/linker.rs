@@ -9,9 +9,10 @@ use nodejs_built_in_modules::is_nodejs_builtin_module;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    aliases::Aliases,
     error::ResolveError,
     framework,
-    links::{Link, links_of},
+    links::Link,
     resolver::{Findings, Resolver},
     roles::Roles,
     sources::Sources,
@@ -21,6 +22,7 @@ use crate::{
 pub struct Linker<'a> {
     pub resolver: Resolver<'a>,
     pub harness: Harness,
+    aliases: Aliases<'a>,
     roles: Roles,
 }
 
@@ -64,7 +66,7 @@ impl<'a> Linker<'a> {
             snapshot_serializers: resolve("snapshotSerializers", &config.snapshot_serializers)?,
         };
         let roles = Roles::new(config, harness.names().cloned().collect())?;
-        Ok(Self { resolver, harness, roles })
+        Ok(Self { resolver, harness, aliases: Aliases::new(config)?, roles })
     }
 
     pub fn link(&self, name: &str, imports: &Imports) -> Linkage {
@@ -72,7 +74,7 @@ impl<'a> Linker<'a> {
             request.kind == RequestKind::Load
                 && matches!(request.specifier.trim_start_matches("node:"), "fs" | "fs/promises")
         });
-        let links = links_of(&self.resolver, name, imports);
+        let links = self.aliases.links_of(&self.resolver, name, imports);
         let (role, refusals) =
             if self.resolver.config.resolve.is_bundle && framework::path_of(name).is_none() {
                 (Role::App, self.refusals(imports, &links))

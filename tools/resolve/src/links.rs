@@ -23,6 +23,8 @@ const VITEST_API: &str = "argus:src/vitest/index.ts";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub specifier: String,
+    /// What an alias of Babel's makes of it.
+    pub aliased: Option<String>,
     /// A module's name, or the message to throw.
     pub target: Result<String, String>,
     /// What Jest finds, where the app gets something else.
@@ -61,6 +63,7 @@ impl Link {
         }
         ModuleLink {
             specifier: &self.specifier,
+            aliased: self.aliased.as_deref(),
             target: target(&self.target),
             for_tooling: self.for_tooling.as_ref().map(target),
             mock: self.mock.as_deref(),
@@ -166,6 +169,7 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
     }
     let mut link = Link {
         specifier: specifier.into(),
+        aliased: None,
         target: resolver.resolve_as(importer, specifier, uses.is_import),
         for_tooling: None,
         mock: None,

@@ -40,6 +40,8 @@ pub struct Module {
 pub struct Imports {
     /// In source order, without repeats.
     pub requests: Vec<Request>,
+    /// Whether Babel's aliases are still to be applied to them.
+    pub is_aliased: bool,
     /// Whether it uses something that only tooling has, such as one of [`argus_core::roles::NODE_GLOBALS`].
     pub uses_node_globals: bool,
     /// Its calls of `require.context`, in a shipped module.

@@ -68,7 +68,8 @@ pub fn scan(name: &str, source: &str, syntax: &SyntaxConfig) -> Result<Imports, 
         let mut items = items_of(parsed.program);
         let requests = Requests::find(&items, &TestApi::new(&items, scopes), source, scopes).list;
         let uses_node_globals = bind_node_globals(&mut items, source, scopes);
-        Ok(Imports { requests, uses_node_globals, ..Imports::default() })
+        let is_aliased = syntax.applies(Rewrite::Aliases);
+        Ok(Imports { requests, is_aliased, uses_node_globals, ..Imports::default() })
     })
 }
 
@@ -175,7 +176,8 @@ fn link(
     let strictness = strictness_of(&parsed.program, &syntax);
     let mut items = items_of(parsed.program);
     let api = TestApi::new(&items, scopes);
-    let mut imports = Imports::default();
+    let mut imports =
+        Imports { is_aliased: syntax.applies(Rewrite::Aliases), ..Imports::default() };
     match job {
         Some(job) => inline_constants(&mut items, job),
         None => imports.requests = Requests::find(&items, &api, source, scopes).list,

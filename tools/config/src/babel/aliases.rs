@@ -1,11 +1,11 @@
-//! The aliases and roots of `babel-plugin-module-resolver`, as rules of resolution.
+//! The aliases and roots of `babel-plugin-module-resolver`, as rules that Argus applies.
 
 use std::path::Path;
 
 use argus_core::{
-    config::{NameMapping, ResolveConfig},
+    config::{BabelAliases, NameMapping, ResolveConfig},
     names,
-    pattern::{self, Pattern, PatternError, ROOT_DIR},
+    pattern::{self, Pattern, PatternError},
     ports::SourceFile,
 };
 use argus_node::protocol::BabelPlan;
@@ -19,18 +19,17 @@ pub(super) fn apply(
     resolve: &mut ResolveConfig,
 ) {
     let portable = Portable(folder);
-    for root in rules.roots.iter().map(|root| portable.path(root)) {
-        plan.roots.push(root.clone());
-        if !resolve.module_paths.contains(&root) {
-            resolve.module_paths.push(root);
-        }
+    let mappings = rules.aliases.iter().map(|(key, to)| mapping(portable, key, to)).collect();
+    let roots = rules.roots.iter().map(|root| portable.path(root)).collect();
+    let aliases = BabelAliases { mappings, roots, extensions: rules.extensions.clone() };
+    if aliases == BabelAliases::default() {
+        return;
     }
-    for mapping in rules.aliases.iter().map(|(key, to)| mapping(portable, key, to)) {
-        if !plan.aliases.contains(&mapping) {
-            plan.aliases.push(mapping.clone());
-            resolve.module_name_mapper.push(mapping);
-        }
-    }
+    // One set of rules serves the project, so two transformers that disagree must both run.
+    plan.distrusts_swc |= ![&aliases, &BabelAliases::default()].contains(&&resolve.babel_aliases);
+    plan.aliases.clone_from(&aliases.mappings);
+    plan.roots.clone_from(&aliases.roots);
+    resolve.babel_aliases = aliases;
 }
 
 fn mapping(portable: Portable, key: &str, targets: &[String]) -> NameMapping {
@@ -46,57 +45,20 @@ fn mapping(portable: Portable, key: &str, targets: &[String]) -> NameMapping {
     }
 }
 
-/// Under Jest, an alias rewrites a specifier and `moduleNameMapper` sees the result. Resolution
-/// tries `moduleNameMapper` first, and the aliases if that has no match and the file is the project's
-/// own. This finds the files for which that gives another result, and which therefore need the plugin.
-pub(crate) struct Aliases {
-    aliases: Mappings,
-    jests: Mappings,
-}
-
-struct Mappings(Vec<(Pattern, String)>);
+/// Finds the files of packages that need the plugin.
+pub(crate) struct Aliases(Vec<Pattern>);
 
 impl Aliases {
-    pub(crate) fn new(plan: &Plan, resolve: &ResolveConfig) -> Result<Self, PatternError> {
-        let jests = resolve.module_name_mapper.iter().filter(|it| !plan.aliases.contains(it));
-        Ok(Self { aliases: Mappings::new(plan.aliases.iter())?, jests: Mappings::new(jests)? })
+    pub(crate) fn new(plan: &Plan) -> Result<Self, PatternError> {
+        plan.aliases.iter().map(|it| Pattern::new(&it.pattern)).collect::<Result<_, _>>().map(Self)
     }
 
-    pub(crate) fn clash_in(&self, file: &SourceFile) -> bool {
-        let is_own = names::is_first_party(file.name);
-        if self.aliases.0.is_empty() || is_own && self.jests.0.is_empty() {
+    pub(crate) fn are_in_package(&self, file: &SourceFile) -> bool {
+        if self.0.is_empty() || names::is_first_party(file.name) {
             return false;
         }
         // Every specifier is among the pieces of text between two quotes.
-        let is_word = |piece: &&str| !piece.contains(char::is_whitespace);
-        file.text.split(['\'', '"']).filter(is_word).any(|piece| self.clash_at(piece, is_own))
-    }
-
-    fn clash_at(&self, specifier: &str, is_own: bool) -> bool {
-        let Some(aliased) = self.aliases.apply(specifier) else { return false };
-        let rewritten = aliased.replacen(ROOT_DIR, "..", 1);
-        let under_jest = self.jests.apply(&rewritten).unwrap_or_else(|| aliased.clone());
-        let resolved =
-            self.jests.apply(specifier).unwrap_or(if is_own { aliased } else { specifier.into() });
-        names::join("", &under_jest) != names::join("", &resolved)
-    }
-}
-
-impl Mappings {
-    fn new<'a>(mappings: impl Iterator<Item = &'a NameMapping>) -> Result<Self, PatternError> {
-        let compile = |mapping: &NameMapping| {
-            Ok((Pattern::new(&mapping.pattern)?, mapping.targets.join("\n")))
-        };
-        mappings.map(compile).collect::<Result<_, _>>().map(Self)
-    }
-
-    fn apply(&self, specifier: &str) -> Option<String> {
-        self.0.iter().find_map(|(pattern, targets)| {
-            let mut filled = targets.clone();
-            for (index, group) in pattern.captures(specifier)?.into_iter().enumerate() {
-                filled = filled.replace(&format!("${index}"), group.unwrap_or_default());
-            }
-            Some(filled)
-        })
+        let mut words = file.text.split(['\'', '"']).filter(|it| !it.contains(char::is_whitespace));
+        words.any(|word| self.0.iter().any(|alias| alias.is_match(word)))
     }
 }

@@ -116,6 +116,7 @@ pub struct BabelPlan {
     /// The key and the targets of each alias of `module-resolver`.
     pub aliases: Vec<(String, Vec<String>)>,
     pub roots: Vec<String>,
+    pub extensions: Vec<String>,
     /// The keys of `babelPlugins` that name a plugin.
     pub used_choices: Vec<String>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use argus_core::{
     config::{NameMapping, ProjectConfig},
     names,
-    pattern::{Pattern, ROOT_DIR},
+    pattern::{Pattern, ROOT_DIR, fill_groups},
 };
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 use oxc_resolver::{ResolveError, ResolveOptions, TsconfigDiscovery};
@@ -192,19 +192,4 @@ impl<'a> ProjectResolver<'a> {
             None => specifier.into(),
         }
     }
-}
-
-fn fill_groups(target: &str, groups: &[Option<&str>]) -> String {
-    let mut parts = target.split('$');
-    let mut filled = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        match part.bytes().next().filter(u8::is_ascii_digit) {
-            Some(digit) => {
-                let group = groups.get(usize::from(digit - b'0')).copied().flatten();
-                filled.extend([group.unwrap_or_default(), &part[1..]]);
-            }
-            None => filled.extend(["$", part]),
-        }
-    }
-    filled
 }
