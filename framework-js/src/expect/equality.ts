@@ -22,10 +22,21 @@ export type Verdict = boolean | undefined;
 
 type Fields = Record<PropertyKey, unknown>;
 
-/** Anything deeper may be a cycle. */
+/** Anything deeper is left to Jest, to spare the stack. */
 const MAX_DEPTH = 48;
 const ITERATOR = Symbol.iterator;
 const errorPrototype = RealError.prototype;
+
+/** The objects that are being compared, two for each level. */
+let open = list<unknown>();
+
+/** Jest holds two cycles to be equal only if they close at the same place. */
+function closesCycle(a: unknown, b: unknown, depth: number): boolean {
+  for (let i = 0; i < depth * 2; i++) {
+    if (open[i] === a || open[i] === b) return true;
+  }
+  return false;
+}
 
 function isAsymmetric(value: unknown): boolean {
   return isObject(value) && typeof value['asymmetricMatch'] === 'function';
@@ -83,16 +94,25 @@ function compare(a: unknown, b: unknown, isStrict: boolean, depth: number): Verd
   if (isSame(a, b)) return true;
   if (isAsymmetric(a) || isAsymmetric(b)) return undefined;
   if (!isObject(a) || !isObject(b)) return false;
-  if (depth > MAX_DEPTH || !isOrdinary(a) || !isOrdinary(b)) return undefined;
+  if (depth > MAX_DEPTH || closesCycle(a, b, depth) || !isOrdinary(a) || !isOrdinary(b)) return undefined;
   if (isArray(a) !== isArray(b)) return false;
   if (isArray(a)) {
     if (isStrict && a.length !== b['length']) return false;
   } else if (isStrict && a.constructor !== b.constructor) {
     return undefined;
   }
+  open[depth * 2] = a;
+  open[depth * 2 + 1] = b;
   return compareFields(a, b, isStrict, depth);
 }
 
 export function areEqual(a: unknown, b: unknown, isStrict: boolean): Verdict {
-  return compare(a, b, isStrict, 0);
+  // A getter may assert in the middle of a comparison.
+  const outer = open;
+  open = list();
+  try {
+    return compare(a, b, isStrict, 0);
+  } finally {
+    open = outer;
+  }
 }

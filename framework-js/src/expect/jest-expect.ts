@@ -30,9 +30,12 @@ export function jestExpect(): JestExpect {
   return (
     loaded ??
     withPristineBuiltins(() => {
+      // Under Jest this copy comes first, so what a project's own copy has registered must stay.
+      const registered = { ...shared.matchers };
       const expect = (require('expect') as { expect: JestExpect }).expect;
       loaded = expect;
       each(loadListeners, (listener) => listener(expect));
+      Object.assign(shared.matchers, registered);
       return expect;
     })
   );

@@ -43,6 +43,7 @@ const FIELDS = Object.keys(freshAssertions());
 
 export const matcherState: MatcherState = Object.assign(freshAssertions(), {
   testPath: undefined,
+  expand: false,
 }) as MatcherState;
 
 /** The path is found only when something reads it, since a parent does not know it yet. */

@@ -7,7 +7,7 @@ export function separateMessageFromStack(text: unknown): { message: string; stac
 }
 
 export function formatStackTrace(stack: string): string {
-  return stack;
+  return stack.replace(/\n\s+at /g, '\n      at ');
 }
 
 export function formatExecError(error: Error & { errors?: unknown[] }): string {
