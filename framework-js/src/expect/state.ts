@@ -41,10 +41,7 @@ export function freshAssertions(): Assertions {
 
 const FIELDS = Object.keys(freshAssertions());
 
-export const matcherState: MatcherState = Object.assign(freshAssertions(), {
-  testPath: undefined,
-  expand: false,
-}) as MatcherState;
+export const matcherState: MatcherState = { ...freshAssertions(), testPath: undefined, expand: false };
 
 /** The path is found only when something reads it, since a parent does not know it yet. */
 export function installTestPath(get: () => string): void {

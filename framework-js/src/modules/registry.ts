@@ -195,7 +195,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   /** Whether a mock stands in for the import. */
   function isReplaced(caller: Caller, specifier: string): boolean {
     const target = resolve(caller, specifier);
-    return explicit.get(target.id) ?? rootMock(specifier, target) !== undefined;
+    return explicit.get(target.id) ?? rootMock(target) !== undefined;
   }
 
   function actualOf(caller: Caller, specifier: string, target: Target): unknown {
