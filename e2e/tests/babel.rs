@@ -334,8 +334,12 @@ fn the_provider_says_which_comments_leave_code_out_of_coverage() {
 fn a_type_error_fails_the_file_where_ts_jest_checks_types() {
     let manifest = r#"{"jest": {"preset": "ts-jest"}, "devDependencies":
         {"jest": "29.7.0", "ts-jest": "29.2.5", "typescript": "5.6.3"}}"#;
-    let test = "import { count } from './count'; declare const test: Function;
-        test('t', () => { const n: number = count; });";
+    // Babel would move `all` up with the mock, to where `first` is not set yet.
+    let test =
+        "import { count } from './count'; declare const test: Function, jest: any, require: any;
+        const first = [1].slice(); const all = { first };
+        jest.mock('./all', () => all, { virtual: true });
+        test('t', () => { const n: number = count; require('./all').first.length; });";
     let project = Project::with_files(&[
         ("package.json", manifest),
         ("tsconfig.json", r#"{"compilerOptions": {"types": [], "lib": ["es5"]}}"#),

@@ -116,6 +116,8 @@ fn the_app_gets_metros_file_and_a_tool_shares_it() {
     for vm in vms() {
         project.argus_on(vm, &[]).exits(0).never_says("warn");
     }
+    project.write("index.js", "");
+    project.argus(&[]).exits(1).says("PASS tool.test.js").says("FAIL app.test.js");
     project.write("index.js", "require('./src/all');");
     project.argus(&[]).exits(1).says("FAIL tool.test.js").says("PASS app.test.js");
     let mut without_node = project.command(argus_e2e::binary("argus"));

@@ -177,12 +177,22 @@ fn a_library_has_what_every_app_that_uses_it_has() {
         DECODER,
         ("core/package.json", r#"{"name": "core", "main": "src/text.js"}"#),
         ("core/src/text.js", READ.1),
-        ("core/a.test.js", &test_of("expect(require('./src/text').read()).toBe('hi');")),
+        (
+            "core/a.test.js",
+            &test_of(
+                "expect(require('./src/text').read()).toBe('hi'); expect(require('./src/copy')).toBe('own');",
+            ),
+        ),
         ("phone/package.json", &manifest("phone")),
         ("phone/index.js", "import 'decoder'; import '../core';"),
+        ("phone/metro.config.js", "exports.resolver = { blockList: /core.node_modules/ };"),
+        ("node_modules/copy/index.js", "module.exports = 'shared';"),
+        ("core/node_modules/copy/index.js", "module.exports = 'own';"),
+        ("core/src/copy.js", "module.exports = require('copy');"),
     ]);
     project.argus(&["core/a.test.js", "--rootDir", "core"]).exits(0);
     project.write("watch/package.json", manifest("watch"));
+    project.write("watch/app.json", "{}");
     project.write("watch/index.js", "import '../core';");
     project.argus(&["core/a.test.js", "--rootDir", "core"]).exits(1).says("TextDecoder");
 }

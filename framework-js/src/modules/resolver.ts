@@ -4,7 +4,7 @@ import { ask, writes } from '../channel/ask';
 import { codedError } from '../node/internal/errors';
 import { state } from '../runner/state';
 import type { ModuleLink, Standing } from '../wire';
-import { abbreviates, absolutePath, folderOf, isPath, pathOf } from './paths';
+import { abbreviates, absolutePath, folderOf, isFirstParty, isPath, pathOf } from './paths';
 
 /** The registry answers these itself, so they have no link. */
 const PROVIDED = ['@jest/globals', 'jest-snapshot', 'vitest'];
@@ -86,6 +86,14 @@ function currentLink(caller: Caller, specifier: string, own: ModuleLink | undefi
   );
 }
 
+/** All that ships gets Metro's file, and whatever imports the same shares it. */
+function getsJestsFile(caller: Caller, { target, isBuiltIn }: ModuleLink): boolean {
+  if (isBuiltIn === true) return caller.isTooling();
+  const standing = standingOf(target as string);
+  if (standing === 'shipped' || (standing === 'unshipped' && isFirstParty(target as string))) return false;
+  return caller.isTooling() || standingOf(caller.name) !== 'shipped';
+}
+
 export function resolve(caller: Caller, written: string): Target {
   if (typeof written !== 'string') {
     throw new TypeError(`A module's name must be a string, but ${caller.name} gave ${typeof written}.`);
@@ -95,10 +103,7 @@ export function resolve(caller: Caller, written: string): Target {
   const link = currentLink(caller, specifier, own);
   const isBuiltIn = link.isBuiltIn === true;
   const jests = link.forTooling ?? link.target;
-  // A tool shares a module with the app if the app has it.
-  const getsJests =
-    jests !== link.target && caller.isTooling() && (isBuiltIn || standingOf(link.target as string) === 'tooling');
-  const target = getsJests ? jests : link.target;
+  const target = jests !== link.target && getsJestsFile(caller, link) ? jests : link.target;
   if (typeof target !== 'string' && isPath(specifier) && state.dialect !== 'vitest') {
     missed.add(idOfMissing(caller, specifier));
   }

@@ -76,7 +76,7 @@ pub(crate) fn take(
         let (aliases, roots) =
             if app == folder { (plan.aliases.clone(), plan.roots.clone()) } else { <_>::default() };
         let (folder, entries) = (paths::name(&reader.root, &app), entries.clone());
-        config.apps.push(AppConfig { folder, entries, metro, aliases, roots });
+        config.apps.push(AppConfig { folder, is_user: app != own, entries, metro, aliases, roots });
         metros.push(in_node.map(Arc::new));
     }
     Ok(metros)

@@ -63,7 +63,7 @@ impl Project {
     /// The `resolveRequest` by which the tests resolve.
     pub fn metro_resolver(&self) -> Option<&dyn CustomResolver> {
         let metro = self.metros.first()?.as_deref()?;
-        self.config.apps[0].metro.has_resolver.then_some(metro)
+        self.config.app().metro.has_resolver.then_some(metro)
     }
 
     /// The config, with rules in place of a resolver that needs Node.

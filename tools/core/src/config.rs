@@ -42,7 +42,13 @@ impl ProjectConfig {
     /// The app by whose Metro config the tests resolve.
     pub fn app(&self) -> AppConfig {
         let own = || AppConfig { folder: self.root_dir.clone(), ..AppConfig::default() };
-        self.apps.first().cloned().unwrap_or_else(own)
+        let mut app = self.apps.first().cloned().unwrap_or_else(own);
+        // A library's tests mock its own copies of packages, so they must not be led to the app's.
+        if app.is_user && !self.resolve.is_bundle {
+            app.metro.block_list.clear();
+            (app.metro.has_resolver, app.metro.is_hierarchical) = (false, true);
+        }
+        app
     }
 
     pub fn is_native(&self) -> bool {

@@ -12,6 +12,8 @@ use crate::{config::NameMapping, syntax::Shipped};
 pub struct AppConfig {
     /// As a name.
     pub folder: String,
+    /// Whether it is another package of the workspace, which uses the project.
+    pub is_user: bool,
     /// The `entry` setting. Without it, the entry is found from the folder's `package.json`.
     pub entries: Option<Vec<String>>,
     pub metro: MetroConfig,

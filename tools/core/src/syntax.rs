@@ -106,6 +106,8 @@ pub enum Rewrite {
     FieldsBeforeParameterProperties,
     /// A TypeScript import stays although nothing uses it as a value.
     KeepUnusedImports,
+    /// `jest.mock` moves up without the constants that its factory uses, as under `ts-jest`.
+    HoistMocksAlone,
     /// `import()` stays in a module that becomes CommonJS, and the installed Jest rejects it.
     KeepDynamicImports,
     /// Specifiers that are spelled out go through the project's [`crate::config::BabelAliases`].
@@ -168,10 +170,12 @@ impl SyntaxConfig {
     /// For code that the whole Babel config has compiled, which means what the standard says.
     #[must_use]
     pub fn for_babel_output(&self) -> Self {
+        let kept = self.rewrites.get(&Rewrite::KeepDynamicImports).into_iter();
         let refused = self.refused.iter().copied();
         Self {
             refused: refused.filter(|construct| construct.is_unknown_to_hermes()).collect(),
-            rewrites: &self.rewrites & &[Rewrite::KeepDynamicImports].into(),
+            // The tool has moved all the constants that it means to.
+            rewrites: kept.copied().chain([Rewrite::HoistMocksAlone]).collect(),
             shipped: self.shipped.clone(),
             ..Self::default()
         }

@@ -22,6 +22,8 @@ pub struct Reach<'a> {
     modules: Vec<&'a Node>,
     /// By the index of a package's or a helper's module, one of the app's own that leads to it.
     app_importers: Vec<Option<usize>>,
+    /// By its index, whether a package's module loads in place of one that ships.
+    stands_for_shipped: Vec<bool>,
 }
 
 impl<'a> Reach<'a> {
@@ -48,7 +50,10 @@ impl<'a> Reach<'a> {
                 }
             }
         }
-        Self { scan, app, modules: reached().map(|index| &nodes[index]).collect(), app_importers }
+        let shipped = reached().filter(|&index| app.modules.contains(&nodes[index].name)).collect();
+        let stands_for_shipped = scan.mark(shipped, |index| &nodes[index].packages_imported);
+        let modules = reached().map(|index| &nodes[index]).collect();
+        Self { scan, app, modules, app_importers, stands_for_shipped }
     }
 
     /// For a package's or a helper's module, one of the app's own that leads to it.
@@ -61,6 +66,9 @@ impl<'a> Reach<'a> {
         match role {
             Role::Tooling => Standing::Tooling,
             _ if self.app.modules.contains(name) => Standing::Shipped,
+            _ if self.scan.index_of(name).is_some_and(|it| self.stands_for_shipped[it]) => {
+                Standing::Shipped
+            }
             Role::ByImporter | Role::Mock if self.app_importer(name).is_none() => Standing::Tooling,
             // With no entry file, nothing shows that a module stays out of the app.
             _ if self.app.modules.is_empty() => Standing::Shipped,

@@ -22,6 +22,8 @@ pub(crate) struct Node {
     pub(crate) reached: Vec<usize>,
     /// Those that it imports if it is the app's.
     pub(crate) imported_by_app: Vec<usize>,
+    /// The packages' modules among those.
+    pub(crate) packages_imported: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -52,7 +54,11 @@ impl Scan {
             Node {
                 name,
                 reached: scanned.linkage.reached().filter_map(index_of).collect(),
-                imported_by_app: imports.filter_map(index_of).collect(),
+                imported_by_app: imports.clone().filter_map(index_of).collect(),
+                packages_imported: imports
+                    .filter(|it| !names::is_first_party(it))
+                    .filter_map(index_of)
+                    .collect(),
                 scanned,
             }
         };

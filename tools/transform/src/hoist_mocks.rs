@@ -28,8 +28,9 @@ pub(crate) fn hoist_mocks(
     api: &TestApi,
     survey: &mut Survey,
     scopes: Scopes,
+    moves_constants: bool,
 ) -> Vec<Stmt> {
-    let mut pass = Hoister { api, survey, vitest: Vec::new(), async_mocker: None };
+    let mut pass = Hoister { api, survey, moves_constants, vitest: Vec::new(), async_mocker: None };
     for item in &mut *items {
         match item {
             ModuleItem::Stmt(stmt) if pass.is_vi_hoisted(stmt) => {
@@ -53,6 +54,7 @@ pub(crate) fn hoist_mocks(
 struct Hoister<'a> {
     api: &'a TestApi,
     survey: &'a Survey,
+    moves_constants: bool,
     vitest: Vec<Stmt>,
     /// The `vi` object, once it has been given an asynchronous factory.
     async_mocker: Option<Expr>,
@@ -65,7 +67,7 @@ impl Hoister<'_> {
         for stmt in stmts {
             if stmt.as_expr().is_some_and(|stmt| self.is_jest_chain(&stmt.expr)) {
                 calls.push(stmt.take());
-            } else if matches!(stmt, Stmt::Decl(Decl::Var(_))) {
+            } else if self.moves_constants && matches!(stmt, Stmt::Decl(Decl::Var(_))) {
                 declarations.push(stmt);
             }
         }

@@ -186,8 +186,17 @@ fn link(
     // The refusal tells a tool from the app by whether it was given those globals.
     let uses_node_globals = bind_node_globals(&mut items, source, scopes) || app_refusal.is_some();
     let may_hoist = source.mentions(&["mock", "hoisted"]);
-    let hoisted =
-        if may_hoist { hoist_mocks(&mut items, &api, &mut survey, scopes) } else { Vec::new() };
+    let hoisted = if may_hoist {
+        hoist_mocks(
+            &mut items,
+            &api,
+            &mut survey,
+            scopes,
+            !syntax.applies(Rewrite::HoistMocksAlone),
+        )
+    } else {
+        Vec::new()
+    };
     let mut body = to_commonjs(items, hoisted, strictness, &survey, scopes, metro);
     if let Some(job) = job {
         imports = job.finish(&mut body, &import_spans, refusals);

@@ -6,6 +6,7 @@ use std::path::Path;
 use argus_core::{
     config::{AssetExports, AssetRule, ProjectConfig, SyntaxConfig},
     pattern::PathPatterns,
+    syntax::Rewrite,
 };
 use argus_node::protocol::{DeriveAssetRule, IsBabelJest};
 use serde_json::{Map, Value, json};
@@ -173,6 +174,7 @@ fn typescript_syntax(
 ) -> Result<SyntaxConfig, ConfigError> {
     let named = option(transformer, plan, "/tsconfig").and_then(Value::as_str);
     let mut syntax = SyntaxConfig::default();
+    syntax.rewrites.insert(Rewrite::HoistMocksAlone);
     tsconfig::apply(
         reader,
         &paths::absolute(folder, named.unwrap_or("tsconfig.json")),
