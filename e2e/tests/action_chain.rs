@@ -25,6 +25,14 @@ done
 argus-aggregate --json "${results[@]}"
 "#;
 
+fn chain(project: &Project, script: &str, tests: &[&str]) -> Run {
+    let folders = [binary("argus").parent().unwrap().to_owned()];
+    let inherited = std::env::var_os("PATH").unwrap();
+    let path = std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&inherited)));
+    let mut bash = project.command("bash");
+    Run::of(bash.env("PATH", path.unwrap()).args(["-c", script, "chain"]).args(tests))
+}
+
 /// Everything but times, and the root that only `argus` knows.
 fn comparable(project: &Project, run: &Run) -> (Option<i32>, String, Value) {
     fn drop_times(value: &mut Value) {
@@ -58,16 +66,27 @@ fn the_chain_and_the_command_agree() {
     ]);
     // The first run may download the VM, and would name another source than the second.
     project.argus(&["a.test.ts"]).exits(0);
-    let folders = [binary("argus").parent().unwrap().to_owned()];
-    let inherited = std::env::var_os("PATH").unwrap();
-    let path = std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&inherited)));
-    let path = path.unwrap();
 
     let tests = ["a.test.ts", "b.test.ts", "c.test.ts"];
     for (code, tests) in [(0, &tests[..1]), (1, &tests[..2]), (2, &tests[..])] {
-        let mut script = project.command("bash");
-        let chained = Run::of(script.env("PATH", &path).args(["-c", SCRIPT, "chain"]).args(tests));
+        let chained = chain(&project, SCRIPT, tests);
         let direct = project.argus(&[&["--json", "--ci", "--rerun"], tests].concat());
         assert_eq!(comparable(&project, chained.exits(code)), comparable(&project, &direct));
     }
+}
+
+#[test]
+fn a_sealed_program_does_not_pass_without_its_live_environment() {
+    let vetoes = "module.exports = class extends require('jest-environment-node') {
+        handleTestEvent() { throw Error('vetoed'); } };";
+    let project = Project::with_files(&[
+        ("jest.config.json", r#"{"testEnvironment": "./environment.js"}"#),
+        ("environment.js", vetoes),
+        ("a.test.js", "test('t', () => {});"),
+    ]);
+    project.write("saved.json", &project.argus(&["--showConfig"]).exits(0).stdout);
+
+    let script = SCRIPT.replace("link ", "link --config saved.json ");
+
+    chain(&project, &script, &["a.test.js"]).exits(2).says("runs for each file");
 }

@@ -70,6 +70,14 @@ fn the_app_cannot_send_a_file_through_a_callback() {
 }
 
 #[test]
+fn a_tools_request_sends_the_file_though_the_app_has_another_of_nodes_modules() {
+    let request = "test('t', (done) => { require('./src/app'); require('http').get('http://localhost:1', done); });";
+    let project =
+        Project::with_files(&[("src/app.js", "require(['timers'][0]);"), ("a.test.js", request)]);
+    project.argus(&["--hermes-only"]).exits(2).says(GOES_TO_JEST);
+}
+
+#[test]
 fn a_stand_in_for_native_code_sends_the_file_and_the_apps_own_need_does_not() {
     let validate = "exports.run = () => WebAssembly.validate(new Uint8Array(8));";
     let project = Project::with_files(&[

@@ -35,7 +35,8 @@ export function stopForJest(what: string): never {
 /** The app can also hand a function on, to a timer, a promise or a test. Then it is not on the stack. */
 function mayBeForApp(what: string): boolean {
   const role = callerRole();
-  if (role === undefined) return what.endsWith('()') || importedByApp.length > 0;
+  // A request connects in a later turn, for whoever made it.
+  if (role === undefined) return what.endsWith('()') || importedByApp.some((name) => name.startsWith('http'));
   return role === 'app' || importedByApp.some((name) => what.startsWith(name + '.'));
 }
 
