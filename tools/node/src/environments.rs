@@ -7,7 +7,7 @@ use std::{
         Mutex,
         atomic::{AtomicUsize, Ordering},
     },
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use argus_core::{digest::Digest, question::EnvironmentReply};
@@ -60,7 +60,9 @@ impl Environments {
         let number = self.started.fetch_add(1, Ordering::Relaxed) + 1;
         let mut variables = self.variables.clone();
         variables.insert("JEST_WORKER_ID".into(), number.to_string());
-        let process = Tracked::start(NODE_ON_PATH.as_ref(), &self.invocation.cwd, variables)?;
+        let mut process = Tracked::start(NODE_ON_PATH.as_ref(), &self.invocation.cwd, variables)?;
+        // A `setup()` may start a database, and Jest gives it all the time that it takes.
+        process.patience = Duration::MAX;
         process.node.tell(&OpenJest { invocation: self.invocation.clone() })?;
         Ok(Worker { process, inputs: Vec::new() })
     }

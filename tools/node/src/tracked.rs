@@ -25,6 +25,7 @@ pub(crate) fn decode<R: Request>(answer: &Answer) -> Result<R::Reply, NodeError>
 pub(crate) struct Tracked {
     pub(crate) node: Node,
     pub(crate) started: SystemTime,
+    pub(crate) patience: Duration,
 }
 
 impl Tracked {
@@ -36,13 +37,13 @@ impl Tracked {
         let started = SystemTime::now();
         let node = Node::start(program, folder, Launch::default())?;
         node.tell(&Track { variables })?;
-        Ok(Self { node, started })
+        Ok(Self { node, started, patience: PATIENCE })
     }
 
     /// What the project's code prints is shown only if Node stops before it answers.
     pub(crate) fn ask(&mut self, request: &str) -> Result<(Answer, Vec<Note>), NodeError> {
         let mut notes = Vec::new();
-        let outcome = self.node.exchange(request, Patience::For(PATIENCE), |_, heard| {
+        let outcome = self.node.exchange(request, Patience::For(self.patience), |_, heard| {
             if let Heard::Message(Message::Notes(more)) = heard {
                 notes.extend(more);
             }
