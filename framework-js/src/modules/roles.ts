@@ -9,7 +9,7 @@ import { isFirstParty } from './paths';
 import { asApp, asTooling, notFound, standingOf, type Caller, type Target } from './resolver';
 import { internalScope } from './scope';
 
-/** Code that no entry reaches gets the rest of Node's modules. `module` can load these as tooling. */
+/** The app's own files lack these even where no entry reaches them. `module` can load the others as tooling. */
 const REACHES_MACHINE = /^argus:src\/node\/(?:fs|fs\/promises|module|os)\.ts$/;
 
 export interface Roles {
@@ -55,9 +55,13 @@ export function createRoles(program: Program): Roles {
       return;
     }
     if (name.startsWith('argus:src/node/')) noteAppImport(specifier);
+    if (!target.isOnlyInNode) return;
+    const isShipped = standingOf(caller.name) === 'shipped';
     // A package hides an import from Metro by computing its name, as React's `act` does.
-    const isRefused = REACHES_MACHINE.test(name) || (target.isSpelledOut && standingOf(caller.name) === 'shipped');
-    if (!target.isOnlyInNode || !isRefused) return;
+    const isRefused = REACHES_MACHINE.test(name)
+      ? isShipped || isFirstParty(caller.name)
+      : isShipped && target.isSpelledOut;
+    if (!isRefused) return;
     const problem =
       `${caller.name} imports Node's '${specifier}', which a device does not have. ` +
       'If only tests use this code, add the file to `tooling`.';

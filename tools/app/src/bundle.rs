@@ -22,8 +22,12 @@ pub(crate) fn config_of(
 ) -> ProjectConfig {
     let mut resolve = project.resolve.clone();
     if app.metro.is_found {
-        let (module_name_mapper, module_paths) = (app.aliases.clone(), app.roots.clone());
-        resolve = ResolveConfig { module_name_mapper, module_paths, ..ResolveConfig::default() };
+        // Of Jest's rules, only those that come from Babel hold under Metro.
+        let babel_aliases = Some(resolve.babel_aliases).filter(|_| app.folder == project.root_dir);
+        resolve = ResolveConfig {
+            babel_aliases: babel_aliases.unwrap_or_default(),
+            ..ResolveConfig::default()
+        };
     }
     let mut config = ProjectConfig {
         root_dir: if app.metro.is_found { &app.folder } else { &project.root_dir }.clone(),

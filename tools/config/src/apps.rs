@@ -15,7 +15,6 @@ use crate::{
     ConfigError, NodeMetro, metro,
     options::Options,
     paths::{self, Portable},
-    plan::Plan,
     reader::Reader,
 };
 
@@ -50,7 +49,6 @@ pub(crate) fn take(
     reader: &mut Reader,
     options: &mut Options,
     folder: &Path,
-    plan: &Plan,
     config: &mut ProjectConfig,
 ) -> Result<Vec<Option<Arc<NodeMetro>>>, ConfigError> {
     let written = options.list("entry")?;
@@ -73,10 +71,8 @@ pub(crate) fn take(
     for app in folders {
         let is_expo = is_app(&app) && Manifest::of(&app).dependencies.contains_key("expo");
         let (metro, in_node) = metro::load(reader, &app, is_expo);
-        let (aliases, roots) =
-            if app == folder { (plan.aliases.clone(), plan.roots.clone()) } else { <_>::default() };
         let (folder, entries) = (paths::name(&reader.root, &app), entries.clone());
-        config.apps.push(AppConfig { folder, is_user: app != own, entries, metro, aliases, roots });
+        config.apps.push(AppConfig { folder, is_user: app != own, entries, metro });
         metros.push(in_node.map(Arc::new));
     }
     Ok(metros)

@@ -21,9 +21,6 @@ pub struct Plan {
     pub(crate) plugin_choices: BTreeMap<String, PluginChoice>,
     /// Those of Babel's `module-resolver`.
     pub(crate) aliases: Vec<NameMapping>,
-    /// Its `root` folders, which also end the project's `modulePaths`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) roots: Vec<String>,
     /// `--babel`: swc stands in for nothing in the project's own files.
     pub(crate) distrusts_swc: bool,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{config::NameMapping, syntax::Shipped};
+use crate::syntax::Shipped;
 
 /// An app that holds the project's code. In its paths, `<rootDir>` is its own folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,9 +17,6 @@ pub struct AppConfig {
     /// The `entry` setting. Without it, the entry is found from the folder's `package.json`.
     pub entries: Option<Vec<String>>,
     pub metro: MetroConfig,
-    /// What Babel's `module-resolver` does to the app's imports before Metro sees them.
-    pub aliases: Vec<NameMapping>,
-    pub roots: Vec<String>,
 }
 
 /// The default is that of React Native's own config.

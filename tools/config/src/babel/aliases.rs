@@ -28,7 +28,6 @@ pub(super) fn apply(
     // One set of rules serves the project, so two transformers that disagree must both run.
     plan.distrusts_swc |= ![&aliases, &BabelAliases::default()].contains(&&resolve.babel_aliases);
     plan.aliases.clone_from(&aliases.mappings);
-    plan.roots.clone_from(&aliases.roots);
     resolve.babel_aliases = aliases;
 }
 

@@ -42,7 +42,7 @@ pub(crate) fn project(
     // This may load Babel, which must first have been watched as it loads.
     let environment = environment::take(reader, &mut options, transforms, folder, &mut config)?;
     expo::adapt(&mut config);
-    let metros = apps::take(reader, &mut options, folder, &plan, &mut config)?;
+    let metros = apps::take(reader, &mut options, folder, &mut config)?;
     let snapshot_resolver = options.take::<String>("snapshotResolver")?;
     let snapshot_resolver = snapshot_resolver.map(|name| Portable(folder).specifier(&name));
     let global_hooks = GlobalHooks::take(&mut options, folder)?;

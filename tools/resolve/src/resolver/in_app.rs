@@ -3,7 +3,7 @@
 use argus_core::names;
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 
-use super::{Resolver, options};
+use super::Resolver;
 use crate::{
     custom::Verdict,
     framework,
@@ -18,7 +18,6 @@ impl Resolver<'_> {
         if path == EMPTY { EMPTY_MODULE.into() } else { name_of(&*self.tree, path) }
     }
 
-    /// The bundle's config holds only the mappings and the `modulePaths` that Babel applies.
     pub(super) fn bundled_file(
         &self,
         metro: &Metro<'_>,
@@ -26,34 +25,20 @@ impl Resolver<'_> {
         specifier: &str,
         is_import: bool,
     ) -> Result<String, Option<String>> {
-        let (from, is_built_first) = (path_of(&*self.tree, importer), !metro.app.metro.is_found);
-        let aliased = self.in_project.mapped(importer, specifier).filter(|_| !is_built_first);
-        let in_root = |root: &String| {
-            let root = options::config_path(&*self.tree, self.config, root);
-            let is_own = names::is_first_party(importer) && !specifier.starts_with('.');
-            is_own.then(|| metro.file(&from, &format!("{root}/{specifier}"), is_import))?
+        let (from, request) =
+            (path_of(&*self.tree, importer), self.in_project.with_real_root(specifier));
+        let found = match metro.verdict(&from, &request, is_import) {
+            Verdict::Found(path) => Some(path),
+            Verdict::AsDefault => metro.file(&from, &request, is_import),
+            Verdict::Failed(reason) => return Err(Some(self.in_project.portable(&reason))),
         };
-        let roots = self.config.resolve.module_paths.iter().filter(|_| !is_built_first);
-        let mut found = roots.into_iter().find_map(in_root);
-        let mut fault = None;
-        for target in aliased.unwrap_or_else(|| vec![specifier.into()]) {
-            let target = self.in_project.with_real_root(&target);
-            found = found.or_else(|| match metro.verdict(&from, &target, is_import) {
-                Verdict::Found(path) => Some(path),
-                Verdict::AsDefault => metro.file(&from, &target, is_import),
-                Verdict::Failed(reason) => {
-                    fault = Some(self.in_project.portable(&reason));
-                    None
-                }
-            });
-        }
         match found {
             Some(path) => Ok(self.name_in_app(&path)),
             // A library's own build settles its aliases, and Jest's config mirrors them.
-            None if is_built_first && !is_nodejs_builtin_module(specifier) => {
+            None if !metro.app.metro.is_found && !is_nodejs_builtin_module(specifier) => {
                 self.project_file(importer, specifier)
             }
-            None => Err(fault),
+            None => Err(None),
         }
     }
 
