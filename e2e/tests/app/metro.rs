@@ -30,6 +30,21 @@ fn no_name_makes_tooling_of_what_the_entry_reaches() {
 }
 
 #[test]
+fn a_tool_that_only_unshipped_code_imports_has_node() {
+    let project = app(&[
+        ("node_modules/size/index.js", &format!("require('fs'); {SIZE}")),
+        ("src/builders.js", "module.exports = require('size');"),
+        ("a.test.js", &test_of("require('./src/builders').size();")),
+        ("index.js", ""),
+    ]);
+    project.argus(&[]).exits(1);
+    project.edit("package.json", "{", r#"{"devDependencies": {"size": "1"}, "#);
+    project.argus(&[]).exits(0);
+    project.write("index.js", "global.screens = [() => require('./src/builders')];");
+    project.argus(&[]).exits(1);
+}
+
+#[test]
 fn a_module_that_cannot_ship_fails_the_tests_that_load_it() {
     let project = app(&[
         ("index.js", "global.screens = [() => require('./src/screen')];"),

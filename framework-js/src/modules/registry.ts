@@ -95,7 +95,8 @@ function viewOf(modules: () => Instances['modules']): object {
 }
 
 /** The scan of imports cannot follow a computed name, so that module takes its role from the caller's. */
-function importerOf(caller: Caller, { isSpelledOut }: Target): Importer {
+function importerOf(caller: Caller, { isSpelledOut, isForDevelopment }: Target): Importer {
+  if (isSpelledOut && isForDevelopment) return { name: caller.name, isFromApp: false };
   return isSpelledOut ? caller : { name: caller.name, isFromApp: !caller.isTooling() };
 }
 
@@ -182,7 +183,8 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     // Nearly every request ends here, without an allocation.
     const link = policy.automock || writes.outdateModules ? undefined : ownLink(caller, specifier);
     const isPlain = typeof link?.target === 'string' && link.mock === undefined && link.forTooling === undefined;
-    if (isPlain && explicit.get(link.target as string) !== true) return load(link.target as string, caller);
+    if (isPlain && link.isForDevelopment !== true && explicit.get(link.target as string) !== true)
+      return load(link.target as string, caller);
 
     const target = resolve(caller, specifier);
     const choice = explicit.get(target.id);

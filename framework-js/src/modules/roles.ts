@@ -9,7 +9,7 @@ import { isFirstParty } from './paths';
 import { asApp, asTooling, notFound, standingOf, type Caller, type Target } from './resolver';
 import { internalScope } from './scope';
 
-/** The app's own files lack these even where no entry reaches them. `module` can load the others as tooling. */
+/** The app lacks these even where no entry reaches them. `module` can load the others as tooling. */
 const REACHES_MACHINE = /^argus:src\/node\/(?:fs|fs\/promises|module|os)\.ts$/;
 
 export interface Roles {
@@ -56,12 +56,8 @@ export function createRoles(program: Program): Roles {
     }
     if (name.startsWith('argus:src/node/')) noteAppImport(specifier);
     if (!target.isOnlyInNode) return;
-    const isShipped = standingOf(caller.name) === 'shipped';
     // A package hides an import from Metro by computing its name, as React's `act` does.
-    const isRefused = REACHES_MACHINE.test(name)
-      ? isShipped || isFirstParty(caller.name)
-      : isShipped && target.isSpelledOut;
-    if (!isRefused) return;
+    if (!REACHES_MACHINE.test(name) && !(target.isSpelledOut && standingOf(caller.name) === 'shipped')) return;
     const problem =
       `${caller.name} imports Node's '${specifier}', which a device does not have. ` +
       'If only tests use this code, add the file to `tooling`.';

@@ -73,6 +73,9 @@ pub struct ModuleLink<'a> {
     /// Whether it is, and Metro finds nothing in its place.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_only_in_node: bool,
+    /// Whether it names one of the project's `devDependencies`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_development: bool,
 }
 
 #[derive(Serialize, TS)]

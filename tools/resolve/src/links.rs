@@ -36,6 +36,8 @@ pub struct Link {
     pub is_only_in_node: bool,
     /// Whether it is imported at the top level, and for its effect alone.
     pub is_for_effect: bool,
+    /// Whether a file of the project names one of its `devDependencies`.
+    pub is_for_development: bool,
     pub need: Need,
     /// Whether the module hands the specifier to `jest.mock` or its like.
     pub is_named: bool,
@@ -69,6 +71,7 @@ impl Link {
             mock: self.mock.as_deref(),
             is_built_in: self.is_built_in,
             is_only_in_node: self.is_only_in_node,
+            is_for_development: self.is_for_development,
         }
     }
 
@@ -175,6 +178,7 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
         mock: None,
         is_built_in: false,
         is_only_in_node: false,
+        is_for_development: false,
         is_for_effect: uses.is_for_effect,
         need: uses.need,
         is_named: uses.is_named,
@@ -184,6 +188,8 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
     }
     link.mock = resolver.mock(specifier, link.target.as_deref().ok(), uses.may_be_mocked);
     link.is_built_in = is_nodejs_builtin_module(specifier);
+    link.is_for_development =
+        names::is_first_party(importer) && resolver.is_for_development(specifier);
     let jests = link.target.as_deref().ok();
     let for_app = resolver.file_for_app(importer, specifier, uses.is_import, jests);
     link.is_only_in_node =

@@ -44,7 +44,13 @@ impl<'a> Reach<'a> {
         let mut app_importers = vec![None; nodes.len()];
         while let Some((index, importer)) = pending.pop_front() {
             for &import in &nodes[index].imported_by_app {
-                if app_importers[import].is_none() && role_of(import) == Role::ByImporter {
+                // Where an entry does not lead to it either, a tool is a tool whoever imports it.
+                let is_tool =
+                    !app.modules.is_empty() && nodes[index].for_development.contains(&import);
+                if !is_tool
+                    && app_importers[import].is_none()
+                    && role_of(import) == Role::ByImporter
+                {
                     app_importers[import] = Some(importer);
                     pending.push_back((import, importer));
                 }

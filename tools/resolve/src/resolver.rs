@@ -36,6 +36,7 @@ pub struct Resolver<'a> {
     ignored: PathPatterns,
     entries: Mutex<Entries>,
     package_mocks: OnceLock<BTreeMap<String, String>>,
+    manifest: OnceLock<Option<serde_json::Value>>,
 }
 
 type Entries = BTreeMap<String, Result<String, String>>;
@@ -70,6 +71,7 @@ impl<'a> Resolver<'a> {
             in_project: ProjectResolver::new(sources)?,
             in_framework: ResolverGeneric::new_with_file_system(file_system, options),
             ignored: PathPatterns::in_project(ignored, config)?,
+            manifest: OnceLock::new(),
             entries: Mutex::new(findings.entries),
             package_mocks: findings.package_mocks.map(OnceLock::from).unwrap_or_default(),
         })

@@ -22,7 +22,9 @@ pub(crate) struct Node {
     pub(crate) reached: Vec<usize>,
     /// Those that it imports if it is the app's.
     pub(crate) imported_by_app: Vec<usize>,
-    /// The packages' modules among those.
+    /// Those of them that are among the project's `devDependencies`.
+    pub(crate) for_development: Vec<usize>,
+    /// The packages' modules among them.
     pub(crate) packages_imported: Vec<usize>,
 }
 
@@ -51,9 +53,14 @@ impl Scan {
         let index_of = |name: &String| indexes.get(name).copied();
         let node = |(name, scanned): (String, Arc<Scanned>)| {
             let imports = scanned.linkage.links.iter().filter_map(Link::imported_by_app);
+            let for_development = scanned.linkage.links.iter().filter(|it| it.is_for_development);
             Node {
                 name,
                 reached: scanned.linkage.reached().filter_map(index_of).collect(),
+                for_development: for_development
+                    .filter_map(Link::imported_by_app)
+                    .filter_map(index_of)
+                    .collect(),
                 imported_by_app: imports.clone().filter_map(index_of).collect(),
                 packages_imported: imports
                     .filter(|it| !names::is_first_party(it))

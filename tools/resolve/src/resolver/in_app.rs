@@ -2,10 +2,12 @@
 
 use argus_core::names;
 use nodejs_built_in_modules::is_nodejs_builtin_module;
+use serde_json::Value;
 
 use super::Resolver;
 use crate::{
     custom::Verdict,
+    file_system::{locate, parse_manifest},
     framework,
     metro::{EMPTY, Metro},
     tree::{name_of, path_of},
@@ -40,6 +42,20 @@ impl Resolver<'_> {
             }
             None => Err(None),
         }
+    }
+
+    /// Whether the project's `package.json` has the package for its development alone.
+    pub(crate) fn is_for_development(&self, specifier: &str) -> bool {
+        let manifest = self.manifest.get_or_init(|| {
+            let (path, _) = locate(&*self.tree, &path_of(&*self.tree, &self.config_file()), true)?;
+            parse_manifest::<Value>(&self.tree.read_manifest(&path).ok()?)
+        });
+        let lists = |list| {
+            manifest
+                .as_ref()
+                .is_some_and(|it| it[list].get(names::leading_package(specifier)).is_some())
+        };
+        lists("devDependencies") && !lists("dependencies") && !lists("peerDependencies")
     }
 
     /// What the app's code gets in a test, if Metro has a say. `jests` is what Jest finds.
