@@ -77,7 +77,7 @@ def declare_prelude(ctx, args, configs, env, release = False):
         args: The link's arguments.
         configs: The settings Files, in order.
         env: Variables for the tools that run in Node.
-        release: Whether to compile every module, with the optimiser.
+        release: Whether to compile every module with the optimiser, and the app's own as Metro ships them.
 
     Returns:
         struct(bytecode, map, link_inputs, link_outputs): two Files, and two lists for `run_link`.
@@ -101,6 +101,7 @@ def declare_prelude(ctx, args, configs, env, release = False):
     compile_args = ctx.actions.args().add("compile")
     compile_args.add("--hermes", hermes.binary).add("--source", source).add("--output", bytecode)
     if release:
+        args.add("--release")
         compile_args.add("--release")
     ctx.actions.run(
         mnemonic = "ArgusCompile",

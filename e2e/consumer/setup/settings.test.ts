@@ -12,3 +12,8 @@ test('an alias covers the paths below it', () => {
 test('env arrives as written', () => {
   expect(process.env.GREETING).toBe("it's $HOME");
 });
+
+test('a release ships the app, and not the test', () => {
+  const expected = process.env.BUILD === 'release' ? 'production' : 'test';
+  expect([require('./mode').mode, process.env.NODE_ENV]).toEqual([expected, 'test']);
+});

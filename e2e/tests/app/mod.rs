@@ -2,6 +2,7 @@
 
 mod check;
 mod metro;
+mod release;
 mod start_up;
 
 use argus_e2e::Project;

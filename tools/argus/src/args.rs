@@ -220,7 +220,7 @@ pub(crate) struct RunArgs {
     /// Print the seed
     #[arg(long = "showSeed")]
     pub(crate) show_seed: bool,
-    /// Compile the whole program with the optimiser, as a shipped app is
+    /// Test the shipped build: __DEV__ is false in the app's own modules, requires are inlined, and all is optimised
     #[arg(long)]
     pub(crate) release: bool,
     /// Fail a file that needs Node, instead of running it under Jest

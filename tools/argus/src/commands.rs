@@ -66,7 +66,7 @@ fn run_tests(cli: &Cli) -> Result<ExitCode, Error> {
     let heartbeat = Heartbeat::start("loading the project");
     // Loading has many short parallel steps. From outside the pool, each would wait for two threads to wake.
     let (setup, discovered) = rayon::scope(|_| {
-        let setup = Setup::load(&args.project, &args.select.patterns)?;
+        let setup = Setup::for_run(args, &args.select.patterns)?;
         selection::discover(&setup, &args.select).map(|discovered| (setup, discovered))
     })?;
     let matching = selection::matching(&setup, &args.select, &discovered.tests)?;

@@ -45,7 +45,7 @@ impl Reporter for Collector {
 pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
     let args = &flags.suite;
     let heartbeat = Heartbeat::start("still comparing");
-    let setup = Setup::load(&args.project, &args.select.patterns)?;
+    let setup = Setup::for_run(args, &args.select.patterns)?;
     let peer = peer::name(&setup);
     if flags.adopt && peer != "Jest" {
         return Err(Error::Usage(format!(
@@ -139,7 +139,7 @@ fn run_with_babel(
     output::note("Running the files that differ again, with --babel...");
     let mut args = args.clone();
     args.project.babel = true;
-    let setup = Setup::load(&args.project, &args.select.patterns)?;
+    let setup = Setup::for_run(&args, &args.select.patterns)?;
     run_on_hermes(&Suite::load(&setup, &args, files.to_vec())?, &args, files, cancel)
 }
 

@@ -41,6 +41,14 @@ impl Setup {
         Self::load_in(None, args, patterns)
     }
 
+    pub(crate) fn for_run(args: &SuiteArgs, patterns: &[String]) -> Result<Self, Error> {
+        let mut setup = Self::load(&args.project, patterns)?;
+        for project in &mut setup.workspace.projects {
+            project.config.transform.is_release = args.run.release;
+        }
+        Ok(setup)
+    }
+
     pub(crate) fn load_in(
         checkout: Option<&Checkout>,
         args: &ProjectArgs,

@@ -90,6 +90,7 @@ impl<'a> Suite<'a> {
                 surveys = survey(&imports)?;
             }
             disk.server.app = app_of(&surveys);
+            disk.server.definitions.note_bundled(&disk.server.app.modules);
             for warning in
                 disk.warnings().into_iter().chain(surveys.iter().filter_map(Survey::warning))
             {

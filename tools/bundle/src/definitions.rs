@@ -1,21 +1,22 @@
 //! The one definition of each module. It is compiled when it is first needed, and once in a run.
 
-use std::sync::{
+use std::{collections::BTreeSet, sync::{
     Arc, Mutex, OnceLock, RwLock,
     atomic::{AtomicBool, Ordering},
-};
+}};
 
 use argus_core::{
     digest::Digest,
     names,
     ports::{Cancel, ServeError},
+    program::Role,
 };
 use argus_resolve::{Link, Linkage, Linker, crawl};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::load::{Code, Loader};
+use crate::{error::BundleError, load::{Code, Loader}};
 
 /// It holds while the file has this content, and the tree resolves as before.
 #[derive(Serialize, Deserialize)]
@@ -27,6 +28,8 @@ pub struct Definition {
     key: Digest,
     pub(crate) code_bytes: usize,
     pub(crate) is_instrumented: bool,
+    /// Whether a release has compiled it as Metro does.
+    is_shipped: bool,
     /// Whether one of the project's tools compiled it.
     pub is_from_node: bool,
     pub linkage: Linkage,
@@ -50,6 +53,9 @@ type Slot = Arc<OnceLock<Arc<Definition>>>;
 
 pub struct Definitions<'a> {
     pub(crate) loader: Loader<'a>,
+    release_loader: Option<Loader<'a>>,
+    /// The modules that an entry reaches, which ship whatever their names say.
+    bundled: BTreeSet<String>,
     pub linker: Linker<'a>,
     /// Those of this run. A thread that needs one that is being compiled waits for it.
     current: RwLock<FxHashMap<String, Slot>>,
@@ -67,10 +73,12 @@ impl<'a> Definitions<'a> {
         loader: Loader<'a>,
         linker: Linker<'a>,
         remembered: Vec<Arc<Definition>>,
-    ) -> Self {
+    ) -> Result<Self, BundleError> {
         let remembered = remembered.into_iter().map(|it| (it.name.clone(), it)).collect();
         let (current, named, has_compiled, pool) = Default::default();
-        Self {
+        Ok(Self {
+            release_loader: loader.for_release(&linker.harness)?,
+            bundled: BTreeSet::new(),
             loader,
             linker,
             current,
@@ -78,7 +86,25 @@ impl<'a> Definitions<'a> {
             named,
             has_compiled,
             pool,
+        })
+    }
+
+    pub fn note_bundled(&mut self, modules: &BTreeSet<String>) {
+        if self.release_loader.is_some() {
+            self.bundled.clone_from(modules);
+            let mut current = std::mem::take(self.current.get_mut().unwrap());
+            current.retain(|_, slot| slot.get().is_some_and(|it| self.is_built_right(it)));
+            self.current = current.into();
         }
+    }
+
+    fn release_loader_for(&self, name: &str, role: Role) -> Option<&Loader<'a>> {
+        let is_app = || role == Role::App || role == Role::ByImporter && self.bundled.contains(name);
+        self.release_loader.as_ref().filter(|_| names::is_first_party(name) && is_app())
+    }
+
+    fn is_built_right(&self, it: &Definition) -> bool {
+        it.is_shipped == self.release_loader_for(&it.name, it.linkage.role).is_some()
     }
 
     /// Takes these as they are, whatever the tree now holds.
@@ -111,7 +137,8 @@ impl<'a> Definitions<'a> {
         if let Some(slot) = self.current.read().unwrap().get(name) {
             return slot.get().cloned();
         }
-        let remembered = self.remembered.lock().unwrap().get(name).cloned()?;
+        let remembered = self.remembered.lock().unwrap().get(name).cloned();
+        let remembered = remembered.filter(|it| self.is_built_right(it))?;
         self.loader
             .is_unchanged(name, remembered.content?)
             .then(|| self.settle(name, || remembered))
@@ -144,10 +171,19 @@ impl<'a> Definitions<'a> {
         // Argus's own modules are quick to compile, and nothing that a user can act on.
         let activity = Some(self.loader.compiling.activity).filter(|_| !names::is_internal(name));
         activity.inspect(|it| it.begin(name));
-        let loaded = self.loader.load(name);
+        let mut loaded = self.loader.load(name);
         self.has_compiled.store(true, Ordering::Relaxed);
+        let mut linkage = self.linker.link(name, &loaded.code.module.imports);
+        let release_loader = self.release_loader_for(name, linkage.role);
+        if let Some(loader) = release_loader {
+            // The role, and what a computed request may load, follow from the code as written.
+            let mut imports = loaded.code.module.imports.clone();
+            imports.requests.iter_mut().for_each(|request| request.deferred = true);
+            loaded = loader.load(name);
+            imports.requests.extend_from_slice(&loaded.code.module.imports.requests);
+            linkage = Linkage { role: linkage.role, ..self.linker.link(name, &imports) };
+        }
         let module = &loaded.code.module;
-        let linkage = self.linker.link(name, &module.imports);
         activity.inspect(|it| it.end(name));
         Definition {
             name: name.into(),
@@ -155,6 +191,7 @@ impl<'a> Definitions<'a> {
             key: loaded.key,
             code_bytes: module.code.len(),
             is_instrumented: module.coverage.is_some(),
+            is_shipped: release_loader.is_some(),
             is_from_node: loaded.is_from_node,
             digest: linkage.digest(name, Some(loaded.key)),
             linkage,
@@ -163,7 +200,9 @@ impl<'a> Definitions<'a> {
     }
 
     pub(crate) fn code<'d>(&self, definition: &'d Definition) -> &'d Code {
-        definition.code.get_or_init(|| self.loader.reload(&definition.name, definition.key))
+        let loader = self.release_loader.as_ref().filter(|_| definition.is_shipped);
+        let reload = || loader.unwrap_or(&self.loader).reload(&definition.name, definition.key);
+        definition.code.get_or_init(reload)
     }
 
     /// `starts` and what they lead to, without the modules in `seen`, to which it adds them.

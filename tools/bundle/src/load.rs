@@ -1,6 +1,6 @@
 //! Turns a module's name into its code, cached by content.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use argus_core::{
     config::SyntaxConfig,
@@ -11,6 +11,7 @@ use argus_core::{
     ports::{Activity, Prepared, Preprocessed, Preprocessor, SourceFile},
     program::Harness,
     selection::Covered,
+    syntax::Shipped,
 };
 use argus_resolve::{
     SourceTree, Sources, framework,
@@ -64,6 +65,7 @@ pub(crate) struct Loader<'a> {
     harness: Vec<String>,
     /// The choices that shape the code of the project's modules.
     choices: Digest,
+    shipped: Option<Shipped>,
 }
 
 impl<'a> Loader<'a> {
@@ -84,9 +86,22 @@ impl<'a> Loader<'a> {
                 &sources.config.transform,
                 sources.config.coverage.coverage_provider,
             )),
+            shipped: None,
             sources,
             compiling,
         })
+    }
+
+    /// For a release, a loader that compiles as Metro does. Tests may still switch `Platform.OS`.
+    pub(crate) fn for_release(&self, harness: &Harness) -> Result<Option<Self>, BundleError> {
+        let config = self.sources.config;
+        if !config.transform.is_release {
+            return Ok(None);
+        }
+        let shipped = Shipped { defines: BTreeMap::new(), ..config.app().metro.shipped };
+        let choices = Digest::of_json(&(self.choices, &shipped));
+        let loader = Self::new(self.sources.clone(), self.compiling, harness)?;
+        Ok(Some(Self { choices, shipped: Some(shipped), ..loader }))
     }
 
     /// Whether the file still has this content. The framework's never change.
@@ -258,7 +273,18 @@ impl<'a> Loader<'a> {
         let coverage = !is_ours && self.is_instrumented(name);
         let options =
             Options { engine: self.compiling.engine, syntax, coverage, comments, input_map: None };
-        argus_transform::transform(name, source, &options)
+        self.transform(name, source, &options)
+    }
+
+    fn transform(
+        &self,
+        name: &str,
+        code: &str,
+        options: &Options,
+    ) -> Result<Module, TransformError> {
+        let shipped = self.shipped.clone().or_else(|| options.syntax.shipped.clone());
+        let syntax = &SyntaxConfig { shipped, ..options.syntax.clone() };
+        argus_transform::transform(name, code, &Options { syntax, ..*options })
     }
 
     /// The output of the project's tools must still be lowered for Hermes, and its requests found.
@@ -275,7 +301,7 @@ impl<'a> Loader<'a> {
             comments,
             input_map: output.map.as_deref(),
         };
-        let module = argus_transform::transform(name, &output.code, &options)?;
+        let module = self.transform(name, &output.code, &options)?;
         Ok(Module { coverage: module.coverage.or_else(|| output.coverage.clone()), ..module })
     }
 }

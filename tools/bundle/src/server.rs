@@ -58,7 +58,7 @@ impl<'a> Server<'a> {
             harness: linker.harness.clone(),
         };
         let loader = Loader::new(sources, compiling, &project.harness)?;
-        let definitions = Definitions::new(loader, linker, remembered.definitions);
+        let definitions = Definitions::new(loader, linker, remembered.definitions)?;
         let compile = |name: &str| {
             let definition = definitions.get(name);
             (definition.content, definition.linkage.clone())

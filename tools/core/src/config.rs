@@ -186,6 +186,9 @@ pub struct TransformConfig {
     pub assets: Vec<AssetRule>,
     /// The files that Jest does not give to Babel.
     pub ignore_patterns: Vec<String>,
+    /// Whether the project's own app modules are compiled as Metro ships them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_release: bool,
 }
 
 /// Files whose path matches `pattern` are not code.

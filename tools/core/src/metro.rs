@@ -72,6 +72,8 @@ impl Default for MetroConfig {
             run_before: Vec::new(),
             shipped: Shipped {
                 inline_requires: true,
+                non_inlined_requires: Shipped::never_inlined(),
+                sees_rejection_handlers: true,
                 allows_optional_dependencies: true,
                 allows_require_context: true,
                 throws_for_dynamic_requires_in_packages: true,

@@ -44,6 +44,7 @@ pub struct Shipped {
     /// throws only when it is reached.
     pub platform: String,
     pub inline_requires: bool,
+    #[serde(default = "Shipped::never_inlined")]
     pub non_inlined_requires: Vec<String>,
     /// `experimentalImportSupport`: Metro compiles imports and exports, not Babel.
     pub import_support: bool,
@@ -62,6 +63,12 @@ pub struct Shipped {
 }
 
 impl Shipped {
+    /// What Metro leaves in place unless the config has a list of its own.
+    pub fn never_inlined() -> Vec<String> {
+        let names = "React react react/jsx-dev-runtime react/jsx-runtime react-compiler-runtime react-native";
+        names.split(' ').map(String::from).collect()
+    }
+
     /// Whether an import is a copy of the export's value, as Metro's own plugin has it.
     pub fn copies_imports(&self) -> bool {
         self.import_support && !self.is_expo

@@ -83,7 +83,7 @@ impl Watch {
         let started = SystemTime::now();
         let select = &self.args.select;
         select.name_pattern.as_deref().map(values::pattern).transpose().map_err(Error::Usage)?;
-        let setup = Setup::load(&self.args.project, &self.origin)?;
+        let setup = Setup::for_run(&self.args, &self.origin)?;
         let discovered = selection::discover(&setup, select)?;
         let matching = selection::matching(&setup, select, &discovered.tests)?;
         let files = selection::share(matching, select.shard);

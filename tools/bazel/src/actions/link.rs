@@ -64,6 +64,9 @@ pub struct LinkArgs {
     /// Instrument the project's own modules.
     #[arg(long)]
     coverage: bool,
+    /// Compile the project's own app modules as Metro's release build does.
+    #[arg(long, conflicts_with = "shared_map")]
+    release: bool,
     /// Where to write the coverage maps of the inputs that collectCoverageFrom selects.
     #[arg(long, value_name = "FILE", requires_all = ["coverage", "inputs"])]
     coverage_maps_output: Option<PathBuf>,
@@ -178,7 +181,8 @@ fn own_settings(
     action: &ActionInputs,
 ) -> Result<Settings, ActionError> {
     let files: Vec<_> = arguments.config.iter().map(|path| action.base.join(path)).collect();
-    let saved = merge_configs(&files, &*trees.sources)?;
+    let mut saved = merge_configs(&files, &*trees.sources)?;
+    saved.config.transform.is_release = arguments.release;
     if let Some(name) = changed_origins(&saved, &*trees.sources, |_| false).first() {
         let reason = format!("{name} has changed since the config was saved. {HOW_TO_SAVE}");
         return Err(ActionError::Usage(reason));
