@@ -44,7 +44,7 @@ function logOf(start) {
   return lines;
 }
 
-async function byMetro({ name, source, shipped }) {
+async function byMetro({ name: file, source, shipped }) {
   const { transformer, transformerPath } = shipped.isExpo ? expo : bare;
   // The transformer keeps the first Babel config that it makes.
   if (byMetro.importSupport !== shipped.importSupport) delete require.cache[transformer.babelTransformerPath];
@@ -52,7 +52,7 @@ async function byMetro({ name, source, shipped }) {
   const { dependencies, output } = await require(transformerPath).transform(
     { ...transformer, unstable_allowRequireContext: true },
     __dirname,
-    name,
+    file,
     Buffer.from(source),
     {
       type: 'module',

@@ -63,6 +63,39 @@ function routerRoot(folder) {
   return chosen ?? (fs.existsSync(path.join(folder, 'src/app')) ? 'src/app' : 'app');
 }
 
+/** @type {(folder: string | undefined, way: string[], file: string) => string} Empty if absent. */
+function textOf(folder, way, file) {
+  const home = folder && packageThrough(folder, way);
+  return home && fs.existsSync(path.join(home, file)) ? fs.readFileSync(path.join(home, file), 'utf8') : '';
+}
+
+/**
+ * What differs between releases. Patches bring these to old ones, so a version does not tell.
+ * @param {MetroApp} app
+ */
+function abilitiesOf(app) {
+  const collector = app.isExpo
+    ? textOf(app.folder, ['expo', '@expo/metro-config'], 'build/transform-worker/collect-dependencies.js')
+    : textOf(metroFolder(app), [], 'src/ModuleGraph/worker/collectDependencies.js');
+  const preset = textOf(app.folder, ['@react-native/babel-preset'], 'src/configs/main.js');
+  return {
+    seesRejectionHandlers: collector.includes('RejectionHandler'),
+    followsPlatform: preset.includes('inline-platform-plugin'),
+  };
+}
+
+/**
+ * React Native's preset compiles the imports all the same, unless a Babel config tells it not to.
+ * @type {(app: MetroApp, config: any) => Promise<boolean>}
+ */
+async function leavesImports(app, { transformer, projectRoot }) {
+  if (app.isExpo || transformer.babelTransformerPath === undefined) return true;
+  const { transform } = requireFrom(app.folder)(transformer.babelTransformerPath);
+  const options = { ...transformer, dev: false, projectRoot, experimentalImportSupport: true };
+  const { ast } = await transform({ filename: 'index.js', src: 'import "a";', plugins: [], options });
+  return ast.program.body[0].type === 'ImportDeclaration';
+}
+
 /** @param {ReadMetroConfig} request */
 async function readMetroConfig({ app }) {
   const { folder } = app;
@@ -101,7 +134,8 @@ async function readMetroConfig({ app }) {
     shipped: {
       inlineRequires: Boolean(transform.inlineRequires),
       nonInlinedRequires: transform.nonInlinedRequires,
-      importSupport: Boolean(transform.experimentalImportSupport),
+      importSupport: Boolean(transform.experimentalImportSupport) && (await leavesImports(app, config)),
+      ...abilitiesOf(app),
       allowsOptionalDependencies: Boolean(transformer.allowOptionalDependencies ?? true),
       allowsRequireContext: Boolean(transformer.unstable_allowRequireContext),
       throwsForDynamicRequiresInPackages: transformer.dynamicDepsInPackages !== 'reject',
