@@ -2,10 +2,10 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    path::PathBuf,
 };
 
-use argus_bundle::{Compiling, DiskProject, Inputs, Places, Server};
+use argus_bundle::{Compiling, DiskProject, Hermesc, Inputs, Places, Server};
 use argus_core::{
     app::{Cause, Install, StartUpPlan},
     config::ProjectConfig,
@@ -16,7 +16,7 @@ use argus_core::{
     ports::resolver::{AppMetro, CustomResolver},
     result::{Excerpt, Failure, Location, Outcome, StackFrame},
 };
-use argus_resolve::{Linkage, tree::path_of};
+use argus_resolve::tree::path_of;
 use argus_transform::TransformError;
 
 use crate::{
@@ -83,10 +83,8 @@ impl Surveyor<'_> {
         metro: Option<&dyn AppMetro>,
         platform: &str,
     ) -> Result<Survey, AppError> {
-        let folder = self.inputs.root.join(&app.folder);
-        let has = |above: &Path| above.join("node_modules/react-native/package.json").is_file();
         let mut config =
-            bundle::config_of(self.inputs.config, app, platform, folder.ancestors().any(has));
+            bundle::config_of(self.inputs.config, app, platform, self.react_native(app).is_some());
         let metro = metro.filter(|_| app.metro.is_found);
         let mut suspects = BTreeSet::new();
         loop {
@@ -99,6 +97,12 @@ impl Surveyor<'_> {
                 None => return Ok(survey),
             }
         }
+    }
+
+    fn react_native(&self, app: &AppConfig) -> Option<PathBuf> {
+        let folder = self.inputs.root.join(&app.folder);
+        let mut places = folder.ancestors().map(|above| above.join("node_modules/react-native"));
+        places.find(|place| place.join("package.json").is_file())
     }
 
     /// In the order in which they are worth Babel's time.
@@ -145,7 +149,7 @@ impl Surveyor<'_> {
         let project = DiskProject::load(&inputs, &[])?;
         let server = &project.server;
         let importers = bundle::importers(server);
-        let refusals = self.refusals(server, &importers);
+        let refusals = self.refusals(server, &importers)?;
         let plan = if server.start.entries.is_empty() {
             StartUpPlan {
                 modules: Vec::new(),
@@ -188,9 +192,9 @@ impl Surveyor<'_> {
         })
     }
 
-    fn refusals(&self, server: &Server<'_>, importers: &Importers) -> Vec<Fault> {
+    fn refusals(&self, server: &Server<'_>, importers: &Importers) -> Result<Vec<Fault>, AppError> {
         let tree = &*server.sources().tree;
-        let faults_of = |name: &String, linkage: &Linkage| -> Vec<_> {
+        let faults_of = |name: &String, refusals: &[(TransformError, Option<String>)]| -> Vec<_> {
             let fault = |(refusal, missing): &(TransformError, Option<String>)| {
                 let location = refusal.position.map(|(line, column)| Location {
                     path: name.clone(),
@@ -215,17 +219,26 @@ impl Surveyor<'_> {
                 }
             };
             let mut said = BTreeSet::new();
-            let distinct = linkage.refusals.iter().filter(|it| said.insert(&it.0.message));
+            let distinct = refusals.iter().filter(|it| said.insert(&it.0.message));
             distinct.filter(|_| importers.contains_key(name)).map(fault).collect()
         };
         if self.depth == Depth::ForTests {
-            return server
+            return Ok(server
                 .scan
                 .modules()
-                .flat_map(|(name, linkage)| faults_of(name, linkage))
-                .collect();
+                .flat_map(|(name, it)| faults_of(name, &it.refusals))
+                .collect());
         }
-        let compiled = server.compile_reachable(&importers.keys().cloned().collect::<Vec<_>>());
-        compiled.iter().flat_map(|module| faults_of(&module.name, &module.linkage)).collect()
+        let mut compiled = server.compile_reachable(&importers.keys().cloned().collect::<Vec<_>>());
+        compiled.retain(|module| importers.contains_key(&module.name));
+        let mut faults: Vec<_> =
+            compiled.iter().flat_map(|it| faults_of(&it.name, &it.linkage.refusals)).collect();
+        let react_native = self.react_native(&server.sources().config.app());
+        if let Some(hermesc) = react_native.and_then(|folder| Hermesc::of(&folder)) {
+            for (module, refusal) in hermesc.refusals(&server.definitions, &compiled)? {
+                faults.extend(faults_of(&module.name, &[(refusal, None)]));
+            }
+        }
+        Ok(faults)
     }
 }

@@ -1,9 +1,12 @@
 //! The one definition of each module. It is compiled when it is first needed, and once in a run.
 
-use std::{collections::BTreeSet, sync::{
-    Arc, Mutex, OnceLock, RwLock,
-    atomic::{AtomicBool, Ordering},
-}};
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc, Mutex, OnceLock, RwLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use argus_core::{
     digest::Digest,
@@ -16,7 +19,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{error::BundleError, load::{Code, Loader}};
+use crate::{
+    error::BundleError,
+    load::{Code, Loader},
+};
 
 /// It holds while the file has this content, and the tree resolves as before.
 #[derive(Serialize, Deserialize)]
@@ -25,7 +31,7 @@ pub struct Definition {
     /// Of the file. `None` when the code does not follow from the file alone.
     pub(crate) content: Option<Digest>,
     /// Names the code in the store.
-    key: Digest,
+    pub(crate) key: Digest,
     pub(crate) code_bytes: usize,
     pub(crate) is_instrumented: bool,
     /// Whether a release has compiled it as Metro does.
@@ -99,7 +105,8 @@ impl<'a> Definitions<'a> {
     }
 
     fn release_loader_for(&self, name: &str, role: Role) -> Option<&Loader<'a>> {
-        let is_app = || role == Role::App || role == Role::ByImporter && self.bundled.contains(name);
+        let is_app =
+            || role == Role::App || role == Role::ByImporter && self.bundled.contains(name);
         self.release_loader.as_ref().filter(|_| names::is_first_party(name) && is_app())
     }
 
