@@ -42,6 +42,14 @@ fn a_tool_that_only_unshipped_code_imports_has_node() {
     project.argus(&[]).exits(0);
     project.write("index.js", "global.screens = [() => require('./src/builders')];");
     project.argus(&[]).exits(1);
+
+    // A mapping may choose a package's entry for Node.
+    project.write("node_modules/size/package.json", r#"{"browser": "web.js"}"#);
+    project.write("node_modules/size/web.js", "exports.size = () => Buffer.from('');");
+    project.argus(&[]).exits(1).says("web.js");
+    project
+        .argus(&["--moduleNameMapper", r#"{"^size$": "<rootDir>/node_modules/size/index.js"}"#])
+        .exits(0);
 }
 
 #[test]

@@ -95,8 +95,8 @@ function viewOf(modules: () => Instances['modules']): object {
 }
 
 /** The scan of imports cannot follow a computed name, so that module takes its role from the caller's. */
-function importerOf(caller: Caller, { isSpelledOut, isForDevelopment }: Target): Importer {
-  if (isSpelledOut && isForDevelopment) return { name: caller.name, isFromApp: false };
+function importerOf(caller: Caller, { isSpelledOut, mayBeTool }: Target): Importer {
+  if (isSpelledOut && mayBeTool) return { name: caller.name, isFromApp: false };
   return isSpelledOut ? caller : { name: caller.name, isFromApp: !caller.isTooling() };
 }
 
@@ -183,7 +183,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     // Nearly every request ends here, without an allocation.
     const link = policy.automock || writes.outdateModules ? undefined : ownLink(caller, specifier);
     const isPlain = typeof link?.target === 'string' && link.mock === undefined && link.forTooling === undefined;
-    if (isPlain && link.isForDevelopment !== true && explicit.get(link.target as string) !== true)
+    if (isPlain && link.mayBeTool !== true && explicit.get(link.target as string) !== true)
       return load(link.target as string, caller);
 
     const target = resolve(caller, specifier);

@@ -35,7 +35,7 @@ export interface Target {
   readonly isBuiltIn: boolean;
   /** Whether it is, and Metro finds nothing in its place. */
   readonly isOnlyInNode: boolean;
-  readonly isForDevelopment: boolean;
+  readonly mayBeTool: boolean;
   /** Whether the caller's code spells the specifier out, so that Metro would see it. */
   readonly isSpelledOut: boolean;
 }
@@ -117,7 +117,7 @@ export function resolve(caller: Caller, written: string): Target {
     manualMock: link.mock,
     isBuiltIn,
     isOnlyInNode: link.isOnlyInNode === true,
-    isForDevelopment: link.isForDevelopment === true,
+    mayBeTool: link.mayBeTool === true,
     isSpelledOut: own !== undefined,
   };
 }

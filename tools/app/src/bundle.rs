@@ -99,13 +99,11 @@ pub(crate) fn plan(server: &Server<'_>) -> StartUpPlan {
     }
 }
 
-/// The packages that the app's own modules import only for their effect, as they do a polyfill.
+/// The packages that the app's modules import only for their effect, as they do a polyfill.
 pub fn imports_for_effect(server: &Server<'_>) -> Vec<(String, String)> {
-    let own = server
-        .scan
-        .modules()
-        .filter(|(name, it)| it.role == Role::App && names::is_first_party(name));
-    let links = own.flat_map(|(_, linkage)| &linkage.links).filter(|link| link.is_for_effect);
+    let of_app = server.scan.modules().filter(|(_, linkage)| linkage.role == Role::App);
+    let links = of_app.flat_map(|(_, linkage)| &linkage.links);
+    let links = links.filter(|link| link.is_for_effect && !link.specifier.starts_with('.'));
     let targets =
         links.filter_map(|link| Some((link.specifier.clone(), link.target.clone().ok()?)));
     let in_packages =

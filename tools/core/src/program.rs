@@ -73,9 +73,9 @@ pub struct ModuleLink<'a> {
     /// Whether it is, and Metro finds nothing in its place.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_only_in_node: bool,
-    /// Whether it names one of the project's `devDependencies`.
+    /// Whether the target may be tooling even though the app imports it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_for_development: bool,
+    pub may_be_tool: bool,
 }
 
 #[derive(Serialize, TS)]

@@ -38,6 +38,8 @@ pub struct Link {
     pub is_for_effect: bool,
     /// Whether a file of the project names one of its `devDependencies`.
     pub is_for_development: bool,
+    /// Whether the tests' config has chosen another file of the package than Metro does.
+    pub is_substitute: bool,
     pub need: Need,
     /// Whether the module hands the specifier to `jest.mock` or its like.
     pub is_named: bool,
@@ -71,7 +73,7 @@ impl Link {
             mock: self.mock.as_deref(),
             is_built_in: self.is_built_in,
             is_only_in_node: self.is_only_in_node,
-            is_for_development: self.is_for_development,
+            may_be_tool: self.is_for_development || self.is_substitute,
         }
     }
 
@@ -87,7 +89,7 @@ impl Link {
 
     /// The module that the app's code would import through this link, mocks aside.
     pub fn imported_by_app(&self) -> Option<&String> {
-        self.target.as_ref().ok().filter(|_| self.need > Need::Name)
+        self.target.as_ref().ok().filter(|_| self.need > Need::Name && !self.is_substitute)
     }
 
     /// The module that loads with the importer, whatever its role, unless something mocks it.
@@ -179,6 +181,7 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
         is_built_in: false,
         is_only_in_node: false,
         is_for_development: false,
+        is_substitute: false,
         is_for_effect: uses.is_for_effect,
         need: uses.need,
         is_named: uses.is_named,
@@ -192,6 +195,8 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
         names::is_first_party(importer) && resolver.is_for_development(specifier);
     let jests = link.target.as_deref().ok();
     let for_app = resolver.file_for_app(importer, specifier, uses.is_import, jests);
+    link.is_substitute = for_app.is_none()
+        && jests.is_some_and(|it| resolver.is_substitute(importer, specifier, it));
     link.is_only_in_node =
         link.is_built_in && for_app.is_none() && jests.is_none_or(names::is_internal);
     if let Some(for_app) = for_app.filter(|it| Some(it.as_str()) != jests) {

@@ -58,6 +58,19 @@ impl Resolver<'_> {
         lists("devDependencies") && !lists("dependencies") && !lists("peerDependencies")
     }
 
+    /// Whether a mapping puts this file of a package, such as its entry for Node, in place of Metro's.
+    pub(crate) fn is_substitute(&self, importer: &str, specifier: &str, target: &str) -> bool {
+        let is_mapped = || self.in_project.mapped(importer, specifier).is_some();
+        let metro =
+            self.metro.as_ref().filter(|_| names::package_of(target).is_some() && is_mapped());
+        let from = path_of(&*self.tree, importer);
+        let metros = metro.and_then(|metro| metro.plain_build(&from, specifier));
+        metros.is_some_and(|path| {
+            names::package_of(&path) == names::package_of(target)
+                && self.name_in_app(&path) != target
+        })
+    }
+
     /// What the app's code gets in a test, if Metro has a say. `jests` is what Jest finds.
     pub(crate) fn file_for_app(
         &self,
