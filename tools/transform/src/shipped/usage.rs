@@ -62,8 +62,10 @@ impl Visit for Usage {
     }
 
     fn visit_fn_decl(&mut self, decl: &FnDecl) {
-        self.write(&decl.ident);
+        // A lazy import replaces itself, and is unused all the same if nothing calls it.
+        let outside = self.writes.get(&decl.ident.to_id()).copied().unwrap_or_default();
         decl.function.visit_with(self);
+        self.writes.insert(decl.ident.to_id(), outside + 1);
     }
 
     fn visit_update_expr(&mut self, update: &UpdateExpr) {
