@@ -3,7 +3,7 @@
 use argus_e2e::{Project, Run, binary, repository, vms};
 
 /// A project with the packages of a fixture, and none of its files.
-fn with_packages_of(fixture: &str, files: &[(&str, &str)]) -> Project {
+pub(crate) fn with_packages_of(fixture: &str, files: &[(&str, &str)]) -> Project {
     let project = Project::with_files(files);
     for name in ["package.json", "package-lock.json"] {
         let manifest = repository().join("fixtures").join(fixture).join(name);

@@ -2,6 +2,7 @@
 
 mod check;
 mod metro;
+mod real_metro;
 mod release;
 mod start_up;
 
