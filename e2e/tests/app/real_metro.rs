@@ -97,7 +97,7 @@ fn compare(project: &Project, command: &str, fault: &str) {
     let report = project.argus(&["check", "--json"]).exits(0).json();
     for (index, platform) in ["ios", "android"].into_iter().enumerate() {
         bundle(project, command, platform).exits(0);
-        let map: Value = serde_json::from_str(&project.read("tmp/app.js.map")).unwrap();
+        let map: Value = serde_json::from_str(&project.read("tmp/app.map")).unwrap();
         let root = project.root().to_str().unwrap();
         let sources = sources_of(&map)
             .into_iter()
@@ -167,6 +167,6 @@ fn an_expo_router_app() {
         ("src/app/orders+api.js", "require('not-installed');"),
     ]);
     let command = "node_modules/expo/bin/cli export:embed --bundle-output tmp/app.js \
-                   --sourcemap-output tmp/app.js.map --dev false --minify false";
+                   --sourcemap-output tmp/app.map --dev false --minify false";
     compare(&project, command, "exports.load = (name) => require(name);");
 }

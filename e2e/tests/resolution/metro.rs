@@ -29,7 +29,9 @@ fn an_entry_for_node_gives_way_to_metros() {
         ("both", r#"{"main": "node.js", "browser": "web.js", "react-native": "native.js"}"#),
         ("conditions", r#"{"exports": {"node": "./node.js", "default": "./web.js"}}"#),
         ("fallback", r#"{"exports": {"react-native": "./native.js", "default": "./node.js"}}"#),
-        ("sources", r#"{"main": "node.js", "react-native": "native.js"}"#),
+        ("own", r#"{"main": "node.js", "react-native": "native.js"}"#),
+        ("sources", r#"{"main": "node.js", "react-native": "native.js", "source": "native.js"}"#),
+        ("builds", r#"{"exports": {"import": "./web.js", "require": "./node.js"}}"#),
         ("node-only", r#"{"exports": {"react-native": null, "node": "./node.js"}}"#),
     ]);
     let cases = [
@@ -38,35 +40,17 @@ fn an_entry_for_node_gives_way_to_metros() {
         ("both", "native"),
         ("conditions", "web"),
         ("fallback", "native"),
+        ("own", "native"),
         ("sources", "node"),
+        ("builds", "node"),
         ("node-only", "node"),
     ];
-    project.write("a.test.js", expecting(&cases));
-    project.argus(&[]).exits(0).says("7 passed");
+    project.write("app.js", cases.map(|(name, _)| format!("export * from '{name}';")).concat());
+    project.write("a.test.js", expecting(&cases) + "exports.reach = () => require('./app');");
+    project.argus(&[]).exits(0).says("9 passed");
 
     project.write("jest.config.json", "{}");
-    project.argus(&[]).exits(1).says("5 failed, 2 passed");
-}
-
-#[test]
-fn a_package_that_only_serves_development_keeps_its_entry_for_node() {
-    let dual = r#"{"main": "node.js", "browser": "web.js"}"#;
-    let project = with_packages(&[
-        ("app", r#"{"dependencies": {"shared": "1"}}"#),
-        (
-            "tool",
-            r#"{"main": "node.js", "browser": "web.js", "dependencies": {"shared": "1", "helper": "1"}}"#,
-        ),
-        ("shared", dual),
-        ("helper", dual),
-    ]);
-    project.write(
-        "package.json",
-        r#"{"dependencies": {"app": "1"}, "devDependencies": {"tool": "1"}}"#,
-    );
-    project
-        .write("a.test.js", expecting(&[("tool", "node"), ("helper", "node"), ("shared", "web")]));
-    project.argus(&[]).exits(0).says("3 passed");
+    project.argus(&[]).exits(1).says("6 failed, 3 passed");
 }
 
 #[test]
@@ -86,7 +70,7 @@ fn a_package_can_switch_off_or_replace_what_it_imports() {
 }
 
 #[test]
-fn a_tool_gets_the_file_that_it_names_in_another_package() {
+fn a_tool_gets_jests_file_unless_the_app_has_the_other() {
     let maps = r#"{"browser": {"./node.js": "./web.js"}}"#;
     let project = with_packages(&[("queue", maps), ("tool", "{}"), ("shipped", "{}")]);
     for package in ["tool", "shipped"] {
@@ -94,24 +78,17 @@ fn a_tool_gets_the_file_that_it_names_in_another_package() {
         project.write(&index, "module.exports = require('queue/node');");
     }
     project.write("app.js", "module.exports = require('shipped');");
-    project.write("a.test.js", expecting(&[("tool", "node"), ("./app", "web")]));
+    project.write("a.test.js", expecting(&[("tool", "web"), ("./app", "web")]));
     let mock = "jest.mock('queue/node', () => ({ where: 'mock' }));";
     project.write("b.test.js", [mock, &expecting(&[("tool", "mock"), ("./app", "mock")])].concat());
-    project.argus(&[]).exits(0).says("4 passed");
+    project.write("c.test.js", expecting(&[("tool", "node")]));
+    project.argus(&[]).exits(0).says("5 passed");
 }
 
 #[test]
-fn a_platform_file_that_metro_would_pass_over_gets_one_warning() {
+fn platform_files_are_tried_in_metros_order() {
     let project = with_packages(&[]);
     write_places(&project, &["a.ts", "a.ios.tsx", "b.ts", "b.ios.ts"]);
-    project.write("a.test.js", expecting(&[("./a", "a.ios.tsx"), ("./b", "b.ios.ts")]));
-    project.write("b.test.js", expecting(&[("./a", "a.ios.tsx")]));
-    // The second run resolves nothing.
-    for _ in 0..2 {
-        let run = project.argus(&[]);
-        run.exits(0).says("tests load a.ios.tsx, as under Jest, but Metro puts a.ts in the app");
-        assert_eq!(run.output().matches("Metro").count(), 1);
-    }
-    project.write("b.test.js", expecting(&[("./b", "b.ios.ts")]));
-    project.argus(&["b.test.js"]).exits(0).never_says("Metro");
+    project.write("a.test.js", expecting(&[("./a", "a.ts"), ("./b", "b.ios.ts")]));
+    project.argus(&[]).exits(0);
 }

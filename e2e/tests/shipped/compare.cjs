@@ -75,7 +75,7 @@ async function byMetro({ name: file, source, shipped }) {
   const compiled = spawnSync(hermesc, ['-w', '-dump-bytecode', '-'], { input: code });
   if (compiled.error) throw compiled.error;
   if (compiled.status !== 0) return 'refused';
-  const requests = dependencies.filter((it) => !isHelper(it.name)).map(({ name, data }) => {
+  const requests = dependencies.filter((it) => !isHelper(it.name)).map(({ name: specifier, data }) => {
     const { recursive, filter } = data.contextParams ?? {};
     if (filter) return `${name} ${recursive} /${filter.pattern}/${filter.flags}`;
     // Metro keeps no place for the import that Babel adds.

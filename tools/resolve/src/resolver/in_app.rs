@@ -111,7 +111,7 @@ impl Resolver<'_> {
             }
         };
         let is_asset = path != EMPTY && !names::is_code(&path);
-        if jests.is_some() && (is_asset || self.in_project.overrules(importer, &specifier, &path)) {
+        if is_asset && jests.is_some() || self.in_project.overrules(importer, &specifier, &path) {
             return jests.map(String::from);
         }
         // No test can run native code, so Node's own module stands in for a package that needs it.
