@@ -77,10 +77,10 @@ async function byMetro({ name: file, source, shipped }) {
   if (compiled.status !== 0) return 'refused';
   const requests = dependencies.filter((it) => !isHelper(it.name)).map(({ name: specifier, data }) => {
     const { recursive, filter } = data.contextParams ?? {};
-    if (filter) return `${name} ${recursive} /${filter.pattern}/${filter.flags}`;
+    if (filter) return `${specifier} ${recursive} /${filter.pattern}/${filter.flags}`;
     // Metro keeps no place for the import that Babel adds.
-    const isImport = data.isESMImport || name === 'react/jsx-runtime';
-    return `${name} ${data.asyncType === 'weak' ? 'Name' : 'Load'} ${isImport} ${!!data.isOptional}`;
+    const isImport = data.isESMImport || specifier === 'react/jsx-runtime';
+    return `${specifier} ${data.asyncType === 'weak' ? 'Name' : 'Load'} ${isImport} ${!!data.isOptional}`;
   });
   const log = logOf((module, load) => {
     const byId = (id) => load(dependencies[id].name);
