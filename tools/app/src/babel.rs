@@ -6,7 +6,10 @@ use std::{collections::BTreeSet, sync::Mutex};
 use argus_core::{
     digest::Digest,
     names,
-    ports::{Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs, resolver::AppMetro},
+    ports::{
+        Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs,
+        resolver::{AppMetro, CustomResolver},
+    },
 };
 
 /// For a file that only a transformer of the app's can read. Like native code, it answers anything.
@@ -33,7 +36,7 @@ impl<'a> MetroBabel<'a> {
 
 impl Preprocessor for MetroBabel<'_> {
     fn identity(&self) -> Digest {
-        Digest::of_json(&(self.metro.map(|metro| metro.identity()), self.suspects))
+        Digest::of_json(&(self.metro.map(CustomResolver::identity), self.suspects))
     }
 
     fn inputs(&self) -> ToolInputs {

@@ -58,7 +58,9 @@ pub(crate) fn check(args: &CheckArgs) -> Result<Exit, Error> {
         ..Plan::default()
     };
     let mut report = Report::new(&flags, plan)?;
-    warnings.iter().for_each(|warning| report.warn(warning));
+    for warning in &warnings {
+        report.warn(warning);
+    }
     for (index, result) in results.into_iter().enumerate() {
         report.file_finished(index, result);
     }

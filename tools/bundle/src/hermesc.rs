@@ -63,7 +63,9 @@ impl Hermesc {
         let refusals = refusals.map_err(failed)?.concat();
         if unknown.len() > refusals.len() {
             accepted = modules.iter().map(|it| it.key).collect();
-            refusals.iter().for_each(|(it, _)| _ = accepted.remove(&it.key));
+            for (module, _) in &refusals {
+                accepted.remove(&module.key);
+            }
             sources.store.put(key, &accepted);
         }
         Ok(refusals)

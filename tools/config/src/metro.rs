@@ -50,7 +50,9 @@ pub(crate) fn load(
         return (MetroConfig::default(), None);
     }
     let subject = file.as_ref().map_or("Expo's Metro config".into(), |it| reader.display(it));
-    file.iter().for_each(|file| reader.note_read(file));
+    if let Some(file) = &file {
+        reader.note_read(file);
+    }
     let release = ["NODE_ENV", "BABEL_ENV"].map(|name| (name.into(), "production".into()));
     let mut metro = NodeMetro {
         app: MetroApp { folder: folder.into(), file, is_expo },

@@ -41,6 +41,7 @@ pub(crate) struct Transformer {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::large_enum_variant, reason = "a plan has only a few")]
 pub(crate) enum Treatment {
     /// The transformer runs for each file.
     Run,

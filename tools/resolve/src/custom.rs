@@ -18,7 +18,10 @@ use argus_core::{
 };
 use argus_files::Store;
 
-use crate::{Entry, SourceTree, file_system::locate, metro::EMPTY, sources::Sources};
+use crate::{Entry, SourceTree, file_system::locate, sources::Sources};
+
+/// Stands for the path of the empty module, which an import that is switched off gets.
+pub(crate) const EMPTY: &str = "\0empty";
 
 /// A resolver that calls `defaultResolver` more often for one request is taken never to stop.
 const MOST_CALLS: usize = 100;

@@ -7,6 +7,7 @@ mod disk_tree;
 mod error;
 mod file_system;
 pub mod framework;
+mod in_app;
 mod linker;
 mod links;
 mod metro;

@@ -21,6 +21,7 @@ const ANSWERED_BY_REGISTRY: [&str; 3] = ["@jest/globals", "jest-snapshot", "vite
 const VITEST_API: &str = "argus:src/vitest/index.ts";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Link {
     pub specifier: String,
     /// What an alias of Babel's makes of it.

@@ -27,9 +27,6 @@ use crate::{
     tree::path_of,
 };
 
-/// Stands for the path of the empty module, which an import that is switched off gets.
-pub(crate) const EMPTY: &str = "\0empty";
-
 pub(crate) struct Metro<'a> {
     pub(crate) app: AppConfig,
     by_default: Arc<DefaultRules>,

@@ -1,7 +1,6 @@
 //! Turns what a module asks for into the names of other modules.
 
 mod default_resolver;
-mod in_app;
 mod mocks;
 mod options;
 mod project;
@@ -12,31 +11,35 @@ use std::{
 };
 
 use argus_core::{config::ProjectConfig, names, pattern::PathPatterns};
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
 use serde::{Deserialize, Serialize};
 
 use self::project::ProjectResolver;
 use crate::{
     Entry, ResolveError, SourceTree,
+    custom::{EMPTY, Verdict},
     file_system::{TreeFileSystem, locate},
     framework::{self, Framework},
     metro::Metro,
     sources::Sources,
-    tree::path_of,
+    tree::{name_of, path_of},
 };
+
+const EMPTY_MODULE: &str = "argus:src/substitutes/empty.json";
 
 pub struct Resolver<'a> {
     pub tree: Arc<dyn SourceTree>,
     pub config: &'a ProjectConfig,
     framework: Arc<Framework>,
-    in_project: ProjectResolver<'a>,
+    pub(crate) in_project: ProjectResolver<'a>,
     /// Absent where the app's imports mean what they do under Jest.
     pub(crate) metro: Option<Metro<'a>>,
     in_framework: ResolverGeneric<TreeFileSystem>,
     ignored: PathPatterns,
     entries: Mutex<Entries>,
     package_mocks: OnceLock<BTreeMap<String, String>>,
-    manifest: OnceLock<Option<serde_json::Value>>,
+    pub(crate) manifest: OnceLock<Option<serde_json::Value>>,
 }
 
 type Entries = BTreeMap<String, Result<String, String>>;
@@ -217,6 +220,35 @@ impl<'a> Resolver<'a> {
             .then(|| mocks::adjacent_mock(&*self.tree, target))?
     }
 
+    pub(crate) fn name_in_app(&self, path: &str) -> String {
+        if path == EMPTY { EMPTY_MODULE.into() } else { name_of(&*self.tree, path) }
+    }
+
+    /// What an import means in the bundle itself.
+    fn bundled_file(
+        &self,
+        metro: &Metro<'_>,
+        importer: &str,
+        specifier: &str,
+        is_import: bool,
+    ) -> Result<String, Option<String>> {
+        let (from, request) =
+            (path_of(&*self.tree, importer), self.in_project.with_real_root(specifier));
+        let found = match metro.verdict(&from, &request, is_import) {
+            Verdict::Found(path) => Some(path),
+            Verdict::AsDefault => metro.file(&from, &request, is_import),
+            Verdict::Failed(reason) => return Err(Some(self.in_project.portable(&reason))),
+        };
+        match found {
+            Some(path) => Ok(self.name_in_app(&path)),
+            // A library's own build settles its aliases, and Jest's config mirrors them.
+            None if !metro.app.metro.is_found && !is_nodejs_builtin_module(specifier) => {
+                self.project_file(importer, specifier)
+            }
+            None => Err(None),
+        }
+    }
+
     fn framework_file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let real = || {
             let installed = self.framework.installed_as(specifier, self.config.runtime.dialect);
@@ -249,9 +281,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// Tried last, because an app gets `buffer` or `events` from the package of that name.
-    fn built_in(&self, specifier: &str, reason: Option<String>) -> Result<String, Option<String>> {
+    pub(crate) fn built_in(
+        &self,
+        specifier: &str,
+        reason: Option<String>,
+    ) -> Result<String, Option<String>> {
         let name = specifier.strip_prefix("node:").unwrap_or(specifier);
-        if !nodejs_built_in_modules::is_nodejs_builtin_module(specifier) {
+        if !is_nodejs_builtin_module(specifier) {
             return Err(reason);
         }
         if self.config.resolve.is_bundle {
@@ -269,7 +305,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Stands for the importer of whatever the config names.
-    fn config_file(&self) -> String {
+    pub(crate) fn config_file(&self) -> String {
         names::join(&self.config.root_dir, "package.json")
     }
 }

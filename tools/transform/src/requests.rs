@@ -189,7 +189,7 @@ impl Finder<'_> {
         match expr {
             // `require.context('./locales')` may load anything in that folder.
             _ if is_whole && kind == RequestKind::Prefix => {
-                self.add(&format!("{start}/"), kind, expr.span())
+                self.add(&format!("{start}/"), kind, expr.span());
             }
             _ if is_whole => self.add(&start, kind, expr.span()),
             Expr::Cond(choice) => {
@@ -263,7 +263,7 @@ impl Visit for Finder<'_> {
     fn visit_module_decl(&mut self, decl: &ModuleDecl) {
         let Some(source) = source_of(decl) else { return decl.visit_children_with(self) };
         self.importing(|it| {
-            it.add(&source.value.to_string_lossy(), RequestKind::Load, source.span)
+            it.add(&source.value.to_string_lossy(), RequestKind::Load, source.span);
         });
     }
 

@@ -6,9 +6,10 @@ use argus_core::{metro::MetroConfig, names, pattern::ROOT_DIR, ports::resolver::
 use serde_json::Value;
 
 use super::{
-    EMPTY, exports,
+    exports,
     files::{Files, Package},
 };
+use crate::custom::EMPTY;
 
 /// An image need exist at only one of these scales.
 const SCALES: [&str; 6] = ["", "@1x", "@1.5x", "@2x", "@3x", "@4x"];

@@ -19,7 +19,7 @@ use crate::{
     tree::{SourceTree, name_of, path_of},
 };
 
-pub(super) struct ProjectResolver<'a> {
+pub(crate) struct ProjectResolver<'a> {
     tree: Arc<dyn SourceTree>,
     /// The absolute path of the project's folder.
     root_dir: String,
@@ -75,7 +75,7 @@ impl<'a> ProjectResolver<'a> {
     }
 
     /// What `moduleNameMapper` makes of the specifier: the alternatives, in order.
-    pub(super) fn mapped(&self, importer: &str, specifier: &str) -> Option<Vec<String>> {
+    pub(crate) fn mapped(&self, importer: &str, specifier: &str) -> Option<Vec<String>> {
         self.mappings.iter().find_map(|(pattern, NameMapping { targets, is_own_only, .. })| {
             let groups = pattern
                 .captures(specifier)
@@ -100,7 +100,7 @@ impl<'a> ProjectResolver<'a> {
     }
 
     /// The name of the file, or why there is none if that is more than "not found".
-    pub(super) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
+    pub(crate) fn file(&self, importer: &str, specifier: &str) -> Result<String, Option<String>> {
         let specifier = self.with_real_root(specifier);
         let folder = path_of(&*self.tree, names::parent(importer));
         match self.verdict(&folder, &specifier) {
@@ -125,7 +125,7 @@ impl<'a> ProjectResolver<'a> {
     }
 
     /// Whether Jest's `resolver`, or the rules saved from it, sets aside the app's file at `path`.
-    pub(super) fn overrules(&self, importer: &str, specifier: &str, path: &str) -> bool {
+    pub(crate) fn overrules(&self, importer: &str, specifier: &str, path: &str) -> bool {
         let folder = path_of(&*self.tree, names::parent(importer));
         let ignores_exports = |package: &String| names::leading_package(specifier) == package;
         !matches!(self.verdict(&folder, specifier), Verdict::AsDefault)
@@ -186,7 +186,7 @@ impl<'a> ProjectResolver<'a> {
         found.path().to_str().map(String::from)
     }
 
-    pub(super) fn with_real_root(&self, specifier: &str) -> String {
+    pub(crate) fn with_real_root(&self, specifier: &str) -> String {
         match specifier.strip_prefix(ROOT_DIR) {
             Some(rest) => names::absolute(&self.root_dir, rest),
             None => specifier.into(),

@@ -50,7 +50,7 @@ pub(super) fn copy_bindings(items: Vec<ModuleItem>, scopes: Scopes) -> Vec<Stmt>
         match linkage.dependencies.first() {
             Some(it) if it.exports_all => first.push(scopes.stmt(EXPORT_ALL, &[module()])),
             Some(_) if imports.is_empty() && !linkage.has_exports => {
-                first.push(statement(module()))
+                first.push(statement(module()));
             }
             _ => {}
         }

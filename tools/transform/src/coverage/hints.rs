@@ -96,10 +96,10 @@ pub(super) fn ignored_lines(comments: CoverageComments) -> HashSet<usize> {
         match rest.split_whitespace().collect::<Vec<_>>()[..] {
             // After code, it means its own line.
             ["ignore", "next", ..] if before.contains(char::is_alphanumeric) => {
-                ignored.extend([number])
+                ignored.extend([number]);
             }
             ["ignore", "next", count, ..] => {
-                ignored.extend(number..=number + count.parse::<u16>().map_or(1, usize::from))
+                ignored.extend(number..=number + count.parse::<u16>().map_or(1, usize::from));
             }
             ["ignore", "start", ..] | ["disable", ..] => is_within = true,
             ["ignore", "stop", ..] | ["enable", ..] => is_within = false,

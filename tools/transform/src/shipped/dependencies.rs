@@ -185,10 +185,10 @@ impl Collector<'_> {
             "then" => call.args.get(1),
             _ => None,
         });
-        let handles =
+        let is_given =
             |it: &ExprOrSpread| !it.expr.is_null() && !it.expr.is_ident_ref_to("undefined");
         self.place.is_caught = self.job.metro.sees_rejection_handlers
-            && handler.is_some_and(|handler| outer || handler.is_some_and(handles));
+            && handler.is_some_and(|handler| outer || handler.is_some_and(is_given));
         match call.callee.as_mut_expr().and_then(|callee| callee.as_mut_member()) {
             Some(method) if !self.is_require(&method.obj) => method.visit_mut_children_with(self),
             _ => call.callee.visit_mut_with(self),
@@ -233,7 +233,7 @@ impl VisitMut for Collector<'_> {
             }
             Expr::Call(call) => self.call(call),
             Expr::Member(member) if self.is_require(&member.obj) => {
-                member.prop.visit_mut_with(self)
+                member.prop.visit_mut_with(self);
             }
             Expr::Ident(_) if self.is_require(expr) => {
                 *expr = self.job.scopes.expr(UNKNOWN_MODULE, &[]);

@@ -1,49 +1,18 @@
-//! What an import means in the app: in its bundle, and in a test of its code.
+//! What an import means to the app's code in a test, where Metro and Jest differ.
 
 use argus_core::names;
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 use serde_json::Value;
 
-use super::Resolver;
 use crate::{
-    custom::Verdict,
+    custom::{EMPTY, Verdict},
     file_system::{locate, parse_manifest},
     framework,
-    metro::{EMPTY, Metro},
-    tree::{name_of, path_of},
+    resolver::Resolver,
+    tree::path_of,
 };
 
-const EMPTY_MODULE: &str = "argus:src/substitutes/empty.json";
-
 impl Resolver<'_> {
-    fn name_in_app(&self, path: &str) -> String {
-        if path == EMPTY { EMPTY_MODULE.into() } else { name_of(&*self.tree, path) }
-    }
-
-    pub(super) fn bundled_file(
-        &self,
-        metro: &Metro<'_>,
-        importer: &str,
-        specifier: &str,
-        is_import: bool,
-    ) -> Result<String, Option<String>> {
-        let (from, request) =
-            (path_of(&*self.tree, importer), self.in_project.with_real_root(specifier));
-        let found = match metro.verdict(&from, &request, is_import) {
-            Verdict::Found(path) => Some(path),
-            Verdict::AsDefault => metro.file(&from, &request, is_import),
-            Verdict::Failed(reason) => return Err(Some(self.in_project.portable(&reason))),
-        };
-        match found {
-            Some(path) => Ok(self.name_in_app(&path)),
-            // A library's own build settles its aliases, and Jest's config mirrors them.
-            None if !metro.app.metro.is_found && !is_nodejs_builtin_module(specifier) => {
-                self.project_file(importer, specifier)
-            }
-            None => Err(None),
-        }
-    }
-
     /// Whether the project's `package.json` has the package for its development alone.
     pub(crate) fn is_for_development(&self, specifier: &str) -> bool {
         let manifest = self.manifest.get_or_init(|| {
