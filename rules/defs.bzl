@@ -1,5 +1,6 @@
 """Rules that run Jest tests on Hermes. See docs/bazel.md."""
 
+load("//rules/private:argus_app_test.bzl", _argus_app_test = "argus_app_test")
 load("//rules/private:argus_check.bzl", _argus_check = "argus_check")
 load("//rules/private:argus_info.bzl", _ArgusInfo = "ArgusInfo")
 load("//rules/private:argus_jest_test.bzl", _argus_jest_test = "argus_jest_test")
@@ -9,6 +10,7 @@ load("//rules/private:argus_test.bzl", _argus_test = "argus_test")
 load("//rules/private:package_files.bzl", _package_files = "package_files")
 
 ArgusInfo = _ArgusInfo
+argus_app_test = _argus_app_test
 argus_check = _argus_check
 argus_jest_test = _argus_jest_test
 argus_library = _argus_library

@@ -42,6 +42,25 @@ fn each_missing_member_fails_the_app_with_a_hint() {
 }
 
 #[test]
+fn a_member_can_be_a_polyfill() {
+    let app = "module.exports = () => [process.nextTick, process.browser, process.cwd, AbortSignal.timeout(1).aborted];";
+    let test = "test('t', () => expect(require('./src/app')()).toEqual([expect.any(Function), true, undefined, false]));";
+    let project = Project::with_files(&[
+        ("argus.config.json", r#"{"polyfills": ["process.nextTick", "AbortSignal.timeout"]}"#),
+        ("index.js", "process.browser = true;"),
+        ("src/app.js", app),
+        ("a.test.js", test),
+    ]);
+    for vm in vms() {
+        project.argus_on(vm, &[]).exits(0);
+    }
+
+    project.write("index.js", "global.process = { env: {}, browser: true };");
+    project.edit("a.test.js", "test(", "process.env.NODE_ENV.trim(); process.cwd(); test(");
+    project.argus(&[]).exits(0);
+}
+
+#[test]
 fn the_apps_process_follows_what_a_test_does_on_purpose() {
     for vm in vms() {
         let run = Project::fixture("device-process").argus_on(vm, &[]);

@@ -53,9 +53,12 @@ def _with_own_prelude(ctx, args, sources):
 def _with_project(ctx, args, sources):
     project, shared = ctx.attr.project[ProjectInfo], ctx.attr.prelude[PreludeInfo]
     args.add("--shared-map", shared.map).add("--shared-node-outputs", shared.node_outputs)
+
+    # The map is an input of every test, so the app comes apart from it.
+    args.add_all(project.configs, before_each = "--config")
     return struct(
         env = project.env,
-        prelude = struct(bytecode = shared.bytecode, link_inputs = [shared.map, shared.node_outputs], link_outputs = [], map = shared.map),
+        prelude = struct(bytecode = shared.bytecode, link_inputs = [shared.map, shared.node_outputs] + project.configs, link_outputs = [], map = shared.map),
         # The suite's `deps` are left out, so that a new one reruns only the test that imports it.
         run_time = merge_infos([project.packages, argus_info(deps = ctx.attr.data)]),
         sources = merge_infos([project.sources, sources]),

@@ -1,5 +1,6 @@
 //! The rules on real Bazel. Starting a server is the slow part, so each test has many steps.
 
+mod app;
 mod contract;
 mod coverage;
 mod fetching;

@@ -31,8 +31,8 @@ fn init_is_followed_by_a_green_run_with_no_edits() {
     let (server, tools) = (Server::start(Bazel::newest(), project.root()), warm_target());
     let run = server.test(&[&tools, "//..."]);
     run.exits(0).says("the app ships Hermes");
-    // One more test checks that the targets are up to date.
-    assert_eq!(run.executed("TestRunner").len(), files + 1);
+    // One more test checks that the targets are up to date, and another checks the app.
+    assert_eq!(run.executed("TestRunner").len(), files + 2);
 
     project.write("BUILD.bazel", project.read("BUILD.bazel") + WITHOUT_CONFIG);
     server.test(&[&tools, "//:from_attributes"]).exits(0).says("2 tests pass");

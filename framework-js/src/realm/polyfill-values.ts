@@ -10,10 +10,12 @@ type Members = Record<PropertyKey, unknown>;
 type Read = () => unknown;
 
 function nodeGlobal(path: string, members: readonly string[]): unknown {
-  const load = (NODE_GLOBALS as Record<string, Read | undefined>)[path];
+  const [name, named, deeper] = path.split('.');
+  const load = deeper === undefined ? (NODE_GLOBALS as Record<string, Read | undefined>)[name!] : undefined;
   if (load === undefined) throw new Error(`Argus cannot supply the polyfill for "${path}". Import it in a setup file.`);
   const whole = load() as Members;
   const bound = (member: unknown): unknown => (typeof member === 'function' ? member.bind(whole) : member);
+  if (named !== undefined) return bound(whole[named]);
   return members.length === 0 ? whole : Object.fromEntries(members.map((key) => [key, bound(whole[key])]));
 }
 

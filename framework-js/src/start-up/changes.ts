@@ -8,7 +8,8 @@ type Members = Record<string, unknown>;
 
 /** A test has no network, whatever the app puts in place of this. */
 const NETWORK = 'fetch';
-const GLOBALS = [...Object.keys(NODE_GLOBALS), 'FinalizationRegistry', 'Iterator', '__dirname', '__filename'];
+/** Tests keep their `process`, for its `env`, and get the members of the app's. */
+const GLOBALS = [...Object.keys(NODE_GLOBALS).filter((it) => it !== 'process'), 'Iterator', '__dirname', '__filename'];
 
 /** A polyfill adds members to these. Only `Intl`'s are replaced too. */
 const OWNERS = [

@@ -11,6 +11,7 @@ use crate::survey::{Fault, Survey};
 pub fn app_of(surveys: &[Survey]) -> App {
     let mut app = App::default();
     for survey in surveys {
+        app.entries.extend(survey.entries.iter().cloned());
         app.modules.extend(survey.importers.keys().cloned());
         let mut refuse = |module: &str, message: &String, specifier: Option<&String>| {
             let refusal = Refusal { message: message.clone(), specifier: specifier.cloned() };
@@ -37,6 +38,19 @@ pub fn app_of(surveys: &[Survey]) -> App {
     };
     let of_first = surveys.first().into_iter().flat_map(|survey| &survey.installs);
     app.device.installs = of_first.filter(is_in_all).cloned().collect();
+    app
+}
+
+/// The same for a build system to keep, with names from the project's `folder`. It leaves out the
+/// modules whose names say enough, so that few edits change it.
+pub fn saved_app_of(surveys: &[Survey], folder: &str) -> App {
+    let mut app = app_of(surveys);
+    let is_plain = |name: &String| surveys.iter().any(|survey| survey.plain.contains(name));
+    app.modules.retain(|name| {
+        !names::is_internal(name) && (app.entries.contains(name) || !is_plain(name))
+    });
+    let mut app = app.renamed(|name| names::relative(folder, name));
+    app.modules = app.modules.iter().map(|name| names::at_top(name).into()).collect();
     app
 }
 

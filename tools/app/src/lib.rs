@@ -10,5 +10,5 @@ mod survey;
 
 pub use bundle::imports_for_effect;
 pub use error::AppError;
-pub use for_tests::app_of;
+pub use for_tests::{app_of, saved_app_of};
 pub use survey::{Depth, Fault, Survey, Surveyor};

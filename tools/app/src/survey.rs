@@ -49,6 +49,8 @@ pub struct Survey {
     pub platform: String,
     pub entries: Vec<String>,
     pub(crate) importers: Importers,
+    /// The modules that tests need not know to be among those.
+    pub(crate) plain: BTreeSet<String>,
     pub refusals: Vec<Fault>,
     pub crashes: Vec<(Cause, Fault)>,
     pub installs: Vec<Install>,
@@ -182,6 +184,12 @@ impl Surveyor<'_> {
             platform: config.platform().into(),
             entries: server.start.entries.clone(),
             uses: in_packages.map(|name| (name.into(), server.scan.uses_of(name))).collect(),
+            plain: server
+                .scan
+                .modules()
+                .filter(|it| it.1.is_plainly_app)
+                .map(|it| it.0.clone())
+                .collect(),
             places: project.places(),
             importers,
             refusals,

@@ -1,7 +1,7 @@
 //! Looks at the apps that hold a project's code.
 
-use argus_app::{Depth, Survey, Surveyor};
-use argus_bundle::{Compiling, Inputs};
+use argus_app::{Depth, Survey, Surveyor, imports_for_effect};
+use argus_bundle::{Compiling, Inputs, Server};
 use argus_config::Project;
 use argus_core::{
     digest::Digest,
@@ -9,6 +9,7 @@ use argus_core::{
     ports::resolver::{AppMetro, CustomResolver},
 };
 use argus_files::read_bytes;
+use argus_provision::{ChainArgs, provision};
 
 use crate::{error::Error, setup::Setup};
 
@@ -56,4 +57,19 @@ pub(crate) fn survey(
         surveys.push(surveyor.survey(app, metro.map(|it| it as &dyn AppMetro), platform)?);
     }
     Ok(surveys)
+}
+
+/// Those that a run of the tests which `server` holds would make, for a build system to keep.
+pub(crate) fn survey_to_save(
+    setup: &Setup,
+    project: &Project,
+    server: &Server<'_>,
+) -> Result<Vec<Survey>, Error> {
+    let vm = provision(&setup.chain(&ChainArgs::default()), setup.root())?.vm;
+    let with = |imports: &[_]| {
+        survey(setup, project, &vm, project.config.platform(), Depth::ForTests, imports)
+    };
+    let surveys = with(&[])?;
+    let has_entry = surveys.iter().any(|survey| !survey.entries.is_empty());
+    if has_entry { Ok(surveys) } else { with(&imports_for_effect(server)) }
 }

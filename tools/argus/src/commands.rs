@@ -3,10 +3,14 @@
 use std::{process::ExitCode, time::SystemTime};
 
 use argus_aggregate::Heartbeat;
-use argus_core::{exit::Exit, ports::TestFile};
+use argus_app::saved_app_of;
+use argus_bundle::DiskProject;
+use argus_config::Project;
+use argus_core::{engine::EngineKind, exit::Exit, ports::TestFile};
 use clap::CommandFactory;
 
 use crate::{
+    apps,
     args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
     bazel, check,
     choices::Choices,
@@ -172,9 +176,25 @@ fn list_tests(args: &SuiteArgs, as_json: bool) -> Result<(), Error> {
 }
 
 fn show_config(args: &SuiteArgs) -> Result<(), Error> {
-    let workspace = Setup::load(&args.project, &args.select.patterns)?.workspace;
+    let setup = &Setup::load(&args.project, &args.select.patterns)?;
+    let workspace = &setup.workspace;
+    let survey = |project: &Project| -> Result<_, Error> {
+        let tests = argus_config::discover(setup.root(), &project.config)?.tests;
+        let disk =
+            DiskProject::load(&apps::inputs_of(setup, project, EngineKind::Legacy)?, &tests)?;
+        apps::survey_to_save(setup, project, &disk.server)
+    };
+    // People also print a config to see what is wrong with it.
+    let app_of = |project: &Project| {
+        let warn =
+            |error: &Error| output::warn(format!("this JSON says nothing of the app: {error}"));
+        saved_app_of(
+            &survey(project).inspect_err(warn).unwrap_or_default(),
+            &project.config.root_dir,
+        )
+    };
     workspace.warnings.iter().chain(&workspace.portability_warnings()).for_each(output::warn);
-    output::deliver(format!("{}\n", workspace.portable_json().trim_end()))
+    output::deliver(format!("{}\n", workspace.portable_json(app_of).trim_end()))
 }
 
 fn clear_cache(args: &ProjectArgs) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! The actions of `argus-bundle`: from flags to files.
 
 mod answer;
+mod app;
 mod check;
 mod configs;
 mod installed_paths;
@@ -10,6 +11,7 @@ mod node_tools;
 mod pin;
 mod prelude_map;
 mod reserve;
+mod saved_app;
 mod trees;
 mod unpack;
 
@@ -25,7 +27,7 @@ use argus_run_one::identify_vm;
 use argus_transform::write_inline_snapshots;
 use clap::{Args, Parser};
 
-use self::{answer::AnswerArgs, check::CheckArgs, jest::JestArgs, link::LinkArgs};
+use self::{answer::AnswerArgs, app::AppArgs, check::CheckArgs, jest::JestArgs, link::LinkArgs};
 use crate::{declared_tree::ActionInputs, error::ActionError};
 
 /// Resolves, transforms and links test files into programs for Hermes.
@@ -42,6 +44,8 @@ pub enum Cli {
     InlineSnapshots(InlineSnapshotsArgs),
     /// Say whether a saved config is out of date, and whether a package's targets are its tests.
     Check(CheckArgs),
+    /// Do what `argus check` does, in a copy of the declared files, and say if the saved app is out of date.
+    App(AppArgs),
     /// Run test files under the project's Jest, in a copy of the declared files.
     Jest(JestArgs),
 }
@@ -87,6 +91,7 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
     match cli {
         Cli::Link(arguments) => return link::run(&arguments, store, action),
         Cli::Answer(arguments) => answer::run(&arguments, store, action)?,
+        Cli::App(arguments) => app::run(&arguments)?,
         Cli::Check(arguments) => check::run(&arguments)?,
         Cli::Jest(arguments) => jest::run(&arguments)?,
         Cli::Compile(arguments) => {

@@ -21,6 +21,10 @@ pub enum ActionError {
     #[error(transparent)]
     Bundle(#[from] BundleError),
     #[error(transparent)]
+    App(#[from] argus_app::AppError),
+    #[error(transparent)]
+    Report(#[from] argus_aggregate::ReportError),
+    #[error(transparent)]
     Serve(#[from] ServeError),
     #[error(transparent)]
     Vm(#[from] RunError),

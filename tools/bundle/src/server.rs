@@ -8,7 +8,8 @@ use std::{
 use argus_core::{
     app::{App, Device, Install, Origin},
     coverage::CoverageMap,
-    ports::Cancel,
+    names,
+    ports::{Cancel, ServeError},
     program::Project,
     question::Question,
 };
@@ -126,21 +127,50 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// The modules from which every run starts.
-    pub(crate) fn shared_entries(&self) -> Vec<String> {
-        self.project.harness.names().cloned().chain([framework::MAIN.into()]).collect()
+    /// The modules that a test may load for a polyfill: first those that it loads with their imports,
+    /// then any entry file that makes one. That runs alone, since it leads to the whole app.
+    pub fn polyfill_modules(&self) -> (Vec<String>, Vec<String>) {
+        let (mut whole, mut alone) = (Vec::new(), Vec::new());
+        for Install { installer, origin, .. } in &self.app.device.installs {
+            match origin {
+                Origin::Export(module, _) => whole.push(module.clone()),
+                Origin::Installer(_)
+                    if self.app.entries.contains(installer) && names::is_first_party(installer) =>
+                {
+                    let entry = self.definitions.get(installer);
+                    whole.extend(
+                        entry.linkage.reached().filter(|it| !names::is_first_party(it)).cloned(),
+                    );
+                    alone.push(installer.clone());
+                }
+                Origin::Installer(others) => {
+                    whole.extend(others.iter().chain([installer]).cloned());
+                }
+                Origin::Primitive(_) | Origin::Node(_) => {}
+            }
+        }
+        (whole, alone)
+    }
+
+    /// What any run may load, with what `starts` lead to, apart from the modules in `seen`.
+    pub(crate) fn reachable(
+        &self,
+        starts: &[String],
+        seen: &mut FxHashSet<String>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Arc<Definition>>, ServeError> {
+        let (polyfills, entries) = self.polyfill_modules();
+        let shared = self.project.harness.names().cloned().chain([framework::MAIN.into()]);
+        let starts = shared.chain(starts.iter().cloned()).chain(polyfills).collect();
+        let mut found = self.definitions.closure(starts, Follow::All, seen, cancel)?;
+        found.extend(self.definitions.closure(entries, Follow::None, seen, cancel)?);
+        Ok(found)
     }
 
     /// All that a run could load without computing a name, if it starts from these modules too.
     /// It is sorted by name.
     pub fn compile_reachable(&self, starts: &[String]) -> Vec<Arc<Definition>> {
-        let starts = [&self.shared_entries(), starts].concat();
-        let found = self.definitions.closure(
-            starts,
-            Follow::All,
-            &mut FxHashSet::default(),
-            &Cancel::default(),
-        );
+        let found = self.reachable(starts, &mut FxHashSet::default(), &Cancel::default());
         let mut found = found.expect("nothing cancels it");
         found.sort_by(|left, right| left.name.cmp(&right.name));
         found

@@ -81,8 +81,7 @@ impl<'a> FileSession<'a> {
         let (server, delivery) = (self.program.server, self.program.delivery);
         let mut modules = self.unsent(vec![MAIN.into()], self.follow())?;
         if delivery != Delivery::OnDemand {
-            let entries = [server.shared_entries(), vec![self.test.into()]].concat();
-            modules.extend(self.unsent(entries, Follow::All)?);
+            modules.extend(server.reachable(&[self.test.into()], &mut self.sent, self.cancel)?);
         }
         let mut answers =
             vec![Arc::new(self.facts.answer(&Question::about(QuestionKind::Device, "")))];

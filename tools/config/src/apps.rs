@@ -7,7 +7,7 @@ use std::{
 };
 
 use argus_core::{config::ProjectConfig, metro::AppConfig, pattern::ROOT_DIR};
-use argus_files::{package_folders, read_text};
+use argus_files::{Store, package_folders, read_text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -69,13 +69,29 @@ pub(crate) fn take(
     }
     let mut metros = Vec::new();
     for app in folders {
-        let is_expo = is_app(&app) && Manifest::of(&app).dependencies.contains_key("expo");
-        let (metro, in_node) = metro::load(reader, &app, is_expo);
+        let (metro, in_node) = metro::load(reader, &app, is_expo(&app), Path::new("node"));
         let (folder, entries) = (paths::name(&reader.root, &app), entries.clone());
         config.apps.push(AppConfig { folder, is_user: app != own, entries, metro });
         metros.push(in_node.map(Arc::new));
     }
     Ok(metros)
+}
+
+/// Reads the Metro config of a saved app again, in a copy of the project at `root`.
+pub fn reload_metro(
+    root: &Path,
+    app: &mut AppConfig,
+    node: &Path,
+    store: &Store,
+) -> Option<NodeMetro> {
+    let (mut reader, folder) = (Reader::new(store, root, "Metro", None), root.join(&app.folder));
+    let in_node;
+    (app.metro, in_node) = metro::load(&mut reader, &folder, is_expo(&folder), node);
+    in_node
+}
+
+fn is_expo(folder: &Path) -> bool {
+    is_app(folder) && Manifest::of(folder).dependencies.contains_key("expo")
 }
 
 fn is_app(folder: &Path) -> bool {

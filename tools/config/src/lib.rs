@@ -23,6 +23,7 @@ mod tsconfig;
 mod vitest;
 mod workspace;
 
+pub use apps::reload_metro;
 pub use discover::{Discovered, discover, discover_covered, tests_among};
 pub use error::ConfigError;
 pub use load::{Request, load};

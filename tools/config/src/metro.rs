@@ -43,6 +43,7 @@ pub(crate) fn load(
     reader: &mut Reader,
     folder: &Path,
     is_expo: bool,
+    node: &Path,
 ) -> (MetroConfig, Option<NodeMetro>) {
     let is_expo = is_expo && Reader::package(folder, "expo").is_some();
     let file = config_file(folder);
@@ -61,6 +62,7 @@ pub(crate) fn load(
         identity: OnceLock::new(),
         fault: None,
     };
+    metro.pool.program = node.into();
     metro.identity();
     let reply = metro.pool.ask(&ReadMetroConfig { app: metro.app.clone() });
     let config = reply.map_err(|error| error.to_string()).and_then(|values| {

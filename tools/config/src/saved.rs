@@ -6,7 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_core::{config::ProjectConfig, digest::Digest, format::Format, names, ports::ToolInputs};
+use argus_core::{
+    app::App, config::ProjectConfig, digest::Digest, format::Format, names, ports::ToolInputs,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{paths, plan::Plan};
@@ -38,13 +40,16 @@ pub struct Extras {
     pub needs_jest: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    /// What tests must know of the app, by paths from the project's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub app: Option<App>,
     /// The files that the config was worked out from, by their paths from the project's folder.
     /// Each has its [`fingerprint`], or none if it was looked for and not found.
     pub saved_from: BTreeMap<String, Option<String>>,
 }
 
 impl Extras {
-    pub const KEYS: [&str; 4] = ["snapshotResolver", "needsJest", "plan", "savedFrom"];
+    pub const KEYS: [&str; 5] = ["app", "snapshotResolver", "needsJest", "plan", "savedFrom"];
 }
 
 /// The files that anyone who clones the project and installs its packages has.

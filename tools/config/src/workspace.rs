@@ -1,6 +1,7 @@
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use argus_core::{
+    app::App,
     config::ProjectConfig,
     format,
     ports::{Preprocessor, resolver::CustomResolver},
@@ -80,8 +81,9 @@ impl Project {
 impl Workspace {
     /// What `--showConfig` prints: an `argus-config` document, or a list of them for several
     /// projects. It holds no path of this machine.
-    pub fn portable_json(&self) -> String {
-        let documents: Vec<_> = self.projects.iter().map(|project| self.saved(project)).collect();
+    pub fn portable_json(&self, app_of: impl Fn(&Project) -> App) -> String {
+        let documents: Vec<_> =
+            self.projects.iter().map(|project| self.saved(project, app_of(project))).collect();
         let documents: Vec<_> = documents.iter().map(format::tagged).collect();
         match documents.as_slice() {
             [only] => serde_json::to_string_pretty(only),
@@ -91,15 +93,25 @@ impl Workspace {
     }
 
     /// One of the projects, as a build system is given it.
-    pub fn saved(&self, project: &Project) -> SavedConfig {
+    pub fn saved(&self, project: &Project, app: App) -> SavedConfig {
         let folder = self.root.join(&project.config.root_dir);
+        let mut inputs = self.config_inputs.paths();
+        // Nothing checks an app that has no entry, so one that appears must outdate the config.
+        if app.entries.is_empty() {
+            for stem in ["index", "src/index"] {
+                inputs
+                    .files
+                    .extend(["js", "ts", "tsx"].map(|it| folder.join(format!("{stem}.{it}"))));
+            }
+        }
         SavedConfig {
             config: project.portable_config(),
             extras: Extras {
                 snapshot_resolver: project.snapshot_resolver.clone(),
                 needs_jest: project.environment.needs_jest_when_sealed(),
                 plan: project.plan.clone(),
-                saved_from: saved::origins(&self.root, &folder, &self.config_inputs.paths()),
+                saved_from: saved::origins(&self.root, &folder, &inputs),
+                app: (app != App::default()).then_some(app),
             },
         }
     }
@@ -123,6 +135,9 @@ impl Workspace {
     /// A build action has only the rules that could be worked out from a `resolver`.
     pub fn resolver_warnings(&self) -> Vec<String> {
         let resolvers = self.projects.iter().filter_map(|project| project.resolver.as_ref());
+        let mut apps = self.projects.iter().flat_map(|project| &project.config.apps);
+        let metro = "Metro's `resolveRequest` has rules of its own, which tests do not get from a saved config";
+        let of_metro = apps.any(|app| app.metro.has_resolver).then(|| metro.into());
         resolvers
             .filter(|it| !it.rules().is_some_and(|rules| rules.is_complete))
             .map(|it| {
@@ -131,6 +146,7 @@ impl Workspace {
                     it.name
                 )
             })
+            .chain(of_metro)
             .collect()
     }
 }

@@ -5,13 +5,41 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::names;
+
 /// The default is that of a project with no entry file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct App {
+    pub entries: BTreeSet<String>,
     /// Every module that an entry reaches.
     pub modules: BTreeSet<String>,
     pub device: Device,
+}
+
+impl App {
+    /// The same app, where its modules have other names. Argus's own keep theirs.
+    #[must_use]
+    pub fn renamed(mut self, new_name: impl Fn(&str) -> String) -> Self {
+        let rename = |name: String| {
+            if name.is_empty() || names::is_internal(&name) { name } else { new_name(&name) }
+        };
+        self.entries = self.entries.into_iter().map(rename).collect();
+        self.modules = self.modules.into_iter().map(rename).collect();
+        let refusals = self.device.refusals.into_iter();
+        self.device.refusals = refusals.map(|(name, message)| (rename(name), message)).collect();
+        for Install { installer, origin, .. } in &mut self.device.installs {
+            let others = match origin {
+                Origin::Export(module, _) => std::slice::from_mut(module),
+                Origin::Installer(modules) => modules.as_mut_slice(),
+                Origin::Primitive(_) | Origin::Node(_) => &mut [],
+            };
+            for name in others.iter_mut().chain([installer]) {
+                *name = rename(std::mem::take(name));
+            }
+        }
+        self
+    }
 }
 
 /// What every test's VM is told of the app.

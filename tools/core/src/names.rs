@@ -29,6 +29,18 @@ pub fn package_of(name: &str) -> Option<&str> {
     name.rsplit_once("node_modules/").map(|(_, inside)| leading_package(inside))
 }
 
+/// The folder of the installed package that holds the module.
+pub fn package_folder(name: &str) -> Option<&str> {
+    let (_, inside) = name.rsplit_once("node_modules/")?;
+    Some(&name[..name.len() - inside.len() + leading_package(inside).len()])
+}
+
+/// The name that a module would have if its package were installed at the top. Package managers
+/// and the rules each lay packages out in their own way.
+pub fn at_top(name: &str) -> &str {
+    name.rfind("node_modules/").map_or(name, |start| &name[start..])
+}
+
 /// Whether the file is JavaScript or TypeScript, by its extension.
 pub fn is_code(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);

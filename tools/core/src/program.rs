@@ -134,7 +134,7 @@ impl Settings<'_> {
 }
 
 /// Where a module stands, once the imports of the app and of a test file are known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Standing {
     Tooling,
@@ -188,6 +188,8 @@ pub struct TestBundle {
     /// For each package or helper that uses Node's globals and counts as the app, a module of the
     /// app that leads to it.
     pub app_importers: BTreeMap<String, String>,
+    /// Of each module that the file may load and that is not tooling.
+    pub standings: BTreeMap<String, Standing>,
     /// Sources that a test action may need for its answers, with one character for each byte.
     pub reserve: BTreeMap<String, String>,
 }

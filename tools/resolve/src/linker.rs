@@ -43,6 +43,8 @@ pub struct Linkage {
     pub role: Role,
     pub links: Vec<Link>,
     pub uses_node_globals: bool,
+    /// For a module of the bundle, whether tests run it alike whether or not an entry reaches it.
+    pub is_plainly_app: bool,
     /// For a module of the bundle, why Metro or the compiler would refuse it. Each has the
     /// specifier, if that names a file or a package which is missing.
     pub refusals: Vec<(TransformError, Option<String>)>,
@@ -81,7 +83,14 @@ impl<'a> Linker<'a> {
             } else {
                 (self.roles.of(&*self.resolver.tree, name, imports), Vec::new())
             };
+        let is_plainly_app = self.resolver.config.resolve.is_bundle
+            && self.roles.of(&*self.resolver.tree, name, imports) == Role::App
+            && !links
+                .iter()
+                .map(|link| &link.specifier)
+                .any(|it| is_nodejs_builtin_module(it) || self.resolver.is_for_development(it));
         Linkage {
+            is_plainly_app,
             role,
             links,
             refusals,

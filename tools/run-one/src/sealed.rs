@@ -10,8 +10,8 @@ use std::{
 
 use argus_core::{
     ports::{ServeError, Served, Session, SourceMaps},
-    program::{Address, Carrier, MappedModule, PRELUDE_PIECE, Sources, TestBundle},
-    question::{Answer, Question},
+    program::{Address, Carrier, MappedModule, PRELUDE_PIECE, Sources, Standing, TestBundle},
+    question::{Answer, Question, QuestionKind},
 };
 
 /// Where the answers to a test's questions come from. By default, from where `link` read.
@@ -122,6 +122,10 @@ impl Session for SealedSession<'_> {
     }
 
     fn answer(&mut self, question: &Question) -> Result<Served, ServeError> {
+        if question.kind == QuestionKind::Role {
+            let standing = self.program.bundle.standings.get(&question.subject);
+            return Ok(Answer::of(question, standing.unwrap_or(&Standing::Tooling)).into());
+        }
         let (served, sources) =
             self.ask_bundler(question).map_err(|error| ServeError::Failed(error.to_string()))?;
         self.program.sources.lock().unwrap().extend(sources);
@@ -135,7 +139,7 @@ impl Session for SealedSession<'_> {
     fn app_source(&self, module: &str) -> Option<String> {
         let bundle = &self.program.bundle;
         let mapped = bundle.sources.modules.iter().find(|it| it.name == module)?;
-        mapped.source.clone().filter(|_| module != bundle.path)
+        mapped.source.clone().filter(|_| bundle.standings.contains_key(module))
     }
 }
 

@@ -128,7 +128,8 @@ fn attribute_edit(source: &str, item: &Item, value: &Value) -> Option<Edit> {
 
 /// Makes the `load` of Argus's definitions name those that the file calls.
 fn with_load(source: &str) -> Result<String, usize> {
-    const SYMBOLS: [&str; 6] = [
+    const SYMBOLS: [&str; 7] = [
+        "argus_app_test",
         "argus_check",
         "argus_jest_test",
         "argus_library",

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argus_app::{app_of, saved_app_of};
 use argus_bundle::DiskProject;
 use argus_config::Project;
-use argus_core::{engine::EngineKind, names};
+use argus_core::{app::App, engine::EngineKind, names};
 use argus_resolve::{Linkage, Need};
 
 use super::{
@@ -40,7 +41,13 @@ pub(super) struct Import {
 /// Modules are named from the Bazel module's root.
 pub(super) struct Imports {
     pub(super) modules: BTreeMap<String, ModuleOutline>,
+    /// The setup files, the serializers and the modules of the app's polyfills.
     pub(super) harness: Vec<String>,
+    /// The entry files that make a polyfill. A test runs one without its imports.
+    pub(super) polyfill_entries: Vec<String>,
+    /// Every module that the app's entries reach.
+    pub(super) shipped: Vec<String>,
+    pub(super) saved_app: App,
 }
 
 /// Whether the module is a file of the project. Argus's own setup files are not.
@@ -62,7 +69,10 @@ impl Imports {
     ) -> Result<Self, Error> {
         // Both engines have the same imports.
         let inputs = apps::inputs_of(setup, project, EngineKind::Legacy)?;
-        let DiskProject { server, .. } = &DiskProject::load(&inputs, tests)?;
+        let DiskProject { server, .. } = &mut DiskProject::load(&inputs, tests)?;
+        let surveys = apps::survey_to_save(setup, project, server)?;
+        server.app = app_of(&surveys);
+        let (polyfills, entries) = server.polyfill_modules();
         let rename =
             |name: &String| if is_of_argus(name) { name.clone() } else { layout.name_of(name) };
         let outline = |linkage: &Linkage, is_from_node| {
@@ -76,11 +86,15 @@ impl Imports {
             ModuleOutline { imports, may_ask: linkage.may_ask(), is_from_node }
         };
         let modules = server.compile_reachable(tests).into_iter();
+        let harness = server.project.harness.names().chain(&polyfills);
         Ok(Self {
             modules: modules
                 .map(|it| (rename(&it.name), outline(&it.linkage, it.is_from_node)))
                 .collect(),
-            harness: server.project.harness.names().map(rename).collect(),
+            polyfill_entries: entries.iter().map(rename).collect(),
+            harness: harness.map(rename).collect(),
+            shipped: server.app.modules.iter().map(rename).collect(),
+            saved_app: saved_app_of(&surveys, &project.config.root_dir),
         })
     }
 

@@ -30,10 +30,7 @@ pub(super) struct Packages<'a> {
 
 /// The folder of the package that holds an installed file, and that package's name.
 pub(super) fn owner_of(file: &str) -> Option<(&str, &str)> {
-    let (before, after) = file.rsplit_once("node_modules/")?;
-    let name = names::leading_package(after);
-    (!name.starts_with('.'))
-        .then(|| (&file[..before.len() + "node_modules/".len() + name.len()], name))
+    names::package_folder(file).zip(names::package_of(file)).filter(|it| !it.1.starts_with('.'))
 }
 
 impl<'a> Packages<'a> {

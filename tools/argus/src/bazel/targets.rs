@@ -58,7 +58,9 @@ pub(super) fn files(
     for project in &projects {
         project.declare(&libraries, &mut rules);
         project.declare_suites(&libraries, &mut rules, &mut suites)?;
-        let saved = serde_json::to_string_pretty(&format::tagged(&tracked.saved(project.project)));
+        let saved = serde_json::to_string_pretty(&format::tagged(
+            &tracked.saved(project.project, project.imports.saved_app.clone()),
+        ));
         files.insert(
             project.config_file.clone(),
             saved.expect("configs have string keys only") + "\n",

@@ -4,6 +4,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use argus_config::{Checkout, Project, SavedConfig, Workspace};
+use argus_core::app::App;
 use serde_json::{Value, json};
 
 use super::git::Repository;
@@ -45,8 +46,8 @@ impl Tracked {
     }
 
     /// It is the same whether or not this machine has the files that git ignores.
-    pub(super) fn saved(&self, project: &Project) -> SavedConfig {
-        let mut saved = self.setup.workspace.saved(project);
+    pub(super) fn saved(&self, project: &Project, app: App) -> SavedConfig {
+        let mut saved = self.setup.workspace.saved(project, app);
         let folder = self.setup.root().join(&project.config.root_dir);
         saved.extras.saved_from.retain(|name, fingerprint| match fingerprint {
             Some(_) => !self.checkout.ignores(&folder.join(name)),

@@ -26,6 +26,9 @@ pub(super) fn merge_configs(
         saved = format::decode(&merged.to_string())
             .map_err(|source| FileError::Format { path: path.clone(), source })?;
     }
+    for app in &mut saved.config.apps {
+        app.folder = names::join(&saved.config.root_dir, &app.folder);
+    }
     Ok(saved)
 }
 
@@ -54,8 +57,18 @@ fn read_config(path: &Path, tree: &dyn SourceTree) -> Result<Value, ActionError>
             "`{key}` is not a key of a saved config. Set Jest's options in Jest's config. {HOW_TO_SAVE}"
         ));
     }
-    // The plan names tools, which are declared apart from the sources.
-    let parts = document.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "plan");
+    // A later config moves the project's folder, and the apps go with it.
+    let root_dir = document["rootDir"].as_str().unwrap_or_default().to_owned();
+    for app in document.get_mut("apps").and_then(Value::as_array_mut).into_iter().flatten() {
+        app["folder"] =
+            names::relative(&root_dir, app["folder"].as_str().unwrap_or_default()).into();
+    }
+    // The plan names tools, which are declared apart from the sources. The app is placed later.
+    let parts = document
+        .as_object_mut()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| *key != "plan" && *key != "app");
     parts.for_each(|(_, part)| follow_layout(part, tree));
     Ok(document)
 }

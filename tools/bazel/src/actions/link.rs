@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use argus_bundle::{
     Compiling, Delivery, FileSession, PreludeIndex, Program, Remembered, Server, write_prelude,
 };
-use argus_config::Plan;
+use argus_config::{Plan, SavedConfig};
 use argus_core::{
     config::ProjectConfig,
     coverage::RequiredCoverage,
@@ -26,6 +26,7 @@ use super::{
     pin::pinned_release,
     prelude_map::PreludeMap,
     reserve::reserve_of,
+    saved_app,
     trees::{TreeArgs, Trees},
 };
 use crate::{
@@ -86,7 +87,8 @@ pub struct LinkArgs {
     #[arg(long, value_name = "FILE")]
     node_outputs: Option<PathBuf>,
     /// The map of another link's prelude. The bundles are for that prelude and its config.
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["config", "env_file", "import", "prelude_output", "map_output"])]
+    /// Give --config too, for the app.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["env_file", "import", "prelude_output", "map_output"])]
     shared_map: Option<PathBuf>,
     /// The --node-outputs of that link.
     #[arg(long, value_name = "FILE", requires = "shared_map")]
@@ -117,12 +119,15 @@ pub(super) fn run(
     }
     let at = |path: &PathBuf| action.base.join(path);
     let trees = Trees::open(&arguments.trees, action, [])?;
+    let configs: Vec<_> = arguments.config.iter().map(at).collect();
+    let mut saved = merge_configs(&configs, &*trees.sources)?;
+    let app = saved.extras.app.take().unwrap_or_default();
     let (settings, shared) = match &arguments.shared_map {
         Some(path) => {
             let PreludeMap { config, plan, env, index, .. } = read_format(&at(path))?;
             (Settings { config, plan, env }, Some(index))
         }
-        None => (own_settings(arguments, &trees, action)?, None),
+        None => (own_settings(arguments, saved, &trees, action)?, None),
     };
     let Settings { config, plan, env } = &settings;
     let context = Context { config, env, sources: &*trees.sources, action, store };
@@ -140,7 +145,8 @@ pub(super) fn run(
     let server =
         Server::new(trees.sources(config, store), compiling, &tests, Remembered::default());
     trees.check_archives()?;
-    let server = server?;
+    let mut server = server?;
+    saved_app::give(&mut server, app, &tests);
     let index = match shared {
         Some(index) => index,
         None => write_own_prelude(arguments, &server, &tests, &settings, action)?,
@@ -177,11 +183,10 @@ pub(super) fn run(
 
 fn own_settings(
     arguments: &LinkArgs,
+    mut saved: SavedConfig,
     trees: &Trees,
     action: &ActionInputs,
 ) -> Result<Settings, ActionError> {
-    let files: Vec<_> = arguments.config.iter().map(|path| action.base.join(path)).collect();
-    let mut saved = merge_configs(&files, &*trees.sources)?;
     saved.config.transform.is_release = arguments.release;
     if let Some(name) = changed_origins(&saved, &*trees.sources, |_| false).first() {
         let reason = format!("{name} has changed since the config was saved. {HOW_TO_SAVE}");
@@ -216,6 +221,7 @@ fn seal(
         sources: program.sources_of(&answers),
         answers,
         app_importers: app_importers.collect(),
+        standings: saved_app::standings(server, test, &modules),
         reserve: declared.map(|tree| reserve_of(resolver, tree, &modules)).unwrap_or_default(),
     })
 }

@@ -149,7 +149,7 @@ fn portable_json_holds_no_path_of_the_machine_and_loads_again() {
         testPathIgnorePatterns: [__dirname + '/build/'],
     }";
     let folder = Folder::with(&[("jest.config.js", config), ("setup.js", "")]);
-    let json = folder.load().portable_json();
+    let json = folder.load().portable_json(|_| <_>::default());
     assert!(!json.contains("my (app)"), "{json}");
     folder.write("portable.json", json);
     let again = folder.load_with(Some("portable.json"), None).unwrap();

@@ -68,6 +68,10 @@ impl Libraries {
         libraries.chain(needs.packages.iter().map(|package| package.label.clone())).collect()
     }
 
+    pub(super) fn all_labels(&self, from: &str) -> BTreeSet<String> {
+        self.0.keys().map(|package| label(from, package, LIBRARY)).collect()
+    }
+
     pub(super) fn rules(&self, Context { layout, .. }: &Context) -> Result<Rules, Error> {
         let mut rules = Rules::new();
         for (package, needs) in &self.0 {

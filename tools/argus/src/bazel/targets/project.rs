@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_config::{NodeSetup, NodeTests, Plan, Project};
+use argus_config::{LOCK_FILES, NodeSetup, NodeTests, Plan, Project};
 use argus_core::names;
 
 use super::{
@@ -37,7 +37,7 @@ pub(super) struct ProjectTargets<'a> {
     suffix: String,
     on_hermes: Vec<String>,
     on_node: Vec<String>,
-    imports: Imports,
+    pub(super) imports: Imports,
     /// The files of packages that many tests import.
     shared: BTreeSet<String>,
     /// What the setup files, the app's start-up and `shared` need.
@@ -153,7 +153,10 @@ impl<'a> ProjectTargets<'a> {
         let Context { layout, packages, .. } = self.context;
         let harness = self.imports.closure(&self.imports.harness);
         let mut common = self.needs_of(harness.iter().copied())?;
-        self.add_files(&mut common, self.imports.harness.iter());
+        self.add_files(
+            &mut common,
+            self.imports.harness.iter().chain(&self.imports.polyfill_entries),
+        );
         // The manifests of the folders above a file steer how its imports resolve.
         common.libraries.extend([self.package(), &layout.install_folder].map(String::from));
 
@@ -206,7 +209,8 @@ impl<'a> ProjectTargets<'a> {
 
     fn find_tools(&self) -> Result<Vec<String>, Error> {
         let setup = self.context.setup;
-        let modules = self.imports.closure(self.imports.harness.iter().chain(&self.on_hermes));
+        let mut modules = self.imports.closure(self.imports.harness.iter().chain(&self.on_hermes));
+        modules.extend(&self.imports.polyfill_entries);
         let is_needed = !self.on_node.is_empty() || self.needs_node(&modules);
         let Some(plan) = self.project.plan.as_ref().filter(|_| is_needed) else {
             return Ok(Vec::new());
@@ -246,6 +250,7 @@ impl<'a> ProjectTargets<'a> {
             &mut others,
             self.tools.iter().chain(&self.config_files()).filter(|it| is_own(it)),
         );
+        self.add_files(&mut others, self.imports.shipped.iter().filter(|it| is_own(it)));
         libraries.declare(&others);
         Ok(())
     }
@@ -258,7 +263,7 @@ impl<'a> ProjectTargets<'a> {
     /// The ignored files that the tests need, each with the place where people can name it.
     pub(super) fn ignored_needs(&self) -> Vec<(&String, String)> {
         let starts = self.imports.harness.iter().chain(&self.on_hermes).chain(&self.on_node);
-        let files = self.imports.closure(starts).into_iter();
+        let files = self.imports.closure(starts).into_iter().chain(&self.imports.shipped);
         let place = |name: &String| {
             if self.tools.contains(name) && self.is_ignored_tool(name) {
                 format!("the `tools` of //{}:{}, with `# keep`", self.package(), self.name())
@@ -288,11 +293,29 @@ impl<'a> ProjectTargets<'a> {
             ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
             ("deps", Value::List(self.common.packages.iter().map(|it| it.label.clone()).collect())),
         ];
-        rules.entry(package.into()).or_default().push(Rule {
-            kind: "argus_project",
-            name: self.name(),
-            attributes,
-        });
+        let rules = rules.entry(package.into()).or_default();
+        rules.push(Rule { kind: "argus_project", name: self.name(), attributes });
+        if !self.imports.saved_app.entries.is_empty() {
+            rules.push(self.app_check(libraries));
+        }
+    }
+
+    /// It has every library and package, since Metro and its config may read any.
+    fn app_check(&self, libraries: &Libraries) -> Rule {
+        let (package, layout) = (self.package(), self.context.layout);
+        let mut deps = libraries.all_labels(package);
+        if LOCK_FILES
+            .iter()
+            .any(|name| layout.root.join(&layout.install_folder).join(name).exists())
+        {
+            deps.insert("@npm//:node_modules".into());
+        }
+        let attributes = vec![
+            ("node", Value::Flag(self.project.metros.iter().any(Option::is_some))),
+            ("project", Value::Text(self.label(package))),
+            ("deps", Value::List(deps)),
+        ];
+        Rule { kind: "argus_app_test", name: format!("{PREFIX}app{}", self.suffix), attributes }
     }
 
     /// Files of this package are named one by one, so that an edit to a source leaves Node's answers cached.
