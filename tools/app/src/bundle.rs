@@ -63,18 +63,14 @@ pub(crate) fn config_of(
 
 pub(crate) fn importers(server: &Server<'_>) -> Importers {
     let start = &server.start;
-    let roots = start.entries.iter().chain(&start.polyfills).chain(server.project.harness.names());
     let mut importers = Importers::new();
-    for root in roots {
-        let mut pending = VecDeque::from([(root, None::<&String>)]);
-        while let Some((name, importer)) = pending.pop_front() {
-            let linkage = server.scan.linkage(name).filter(|_| !importers.contains_key(name));
-            let Some(linkage) = linkage else { continue };
-            // Argus's own setup file only leads to React Native's start-up.
-            let held = (linkage.role == Role::App).then_some(name);
-            importers.extend(held.map(|name| (name.clone(), importer.cloned())));
-            pending.extend(linkage.reached().map(|next| (next, held)));
-        }
+    let roots = start.entries.iter().chain(&start.polyfills);
+    let mut pending: VecDeque<_> = roots.map(|root| (root, None::<&String>)).collect();
+    while let Some((name, importer)) = pending.pop_front() {
+        let linkage = server.scan.linkage(name).filter(|_| !importers.contains_key(name));
+        let Some(linkage) = linkage else { continue };
+        importers.insert(name.clone(), importer.cloned());
+        pending.extend(linkage.reached().map(|next| (next, Some(name))));
     }
     importers
 }
