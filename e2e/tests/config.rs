@@ -146,11 +146,12 @@ fn a_package_swaps_its_files_for_node_only_in_an_app() {
         "browser": {"./bytes.js": "./web.js", "./name.js": "./web.js", "./extra.js": false},
         "react-native": {"./name.js": "./app.js"}}"#;
     let index = "module.exports = [require('./bytes'), require('./name'), require('./extra')];";
-    let source = "test('t', () => expect(require('ids')).toEqual(['web', 'app', {}]));";
+    let source = "test('t', () => expect(require('./app')).toEqual(['web', 'app', {}]));";
     let project = Project::with_files(&[
         ("package.json", "{}"),
         ("node_modules/ids/package.json", manifest),
         ("node_modules/ids/index.js", index),
+        ("app.js", "module.exports = require('ids');"),
         ("node_modules/ids/bytes.js", "module.exports = 'for Node';"),
         ("a.test.js", source),
     ]);
