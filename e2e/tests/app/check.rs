@@ -23,6 +23,7 @@ fn each_fault_is_reported_with_its_chain_of_imports() {
             ("src/help.js", "exports.title = ;", "src/help.js:1"),
             ("src/prices.js", "Buffer.from('a');", "Buffer"),
             ("src/prices.js", "process.nextTick(() => {});", "process.nextTick"),
+            ("src/prices.js", "(async () => { await 0; Buffer.from('a'); })();", "Buffer"),
             ("src/prices.js", "throw new Error('no prices');", "no prices"),
         ] {
             let before = project.read(file);
@@ -69,6 +70,11 @@ fn start_up_goes_on_without_native_code_and_reaches_nothing_outside() {
 fn what_gives_no_verdict_exits_2() {
     app(&[]).argus(&["check"]).exits(2).says("no entry file").says("`entry`");
     let project = shop();
+    project.write("src/prices.js", "for (;;);");
+    project
+        .argus(&["check", "--timeout", "2000", "--platform", "ios"])
+        .exits(2)
+        .says("src/prices.js");
     project.write("metro.config.js", "throw new Error('broken');");
     project.argus(&["check"]).exits(2).says("metro.config.js").says("broken");
 }

@@ -116,6 +116,7 @@ fn a_polyfill_that_a_release_build_has_not_installed_in_time_is_absent() {
     project.write("setup.js", "globalThis.crypto = require('crypto');");
     let run = project.argus(&["--setupFiles", "./setup.js"]);
     run.exits(1).says("The app crashes as it starts").says("index.js > src/app.js");
+    run.never_says("a.test.js counts as the app");
     project.write("index.js", "import 'random'; import './src/app';");
     project.argus(&[]).exits(0);
 }

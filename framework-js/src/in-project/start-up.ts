@@ -15,4 +15,5 @@ for (const [, error] of startUp.crashes) {
     throw error;
   });
 }
+testApi.test('a rejection', () => startUp.throwRejection());
 testApi.test('the record', () => void ask('startUp', 'record', stringify(startUp.record())));

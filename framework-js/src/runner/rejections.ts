@@ -64,3 +64,8 @@ export function reportRejections(test: Test | undefined): void {
     fail(test, { message: kind + thrown.message, stack: thrown.stack });
   });
 }
+
+/** Gives what each promise that has no handler was rejected with. */
+export function eachUnhandled(visitor: (reason: unknown) => void): void {
+  visit(unhandled, (rejection) => rejection.isHandled || visitor(rejection.reason));
+}

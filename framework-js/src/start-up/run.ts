@@ -1,6 +1,8 @@
 // Loads the app's entry as a device does, and records what that installs and where it crashes.
 
+import { noteDoing } from '../channel/notes';
 import type { Registry } from '../modules/registry';
+import { eachUnhandled } from '../runner/rejections';
 import type { Crash, StartUpPlan, StartUpRecord } from '../wire';
 import { causeOf, packageOf } from './causes';
 import { valueAt, watchChanges } from './changes';
@@ -22,7 +24,8 @@ interface Loading {
 export interface StartUp {
   /** Each with what was thrown. */
   readonly crashes: readonly (readonly [Crash, unknown])[];
-  /** Call it when the promises of start-up have settled. */
+  /** Call these when the promises of start-up have settled. The first adds a crash if it throws. */
+  throwRejection(): void;
   record(): StartUpRecord;
 }
 
@@ -64,6 +67,7 @@ export function runStartUp(plan: StartUpPlan, registry: Registry): StartUp {
     const usesBefore = native.uses;
     const hasUsedNative = (): boolean => native.uses - usesBefore > loading.importsUses;
     stack.push(loading);
+    noteDoing('starting ' + name);
     try {
       run();
       if (loading.hasInertImport) makeRestInert(module.exports);
@@ -82,6 +86,7 @@ export function runStartUp(plan: StartUpPlan, registry: Registry): StartUp {
       stack.pop();
       const importer = stack[stack.length - 1] ?? loading;
       importer.importsUses += native.uses - usesBefore;
+      noteDoing('starting ' + importer.name);
       const isInSamePackage = packageOf(importer.name) === packageOf(name);
       importer.hasInertImport ||= module.exports === inert || (loading.hasInertImport && isInSamePackage);
     }
@@ -103,6 +108,18 @@ export function runStartUp(plan: StartUpPlan, registry: Registry): StartUp {
   }
   const crashesSoFar = [...crashes];
 
+  /** Only a missing global counts, since a promise may also be rejected over a made-up answer. */
+  function throwRejection(): void {
+    eachUnhandled((error) => {
+      const cause = causeOf(error, true, nativePackages);
+      const frames = String((error as Error | undefined)?.stack).split('\n');
+      const module = frames.flatMap((frame) => loaded.filter((it) => frame.includes(`${it.name}:`)))[0];
+      if (typeof cause !== 'object' || cause.missing === '' || module === undefined) return;
+      crashesSoFar.push([{ chain: [entry, module.name], cause }, error]);
+      throw error;
+    });
+  }
+
   function record(): StartUpRecord {
     noteChanges();
     for (const [specifier, name] of plan.later) {
@@ -115,7 +132,7 @@ export function runStartUp(plan: StartUpPlan, registry: Registry): StartUp {
     return { installs, crashes: crashesSoFar.map(([crash]) => crash) };
   }
 
-  return { crashes: crashesSoFar, record };
+  return { crashes: [...crashes], throwRejection, record };
 }
 
 /** What fails after start-up installs nothing, and a test that needs it fails with its own error. */

@@ -13,11 +13,15 @@ use argus_core::{
 use crate::survey::{Fault, Survey};
 
 impl Survey {
-    /// For a run of tests, which then lack all of the app's polyfills.
+    /// For a run of tests, which then lack some of the app's polyfills.
     pub fn warning(&self) -> Option<String> {
-        let reason = self.breakdown.as_ref()?.1.message.lines().next().unwrap_or_default();
+        let crash = self.crashes.iter().find(|(cause, _)| *cause == Cause::Other);
+        let crash = crash.map(|(_, fault)| (fault.module(), &fault.failure));
+        let breakdown = self.breakdown.as_ref().map(|(_, failure)| ("the app", failure));
+        let (place, failure) = breakdown.or(crash)?;
+        let reason = failure.message.lines().next().unwrap_or_default();
         Some(format!(
-            "the app's start-up did not end, so tests lack its polyfills: {reason}. `argus check` shows more"
+            "start-up stops in {place}, so tests lack any later polyfill, and `argus check` shows more: {reason}"
         ))
     }
 

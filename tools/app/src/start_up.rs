@@ -36,6 +36,7 @@ pub(crate) fn run(
     plan: &StartUpPlan,
     vm: &Vm,
     vm_digest: Digest,
+    limits: Limits,
 ) -> Result<StartUp, AppError> {
     let sources = project.server.sources();
     let known = (sources.tool, vm_digest, &vm.info.pinned_release, &project.server.project, plan);
@@ -60,7 +61,7 @@ pub(crate) fn run(
         project: &project.server.project,
         maps: &linked.program,
         options: &RunOptions::default(),
-        limits: Limits::DEFAULT,
+        limits,
         env: &BTreeMap::from([("NODE_ENV".into(), "production".into())]),
         snapshots: &Entries::default(),
         cancel: &cancel,
@@ -86,7 +87,7 @@ pub(crate) fn run(
     let answers = project.note_trace(SCRIPT, false, &trace);
     project.save_traces();
     // A VM that was killed may do better next time.
-    if has_ended || result.outcome == Outcome::Timeout {
+    if has_ended {
         sources
             .store
             .put_bytes(key_with(answers), &serde_json::to_vec(&start_up).expect("it is JSON"));

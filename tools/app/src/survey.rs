@@ -13,6 +13,7 @@ use argus_core::{
     engine::Vm,
     metro::AppConfig,
     names,
+    options::Limits,
     ports::resolver::{AppMetro, CustomResolver},
     result::{Excerpt, Failure, Location, Outcome, StackFrame},
 };
@@ -41,6 +42,8 @@ pub struct Surveyor<'a> {
     /// Of the VM's binary.
     pub vm_digest: Digest,
     pub depth: Depth,
+    /// For start-up.
+    pub limits: Limits,
     /// The polyfills to try if there is no entry, as [`crate::imports_for_effect`] gives them.
     pub without_entry: &'a [(String, String)],
 }
@@ -165,7 +168,8 @@ impl Surveyor<'_> {
         let is_settled =
             metro.is_none() || refusals.iter().all(|it| suspects.contains(it.module()));
         let has_work = is_settled && !(plan.modules.is_empty() && plan.later.is_empty());
-        let start_up = has_work.then(|| start_up::run(&project, &plan, self.vm, self.vm_digest));
+        let start_up =
+            has_work.then(|| start_up::run(&project, &plan, self.vm, self.vm_digest, self.limits));
         let StartUp { installs, crashes, loaded, breakdown } =
             start_up.transpose()?.unwrap_or_default();
         let declared = &self.inputs.config.roles.polyfills;

@@ -6,6 +6,7 @@ use argus_config::Project;
 use argus_core::{
     digest::Digest,
     engine::{EngineKind, Vm},
+    options::Limits,
     ports::resolver::{AppMetro, CustomResolver},
 };
 use argus_files::read_bytes;
@@ -50,7 +51,13 @@ pub(crate) fn survey(
     without_entry: &[(String, String)],
 ) -> Result<Vec<Survey>, Error> {
     let inputs = inputs_of(setup, project, vm.info.engine)?;
-    let surveyor = Surveyor { inputs, vm, vm_digest: vm_digest(setup, vm)?, depth, without_entry };
+    let own = &setup.workspace.settings.argus;
+    // A test file's timeout says nothing of how long a whole app takes to start.
+    let timeout = own.timeout.filter(|_| depth == Depth::Check);
+    let limits =
+        Limits::new(timeout, own.memory_limit.unwrap_or_default().max(Limits::DEFAULT_MEMORY_MIB));
+    let surveyor =
+        Surveyor { inputs, vm, vm_digest: vm_digest(setup, vm)?, depth, limits, without_entry };
     let mut surveys = Vec::new();
     for (index, app) in project.config.apps.iter().enumerate() {
         let metro = project.metros.get(index).and_then(Option::as_deref);

@@ -13,7 +13,9 @@ use crate::{apps, args::CheckArgs, error::Error, setup::Setup};
 pub(crate) fn check(args: &CheckArgs) -> Result<Exit, Error> {
     let started = Some(SystemTime::now());
     let heartbeat = Heartbeat::start("checking the app");
-    let setup = Setup::load(&args.project, &[])?;
+    let mut setup = Setup::load(&args.project, &[])?;
+    let own = &mut setup.workspace.settings.argus;
+    own.timeout = args.timeout.or(own.timeout);
     let Provisioned { vm, warnings, .. } =
         argus_provision::provision(&setup.chain(&args.chain), setup.root())?;
     let platforms =

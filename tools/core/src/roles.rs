@@ -78,6 +78,10 @@ pub fn explain(
     app_source: impl Fn(&str) -> Option<String>,
 ) -> Option<String> {
     let Some(StackFrame::Source { location, .. }) = failure.stack.first() else { return None };
+    // A crash in start-up comes with the hint for the place where it happened.
+    if failure.message.starts_with("Error: The app crashes as it starts") {
+        return None;
+    }
     let module = &location.path;
     let is_missing =
         |name: &&&str| failure.message.contains(&format!("Property '{name}' doesn't exist"));

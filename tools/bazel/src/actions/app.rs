@@ -15,6 +15,7 @@ use argus_core::{
     digest::Digest,
     exit::Exit,
     names,
+    options::Limits,
     ports::{Activity, Reporter, resolver::AppMetro},
     result::{Failure, FileResult, Outcome},
 };
@@ -106,8 +107,14 @@ pub(super) fn run(arguments: &AppArgs) -> Result<(), ActionError> {
             store,
         };
         // The cache lasts no longer than this run, and so sees one VM.
-        let surveyor =
-            Surveyor { inputs, vm: &vm, vm_digest: Digest::default(), depth, without_entry: &[] };
+        let surveyor = Surveyor {
+            inputs,
+            vm: &vm,
+            vm_digest: Digest::default(),
+            depth,
+            limits: Limits::DEFAULT,
+            without_entry: &[],
+        };
         let metros = metros.iter().map(|metro| metro.as_ref().map(|it| it as &dyn AppMetro));
         config
             .apps
