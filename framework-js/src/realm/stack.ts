@@ -52,7 +52,9 @@ export function withRawFrames(text: string): string {
   for (let end = 0; end <= text.length; end++) {
     if (end < text.length && charCodeAt(text, end) !== NEWLINE) continue;
     const line = slice(text, start, end);
-    raw += (start === 0 ? '' : '\n') + (rawFrames[line] ?? line);
+    // `toThrow` indents the frames that it quotes by two more.
+    const quoted = slice(line, 0, 2) === '  ' ? rawFrames[slice(line, 2, line.length)] : undefined;
+    raw += (start === 0 ? '' : '\n') + (quoted === undefined ? (rawFrames[line] ?? line) : '  ' + quoted);
     start = end + 1;
   }
   return raw;
