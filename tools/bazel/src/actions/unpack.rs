@@ -1,6 +1,10 @@
 //! Node reads real files, so the declared ones are written out for it.
 
-use std::{fs, io, os::unix::fs::symlink, path::Path};
+use std::{
+    fs, io,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::Path,
+};
 
 use rayon::prelude::*;
 
@@ -17,6 +21,11 @@ pub(super) fn write_folder(
     let write = |(name, entry): &(String, Entry)| {
         let (path, output) = (format!("{folder}/{name}"), output.join(name));
         match entry {
+            // A tree keeps no modes, and this is the one program of a package that an action runs.
+            Entry::File if name == "hermesc" => {
+                fs::write(&output, tree.read(&path)?)?;
+                fs::set_permissions(output, fs::Permissions::from_mode(0o755))
+            }
             Entry::File => fs::write(output, tree.read(&path)?),
             Entry::Folder => write_folder(tree, &path, &output, is_parallel),
             Entry::Link(target) => symlink(target, output),
