@@ -67,6 +67,20 @@ fn start_up_goes_on_without_native_code_and_reaches_nothing_outside() {
 }
 
 #[test]
+fn an_expo_app_needs_no_app_json_to_get_expos_rules() {
+    let project = shop();
+    let defaults =
+        "exports.getDefaultConfig = () => ({ transformer: { _expoRelativeProjectRoot: '' } });";
+    project.write("node_modules/expo/metro-config.js", defaults);
+    project.write("node_modules/expo/package.json", "{}");
+    project
+        .write("src/help.js", "exports.load = () => import(/* webpackIgnore: true */ './prices');");
+    project.argus(&["check"]).exits(0);
+    project.edit("package.json", "{", r#"{"dependencies": {"expo": "*"}, "#);
+    project.argus(&["check"]).exits(1).says("hermesc").says("src/help.js");
+}
+
+#[test]
 fn what_gives_no_verdict_exits_2() {
     app(&[]).argus(&["check"]).exits(2).says("no entry file").says("`entry`");
     let project = shop();

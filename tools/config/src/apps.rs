@@ -91,7 +91,8 @@ pub fn reload_metro(
 }
 
 fn is_expo(folder: &Path) -> bool {
-    is_app(folder) && Manifest::of(folder).dependencies.contains_key("expo")
+    let starts_as_app = is_app(folder) || folder.join("index.js").is_file();
+    starts_as_app && Manifest::of(folder).dependencies.contains_key("expo")
 }
 
 fn is_app(folder: &Path) -> bool {
