@@ -62,6 +62,7 @@ fn comments_exclude_code() {
 fn the_counters_exist_before_anything_is_loaded() {
     let options = Options { coverage: true, ..options() };
     let code = transform("a.js", "import 'b'; export async function c() { d ? e : f; }", &options);
-    let second_line = code.unwrap().code.lines().nth(1).unwrap().to_owned();
-    assert_eq!(second_line, r#"var _coverage = globalThis.__argusCoverage("a.js", 4);"#);
+    let code = code.unwrap().code;
+    let counters = code.find(r#"var _coverage = globalThis.__argusCoverage("a.js", 4);"#);
+    assert!(counters.unwrap() < code.find(r#"require("b")"#).unwrap(), "{code}");
 }

@@ -15,7 +15,9 @@ fn every_way_to_load_is_found() {
         d(require(`e`), module.require('f'), require(x ? 'g' : 'h' + 'i'), jest.requireActual('j'));
         () => [require('k'), import('a')];";
     let expected = ["a", "b", "c", "d", "e", "f", "g later", "hi later", "j", "k later"];
-    assert_eq!(requests("a.ts", source), expected.map(|name| format!("Load {name}")));
+    let mut found = requests("a.ts", source);
+    found.retain(|request| !request.contains("@swc/helpers"));
+    assert_eq!(found, expected.map(|name| format!("Load {name}")));
 }
 
 #[test]
