@@ -147,6 +147,17 @@ fn a_bare_app() {
                    --dev false --minify false";
     compare(&project, command, "require('node:crypto');");
 
+    // Babel's second look must not take an import for a `require`.
+    project.write(
+        "src/state/package.json",
+        r##"{"imports": {"#s": {"import": "./a.js", "default": "./b.js"}}}"##,
+    );
+    project.write("src/state/index.js", "export { mode } from '#s';");
+    project.write("src/state/a.js", "export const mode = import.meta.env;");
+    project.write("src/state/b.js", "exports.mode = 1;");
+    project.write("src/back.js", "require('./state');");
+    project.argus(&["check", "--platform", "android"]).exits(1).says("src/state/a.js");
+
     // Neither swc nor Babel looks into a plain regular expression.
     project.write("src/back.js", "exports.back = true;\nexports.is = (it) => /[z-a]/.test(it);");
     let run = project.argus(&["check", "--platform", "android"]);

@@ -26,8 +26,20 @@ async function transformWithMetro({ app, file, source, platform }) {
     customTransformOptions: { engine: 'hermes', routerRoot: routerRoot(app.folder) },
   };
   const filename = path.relative(projectRoot, file);
+  /** @type {Set<string>} */
+  const imported = new Set();
+  const noteImports = {
+    pre(/** @type {any} */ { ast: { program } }) {
+      for (const statement of program.body) if (statement.source) imported.add(statement.source.value);
+    },
+  };
   const run = (/** @type {boolean} */ experimentalImportSupport) =>
-    transform({ filename, src: source, plugins: [], options: { ...options, experimentalImportSupport } });
+    transform({
+      filename,
+      src: source,
+      plugins: [() => noteImports],
+      options: { ...options, experimentalImportSupport },
+    });
   // Babel's own compiling of imports refuses some. But its output hides which were imports.
   if (!(await transformOptions(config, platform)).experimentalImportSupport) await run(false);
   const { ast } = await run(true);
@@ -37,7 +49,12 @@ async function transformWithMetro({ app, file, source, platform }) {
     : { code: source };
   forget(file);
   const map = output.map ? JSON.stringify({ ...output.map, sourcesContent: undefined }) : null;
-  return { code: output.code, map, isInstrumented: false, coverage: null };
+  // A preset may turn imports into `require` all the same. Metro still resolves them as imports.
+  const required = [...imported].filter((name) =>
+    ['"', "'"].some((quote) => output.code.includes(`require(${quote}${name}${quote})`)),
+  );
+  const marks = required.map((name) => `\n;globalThis.__neverSet && import(${JSON.stringify(name)});`);
+  return { code: output.code + marks.join(''), map, isInstrumented: false, coverage: null };
 }
 
 module.exports = { transformWithMetro };
