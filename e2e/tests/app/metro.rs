@@ -53,6 +53,15 @@ fn a_tool_that_only_unshipped_code_imports_has_node() {
 }
 
 #[test]
+fn a_tool_that_searches_for_its_addon_needs_node() {
+    let project = app(&[
+        ("node_modules/db/index.js", "try { require('./build/db.node'); } catch {}"),
+        ("a.test.js", &test_of("require('db');")),
+    ]);
+    project.argus(&["--hermes-only"]).exits(2).says("native addon");
+}
+
+#[test]
 fn a_module_that_cannot_ship_fails_the_tests_that_load_it() {
     let project = app(&[
         ("index.js", "global.screens = [() => require('./src/screen')];"),

@@ -49,6 +49,10 @@ export function createRoles(program: Program): Roles {
 
   function checkImport(caller: Caller, specifier: string, target: Target): void {
     const name = target.module ?? '';
+    // A tool's search for its addon reads call sites, which differ here, so it may miss one that exists.
+    if (name === '' && specifier.endsWith('.node') && !isFirstParty(caller.name) && caller.isTooling()) {
+      stopForJest(`the native addon of ${caller.name}`);
+    }
     if (!target.isBuiltIn) return;
     if (caller.isTooling()) {
       if (target.module === undefined) needsNode(`Node's module '${specifier}'`);
