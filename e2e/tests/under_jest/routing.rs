@@ -64,6 +64,22 @@ fn a_file_that_needs_node_fails_where_jest_is_forbidden_or_missing() {
 }
 
 #[test]
+fn files_that_go_to_jest_for_one_reason_are_listed_under_it() {
+    let project = mixed_suite();
+    project.write("setup.js", "require('child_process').execSync('true');");
+    for name in ["a", "b", "c"] {
+        project.write(&format!("many/{name}.test.js"), "test('t', () => {});");
+    }
+
+    let run = project.argus(&["many", "-i", "--setupFiles", "./setup.js"]);
+
+    run.exits(0)
+        .says("3 files: its tooling uses child_process.execSync() in the setup file setup.js");
+    run.says("   • many/a.test.js\n   • many/b.test.js\n   • many/c.test.js\n");
+    assert_eq!(run.stdout.matches("(on Node, like many/a.test.js)").count(), 2, "{}", run.stdout);
+}
+
+#[test]
 fn a_run_that_needs_no_jest_starts_no_node() {
     let project = Project::fixture("mixed-suite");
     project.write("src/red.test.js", "test('red', () => expect(document).toBeDefined());");

@@ -8,12 +8,13 @@ mod inputs;
 mod json;
 mod junit;
 pub mod lcov_merge;
+mod remedy;
 mod report;
 mod run;
 #[cfg(test)]
 mod samples;
 mod terminal;
-mod text;
+pub mod text;
 mod totals;
 
 pub use args::{Annotations, ReportArgs};
@@ -21,6 +22,7 @@ pub use coverage::{Coverage, CoverageMaps};
 pub use error::ReportError;
 pub use inputs::read_results;
 pub use junit::junit;
+pub use remedy::remedy;
 pub use report::Report;
 pub use run::{Ending, Plan};
-pub use terminal::Heartbeat;
+pub use terminal::{Heartbeat, failure::headline};

@@ -1,13 +1,13 @@
 //! Keeps the text of tests as text: nothing in it may act on a terminal, a parser or a CI service.
 
-use std::fmt::Write;
+use std::{cmp::Reverse, collections::BTreeMap, fmt::Write};
 
 const RESET: &str = "\x1b[0m";
 /// Has no width, so a reader sees the text as it was while a CI service sees no command.
 const SEPARATOR: char = '\u{200b}';
 
 /// For a name or a path: one line, with every control character spelled out.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
@@ -117,8 +117,24 @@ pub(crate) fn indent(text: &str, width: usize) -> String {
 }
 
 /// "1 file", "2 files".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// In the order in which a report lists them: the largest group first.
+pub fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, values)| Reverse(values.len()));
+    groups
+}
+
+/// A line for each of the first `most`, and one that counts the rest.
+pub fn list(lines: &[String], most: usize, margin: usize) -> String {
+    let rest = (lines.len() > most).then(|| format!("and {} more", lines.len() - most));
+    let shown: Vec<_> = lines.iter().take(most).cloned().chain(rest).collect();
+    indent(&shown.join("\n"), margin)
 }
 
 pub(crate) fn duration(milliseconds: u64) -> String {

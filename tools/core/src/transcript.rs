@@ -52,8 +52,8 @@ pub struct Transcript {
     pub log_sites: Vec<String>,
     /// What the framework last began, as a phrase: `running the test "adds"`.
     pub doing: Option<String>,
-    /// The first thing that the file asked for and only Node has, such as `net.connect()`.
-    pub needs_node: Option<String>,
+    /// The first thing that the file asked for and only Node has, such as `net.connect()`, and what it was `doing`.
+    pub needs_node: Option<(String, Option<String>)>,
     /// The messages of what had failed by then.
     pub earlier_failures: Vec<String>,
     pub import_times: Vec<ImportTime>,
@@ -74,7 +74,9 @@ impl Transcript {
             }
             match note_in(line) {
                 Some(Note::Doing(phrase)) => transcript.doing = Some(phrase),
-                Some(Note::NeedsNode(what)) => _ = transcript.needs_node.get_or_insert(what),
+                Some(Note::NeedsNode(what)) => {
+                    transcript.needs_node.get_or_insert((what, transcript.doing.clone()));
+                }
                 Some(Note::Failure(message)) => transcript.earlier_failures.push(message),
                 Some(Note::ImportTime(time)) => transcript.import_times.push(time),
                 Some(Note::Log { kind, text, site }) => logs.push(&kind, &text, site),

@@ -65,7 +65,14 @@ impl<'a> Judge<'a> {
         let used = frame.as_mut().ok().map(|frame| std::mem::take(&mut frame.used_answers));
         let mut result = match &transcript.needs_node {
             None => self.result_of(frame, &stderr),
-            Some(what) => self.needs_node(what, &transcript.earlier_failures, frame),
+            Some((what, doing)) => {
+                let loading = doing.as_ref().and_then(|doing| doing.strip_prefix("loading "));
+                let setup =
+                    self.job.project.harness.names().find(|it| Some(it.as_str()) == loading);
+                let place = setup.map(|name| format!(" in the setup file {name}"));
+                let reason = format!("its tooling uses {what}{}", place.unwrap_or_default());
+                self.needs_node(reason, &transcript.earlier_failures, frame)
+            }
         };
         let remap = |(log, site): (LogEntry, &String)| LogEntry {
             text: self.remapper.text(&log.text),
@@ -85,8 +92,7 @@ impl<'a> Judge<'a> {
 
     /// No pass counts, since a test may have passed only by catching the error. But Jest gets the
     /// file only if nothing has failed for a reason of its own, which Jest might not find.
-    fn needs_node(&self, what: &str, earlier: &[String], mut frame: Framed) -> FileResult {
-        let reason = format!("its tooling uses {what}");
+    fn needs_node(&self, reason: String, earlier: &[String], mut frame: Framed) -> FileResult {
         let stands =
             |thrown: &Thrown| earlier.contains(&thrown.message) || self.is_of_device(thrown);
         if let Ok(frame) = &mut frame {

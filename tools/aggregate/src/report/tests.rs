@@ -140,7 +140,7 @@ fn a_cause_that_fails_several_files_is_given_once_with_its_count() {
     let (text, _) = report(ReportArgs::default(), 3, (0..3).map(broken_by_setup).collect());
 
     assert_eq!(text.matches("no setup").count(), 1, "{text}");
-    assert_eq!(text.matches("The same cause as in 0.test.ts.").count(), 2, "{text}");
+    assert_eq!(text.matches(".test.ts (the same cause as in 0.test.ts)\n").count(), 2, "{text}");
     assert!(text.contains("One cause failed 3 test files"), "{text}");
 }
 

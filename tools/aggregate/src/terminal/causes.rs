@@ -1,4 +1,4 @@
-//! The failures that several files share, so that a report gives each of them once.
+//! The failures and the reasons for Node that several files share, so that a report gives each once.
 
 use std::collections::BTreeMap;
 
@@ -19,11 +19,16 @@ pub(crate) struct Cause {
 #[derive(Default)]
 pub(crate) struct Causes {
     by_signature: BTreeMap<Signature, Cause>,
+    /// The first file that had each reason for Node.
+    by_reason: BTreeMap<String, String>,
 }
 
 impl Causes {
     /// `place` is the file's place in the report.
     pub(crate) fn record(&mut self, place: usize, file: &FileResult) {
+        if let Some(reason) = &file.needs_node {
+            self.by_reason.entry(reason.clone()).or_insert_with(|| file.path.clone());
+        }
         let failed_tests = file.tests.iter().filter(|test| test.status == TestStatus::Failed);
         for failure in failed_tests.flat_map(|test| &test.failures).chain(&file.errors) {
             let Some(signature) = signature(failure, file) else { continue };
@@ -44,6 +49,11 @@ impl Causes {
         self.by_signature.get(&signature(failure, file)?).filter(|cause| cause.files.len() > 1)
     }
 
+    /// An earlier file that needed Node for the same reason.
+    pub(crate) fn first_to_need_node(&self, file: &FileResult) -> Option<&String> {
+        self.by_reason.get(file.needs_node.as_ref()?).filter(|first| **first != file.path)
+    }
+
     /// The most widespread first.
     pub(crate) fn shared(&self) -> Vec<&Cause> {
         let mut shared: Vec<_> =
@@ -54,7 +64,7 @@ impl Causes {
 }
 
 /// `None` for a test's own failed assertion, which merely reads like another file's.
-fn signature(failure: &Failure, file: &FileResult) -> Option<Signature> {
+pub(crate) fn signature(failure: &Failure, file: &FileResult) -> Option<Signature> {
     let thrower =
         failure.stack.first().and_then(StackFrame::location).filter(|it| it.path != file.path);
     if thrower.is_none() && !file.errors.contains(failure) {

@@ -31,7 +31,7 @@ pub(crate) fn file_error_title(file: &FileResult) -> &'static str {
 }
 
 /// The first line that says something, without colour.
-pub(crate) fn headline(failure: &Failure) -> String {
+pub fn headline(failure: &Failure) -> String {
     let message = text::plain(&failure.message);
     text::one_line(message.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(""))
 }
@@ -71,19 +71,18 @@ pub(crate) fn full(failure: &Failure, palette: Palette) -> String {
     out
 }
 
-/// Stands for a failure that was given under `first_file`, with how `own_file` came to it.
+/// One line for a test whose failure was given `elsewhere`, with how `own_file` came to it.
 pub(crate) fn repeated(
+    title: &str,
     failure: &Failure,
-    first_file: &str,
+    elsewhere: &str,
     own_file: &str,
     palette: Palette,
 ) -> String {
-    let mut out = format!("The same cause as in {}.\n", text::one_line(first_file));
-    let is_own = |frame: &&StackFrame| matches!(frame, StackFrame::Source { location, .. } if location.path == own_file);
-    if let Some(frame) = failure.stack.iter().find(is_own) {
-        let _ = writeln!(out, "  {}", stack_line(frame, palette));
-    }
-    out + "\n"
+    let own = failure.stack.iter().filter_map(StackFrame::location).find(|it| it.path == own_file);
+    let at = own.map(|location| format!(", at {}", place(location))).unwrap_or_default();
+    let title = palette.paint(Tone::Bad, format!("● {title}"));
+    format!("{title}: the same cause as {}{at}", text::one_line(elsewhere))
 }
 
 pub(crate) fn place(location: &Location) -> String {

@@ -1,13 +1,17 @@
 //! The part of the report for one test file.
 
-use std::fmt::Write;
+use std::{collections::BTreeSet, fmt::Write};
 
 use argus_core::{
     exit::Exit,
-    result::{Failure, FileResult, TestResult, TestStatus},
+    result::{FileResult, TestResult, TestStatus},
 };
 
-use super::{Palette, Tone, causes::Causes, failure};
+use super::{
+    Palette, Tone,
+    causes::{Causes, signature},
+    failure,
+};
 use crate::{
     text::{self, count, duration},
     totals::{exit_of, is_skipped},
@@ -15,6 +19,8 @@ use crate::{
 
 /// A file that takes longer has its time shown.
 const SLOW_FILE_MS: u64 = 1000;
+/// How many of a file's tests are named when they only repeat a cause.
+const REPEATS_LISTED: usize = 5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Detail {
@@ -31,7 +37,7 @@ pub(crate) fn render(
     if is_skipped(file) && !detail.tests {
         return String::new();
     }
-    let mut out = heading(file, palette);
+    let mut out = heading(file, causes, palette);
     if detail.tests && !file.tests.is_empty() {
         out += &test_tree(&file.tests, palette);
     }
@@ -50,7 +56,7 @@ pub(crate) fn short_path(path: &str, palette: Palette) -> String {
     palette.paint(Tone::Dim, folder) + &palette.paint(Tone::Bold, name)
 }
 
-pub(crate) fn heading(file: &FileResult, palette: Palette) -> String {
+pub(crate) fn heading(file: &FileResult, causes: &Causes, palette: Palette) -> String {
     let mut out = match exit_of(file) {
         Exit::Passed if is_skipped(file) => palette.badge(Tone::Caution, "SKIP"),
         Exit::Passed => palette.badge(Tone::Good, "PASS"),
@@ -70,7 +76,14 @@ pub(crate) fn heading(file: &FileResult, palette: Palette) -> String {
     }
     if let Some(reason) = &file.needs_node {
         let place = if file.jest_version.is_some() { "on Node" } else { "needs Node" };
-        out += &palette.paint(Tone::Place, format!(" ({place}: {})", text::one_line(reason)));
+        let mark = match causes.first_to_need_node(file) {
+            Some(first) => format!(" ({place}, like {first})"),
+            None => format!(" ({place}: {reason})"),
+        };
+        out += &palette.paint(Tone::Place, text::one_line(&mark));
+    }
+    if let Some(cause) = file.errors.iter().find_map(|error| causes.shared_by(error, file)) {
+        let _ = write!(out, " (the same cause as in {})", text::one_line(&cause.files[0]));
     }
     out + "\n"
 }
@@ -147,21 +160,33 @@ fn retries(file: &FileResult, palette: Palette) -> String {
         .collect()
 }
 
-/// A failure that `causes` knows from another file is only pointed to.
+/// A test whose failure has been given already takes one line. For such an error outside the tests,
+/// the heading's mark is enough.
 pub(crate) fn failures(file: &FileResult, causes: &Causes, palette: Palette) -> String {
-    let describe = |each: &Failure| match causes.shared_by(each, file) {
-        Some(cause) => failure::repeated(each, &cause.files[0], &file.path, palette),
-        None => failure::full(each, palette),
-    };
-    let section_of = |title: &str, failures: &[Failure]| {
-        section(title, Tone::Bad, &failures.iter().map(describe).collect::<String>(), palette)
-    };
-    let mut out = String::new();
+    let (mut out, mut repeats, mut given) = (String::new(), Vec::new(), BTreeSet::new());
     for test in file.tests.iter().filter(|test| test.status == TestStatus::Failed) {
-        out += &section_of(&failure::test_title(test), &test.failures);
+        let (title, mut body) = (failure::test_title(test), String::new());
+        for each in &test.failures {
+            if let Some(cause) = causes.shared_by(each, file) {
+                let first = format!("in {}", cause.files[0]);
+                repeats.push(failure::repeated(&title, each, &first, &file.path, palette));
+            } else if signature(each, file).is_some_and(|it| !given.insert(it)) {
+                repeats.push(failure::repeated(&title, each, "above", &file.path, palette));
+            } else {
+                body += &failure::full(each, palette);
+            }
+        }
+        if !body.is_empty() || test.failures.is_empty() {
+            out += &section(&title, Tone::Bad, &body, palette);
+        }
     }
-    if !file.errors.is_empty() {
-        out += &section_of(failure::file_error_title(file), &file.errors);
+    if !repeats.is_empty() {
+        out += &(text::list(&repeats, REPEATS_LISTED, 2) + "\n");
+    }
+    let own = file.errors.iter().filter(|error| causes.shared_by(error, file).is_none());
+    let body: String = own.map(|error| failure::full(error, palette)).collect();
+    if !body.is_empty() {
+        out += &section(failure::file_error_title(file), Tone::Bad, &body, palette);
     }
     out
 }

@@ -1,18 +1,25 @@
 //! The end of the report.
 
-use std::{cmp::Reverse, collections::BTreeMap, fmt::Write};
+use std::{cmp::Reverse, fmt::Write};
 
 use argus_core::{engine::VmInfo, exit::Exit, result::FileResult};
 
 use super::{Palette, Tone, causes::Causes, failure, file};
 use crate::{
-    Ending, Plan,
+    Ending, Plan, remedy,
     text::{self, count, duration},
     totals::{Totals, exit_of},
 };
 
 /// With more files than this, the failures have scrolled away and are given again.
 const FILES_ON_A_SCREEN: usize = 20;
+/// The heading of each further file points to its cause.
+const FILES_LISTED: usize = 10;
+
+fn list_of_files<'a>(paths: impl Iterator<Item = &'a String>) -> String {
+    let lines: Vec<_> = paths.map(|path| format!("• {}", text::one_line(path))).collect();
+    text::list(&lines, FILES_LISTED, 3)
+}
 
 /// Each cause that files share gets its count. After a long run, every failure is given again.
 pub(crate) fn failures(files: &[FileResult], causes: &Causes, palette: Palette) -> String {
@@ -29,14 +36,14 @@ pub(crate) fn failures(files: &[FileResult], causes: &Causes, palette: Palette) 
         let _ = write!(
             out,
             "{}\n{}",
-            file::heading(file, palette),
+            file::heading(file, causes, palette),
             file::failures(file, causes, palette)
         );
     }
     for cause in causes.shared() {
-        let (number, first) = (cause.files.len(), text::one_line(&cause.files[0]));
-        let title = format!("● One cause failed {number} test files, the first being {first}");
-        let _ = writeln!(out, "{}", palette.paint(Tone::Bad, title));
+        let title = format!("● One cause failed {} test files", cause.files.len());
+        let paths = list_of_files(cause.files.iter());
+        let _ = write!(out, "{}\n{paths}", palette.paint(Tone::Bad, title));
         if is_long {
             let _ = write!(out, "\n{}", text::indent(&failure::full(&cause.failure, palette), 4));
         }
@@ -101,32 +108,18 @@ pub(crate) fn snapshots(totals: &Totals, plan: &Plan, ending: &Ending, palette: 
     format!("\n{}\n{out}", palette.paint(Tone::Bold, "Snapshot Summary"))
 }
 
-/// The first row whose sign is in the reason for Node says what would keep the file on Hermes.
-const REMEDIES: [(&str, &str); 6] = [
-    ("`nodeTests`", "Take out of `nodeTests` what `argus compare` finds to pass on Hermes."),
-    ("stock Hermes V1", "`argus provision --provision` builds a VM that can."),
-    ("docblock", "Remove that line where a test can do without it."),
-    ("its project", "Only a project for a native platform runs on Hermes."),
-    ("`testEnvironment`", "Move that from the environment to a setup file or a mock."),
-    ("", "Mock it, or give the tests that need it a file of their own."),
-];
-
 /// What ran under Jest, by cause, the most files first.
 pub(crate) fn unchecked(files: &[FileResult], palette: Palette) -> String {
-    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for file in files.iter().filter(|file| file.jest_version.is_some()) {
-        by_reason.entry(file.needs_node.as_deref().unwrap_or_default()).or_default().push(file);
-    }
-    let mut groups = Vec::from_iter(by_reason);
-    groups.sort_by_key(|(_, files)| Reverse(files.len()));
+    let on_node = files.iter().filter(|file| file.jest_version.is_some());
     let mut out = String::new();
-    for (reason, files) in groups {
+    for (reason, files) in
+        text::grouped(on_node.filter_map(|it| Some((it.needs_node.as_ref()?, it))))
+    {
         let tests = count(files.iter().map(|file| file.tests.len()).sum(), "test");
         let fact = format!(" › {tests} in {}", count(files.len(), "file"));
-        let remedy =
-            REMEDIES.iter().find(|(sign, _)| reason.contains(sign)).map_or("", |row| row.1);
+        let paths = list_of_files(files.iter().map(|file| &file.path));
         let (fact, reason) = (palette.paint(Tone::Caution, fact), text::one_line(reason));
-        let _ = writeln!(out, "{fact}: {reason}.\n   {remedy}");
+        let _ = write!(out, "{fact}: {reason}.\n   {}\n{paths}", remedy(&reason));
     }
     if out.is_empty() {
         return out;
