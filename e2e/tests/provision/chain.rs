@@ -101,8 +101,7 @@ fn the_nearest_vm_stands_in_with_a_warning_unless_the_run_is_strict() {
     machine.publish(&["0.17.0", "260318099.0.1", "250829098.0.9", "250829098.0.4"]);
     for source in ["a prebuilt", "the cache"] {
         let run = machine.provision(&[]);
-        run.exits(0)
-            .says(&format!("ships Hermes {PINNED} (v1), but the VM is Hermes 250829098.0.9"));
+        run.exits(0).says(&format!("ships Hermes {PINNED}, but the VM is Hermes 250829098.0.9"));
         run.says("`argus provision --provision`");
         machine.has("250829098.0.9", source);
     }
@@ -121,8 +120,8 @@ fn the_nearest_vm_stands_in_with_a_warning_unless_the_run_is_strict() {
     }
 
     machine.write_program(".hermes/hermes", &vm_script("0.16.0"));
-    machine.provision(&[]).exits(0).says("the VM is Hermes 0.16.0 (legacy)");
-    machine.provision(&["--strict-engine"]).exits(2).says("the VM is Hermes 0.16.0 (legacy)");
+    machine.provision(&[]).exits(0).says("the VM is Hermes 0.16.0:");
+    machine.provision(&["--strict-engine"]).exits(2).says("the VM is Hermes 0.16.0:");
 }
 
 #[test]

@@ -16,13 +16,9 @@ impl Survey {
     /// For a run of tests, which then lack some of the app's polyfills.
     pub fn warning(&self) -> Option<String> {
         let crash = self.crashes.iter().find(|(cause, _)| *cause == Cause::Other);
-        let crash = crash.map(|(_, fault)| (fault.module(), &fault.failure));
-        let breakdown = self.breakdown.as_ref().map(|(_, failure)| ("the app", failure));
-        let (place, failure) = breakdown.or(crash)?;
-        let reason = failure.message.lines().next().unwrap_or_default();
-        Some(format!(
-            "start-up stops in {place}, so tests lack any later polyfill, and `argus check` shows more: {reason}"
-        ))
+        let breakdown = self.breakdown.as_ref().map(|_| "the app");
+        let place = breakdown.or(crash.map(|(_, fault)| fault.module()))?;
+        Some(format!("start-up stops in {place}, so tests lack later polyfills: run `argus check`"))
     }
 
     pub fn result(&self, vm: &VmInfo) -> FileResult {

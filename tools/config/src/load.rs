@@ -95,8 +95,9 @@ pub fn load(request: &Request) -> Result<Workspace, ConfigError> {
         project.config.machine = crate::machine::describe(&root, &cwd);
     }
     babel::warn_of_unused_choices(&mut reader);
+    let ignored_options = std::mem::take(&mut reader.ignored_options);
     let (warnings, config_inputs) = reader.finish();
-    Ok(Workspace { root, projects, settings, warnings, config_inputs })
+    Ok(Workspace { root, projects, settings, warnings, ignored_options, config_inputs })
 }
 
 fn source_of(origin: &str, value: Value) -> Result<Source, ConfigError> {

@@ -31,6 +31,7 @@ pub(crate) struct Reader {
     pub(crate) used_plugin_choices: BTreeSet<String>,
     /// The names of the options that Argus honours in a project.
     pub(crate) known_options: BTreeSet<String>,
+    pub(crate) ignored_options: BTreeSet<String>,
     /// The variables that the config gives to tests.
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) handover: Handover,
@@ -62,6 +63,7 @@ impl Reader {
             distrusts_swc: false,
             used_plugin_choices: BTreeSet::new(),
             known_options: BTreeSet::new(),
+            ignored_options: BTreeSet::new(),
             env: BTreeMap::new(),
             conversation: Conversation::new(
                 answers,
@@ -152,8 +154,9 @@ impl Reader {
         })
     }
 
-    /// Says it once, however many projects give cause.
-    pub(crate) fn warn(&mut self, warning: String) {
+    /// Says it once, however many projects give cause. Every run repeats it, so it keeps to one line.
+    pub(crate) fn warn(&mut self, mut warning: String) {
+        warning.truncate(warning.find('\n').unwrap_or(warning.len()));
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }

@@ -23,6 +23,8 @@ pub struct Workspace {
     pub projects: Vec<Project>,
     pub settings: Settings,
     pub warnings: Vec<String>,
+    /// The options that only Jest has a use for.
+    pub ignored_options: BTreeSet<String>,
     pub config_inputs: ConfigInputs,
 }
 

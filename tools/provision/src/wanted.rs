@@ -54,8 +54,7 @@ impl Wanted {
     pub(crate) fn conflict(&self) -> Option<String> {
         (!self.rivals.is_empty()).then(|| {
             format!(
-                "this run follows React Native {}, but {}. To test a package on its own engine, \
-                 run Argus in its folder",
+                "this run follows React Native {}, but {}: run Argus in that package",
                 self.react_native.as_deref().unwrap_or_default(),
                 self.rivals.join(", and "),
             )
@@ -66,14 +65,15 @@ impl Wanted {
     pub(crate) fn shortfall(&self, engine: EngineKind, release: &Release) -> Option<String> {
         let pin =
             self.pin.as_ref().filter(|pin| (pin.engine, &pin.release) != (engine, release))?;
-        let flag = self.engine.map(|engine| format!(" --engine {engine}")).unwrap_or_default();
+        let (pinned, flag) = (&pin.release, self.engine_flag());
         Some(format!(
-            "React Native {} ships Hermes {} ({}), but the VM is Hermes {release} ({engine}). \
-             To build the pinned one, run `argus provision --provision{flag}`",
-            self.react_native.as_deref().unwrap_or_default(),
-            pin.release,
-            pin.engine,
+            "the app ships Hermes {pinned}, but the VM is Hermes {release}: run `argus provision --provision{flag}`"
         ))
+    }
+
+    /// For a command that is to want the same VM.
+    pub(crate) fn engine_flag(&self) -> String {
+        self.engine.map(|engine| format!(" --engine {engine}")).unwrap_or_default()
     }
 }
 

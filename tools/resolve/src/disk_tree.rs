@@ -23,8 +23,6 @@ use crate::{
     tree::{digest_of, find_entry},
 };
 
-const MOST_WARNINGS: usize = 5;
-
 /// What a run saw of the disk. While it still holds, so does every import that it resolved.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Observations {
@@ -119,15 +117,9 @@ impl Observations {
     }
 
     /// The warnings about the modules that a run reaches, each once.
-    pub fn warnings(&self, is_reached: impl Fn(&str) -> bool) -> Vec<String> {
+    pub fn warnings(&self, is_reached: impl Fn(&str) -> bool) -> BTreeSet<String> {
         let relevant = self.remarks.iter().filter(|(module, _)| is_reached(module));
-        let distinct: BTreeSet<_> = relevant.map(|(_, warning)| warning.clone()).collect();
-        let mut warnings: Vec<_> = distinct.iter().take(MOST_WARNINGS).cloned().collect();
-        if distinct.len() > MOST_WARNINGS {
-            let hidden = distinct.len() - MOST_WARNINGS;
-            warnings.push(format!("{hidden} more warnings about imports are not shown"));
-        }
-        warnings
+        relevant.map(|(_, warning)| warning.clone()).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Opens a project on the disk, starting from what the last run remembered.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::Path,
     sync::{Arc, Mutex, atomic::Ordering},
     thread,
@@ -168,7 +168,7 @@ impl<'a> DiskProject<'a> {
     }
 
     /// What resolution found amiss on the way to these tests' modules.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> BTreeSet<String> {
         self.tree.with_observations(|seen| seen.warnings(|name| self.server.scan.contains(name)))
     }
 }

@@ -59,17 +59,14 @@ pub(super) fn take(
     };
     if needs_node.is_none() {
         if findings.has_dom {
-            reader.warn(format!(
-                "`testEnvironment` ({name}) asks for a DOM, which a device does not have: name \
-                 the tests that use `document` in `nodeTests`"
-            ));
+            reader.warn(format!("`testEnvironment` ({name}) gives no DOM on Hermes: name the tests that need one in `nodeTests`"));
         }
         // An environment that gave globals may have made them from its options.
         let Findings { globals, is_live, has_teardown, .. } = findings;
         let is_idle = !is_live && globals.plain.is_empty() && globals.opaque.is_empty();
         let unused = settings.remaining().filter(|_| is_idle);
         for (option, _) in unused.filter(|(option, _)| *option != "globalsCleanup") {
-            reader.warn(format!("`testEnvironmentOptions.{option}` is ignored on Hermes"));
+            reader.ignored_options.insert(format!("testEnvironmentOptions.{option}"));
         }
         if is_live {
             config.runtime.environment = Some(EnvironmentUse { is_live, ..Default::default() });

@@ -199,6 +199,6 @@ fn take_platforms(
     config.runtime.platform = default.clone().filter(|name| name != "native");
     config.resolve.platforms.extend(default.into_iter().chain(has_native.then(|| "native".into())));
     config.resolve.platforms.dedup();
-    unsupported::warn_of_haste_options(reader, &haste);
+    unsupported::note_haste_options(reader, &haste);
     Ok(())
 }

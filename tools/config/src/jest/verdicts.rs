@@ -27,8 +27,7 @@ pub(super) fn settle(reader: &mut Reader, options: &mut Options) -> Result<(), C
         if is_project && value.is_some_and(|value| !is_default(&value)) {
             options.values.insert("nodeTests".into(), json!(["**"]));
             reader.warn(format!(
-                "`{option}` needs Jest, so the project's tests run there; to run them on Hermes, \
-                 set it to null among Argus's own settings"
+                "`{option}` sends every test to Jest: for Hermes, put \"{option}\": null in Argus's config"
             ));
         }
     }

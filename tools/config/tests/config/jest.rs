@@ -62,8 +62,10 @@ fn warns_once_of_each_option_that_it_cannot_honour() {
             {"testEnvironment": "jsdom", "runtime": "./r.js", "setupFile": "a"},
             {"testEnvironment": "jsdom", "haste": {"hasteImplModulePath": "./h.js"}}
         ]}"#;
-    let subjects = ["`runtime`", "`setupFile`", "`haste.", "`testMatchh`"];
-    assert_warns(&Folder::with(&[("jest.config.json", config)]).load(), &subjects);
+    let subjects = ["`runtime`", "`setupFile`", "`testMatchh`"];
+    let workspace = Folder::with(&[("jest.config.json", config)]).load();
+    assert_warns(&workspace, &subjects);
+    assert_eq!(Vec::from_iter(workspace.ignored_options), ["haste.hasteImplModulePath"]);
 }
 
 #[test]
