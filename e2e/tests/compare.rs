@@ -1,6 +1,6 @@
 //! `argus compare`, against real Jest.
 
-use argus_e2e::{Project, vms};
+use argus_e2e::{Project, Run, binary, vms};
 
 fn with_jest() -> Project {
     let project = Project::fixture("engine-differences");
@@ -74,7 +74,23 @@ fn it_says_which_differences_babel_removes() {
         test('engine', () => expect(typeof HermesInternal).toBe('undefined'));";
     project.write("plugged.test.js", tests);
 
-    let run = project.argus(&["compare", "plugged"]);
+    let mut merged = project.command("sh");
+    let run = Run::of(merged.args(["-c", "\"$0\" compare plugged 2>&1"]).arg(binary("argus")));
 
-    run.exits(1).says("--babel removes 1 of the 2 differences");
+    run.exits(1).says("--babel removes 1 of the 2 differences.\n  ● plugged.test.js: compiled\n");
+    let (before, _) = run.stdout.split_once("again, with --babel").unwrap();
+    assert!(before.contains("Tests: 2 different"), "{before}");
+}
+
+#[test]
+fn a_hint_keeps_its_lines() {
+    let project = with_jest();
+    project.write("src/bytes.js", "module.exports = () => Buffer.from('a');");
+    project.write("bytes.test.js", "test('t', () => { require('./src/bytes')(); });");
+
+    let run = project.argus(&["compare", "bytes"]);
+
+    run.exits(1).never_says("\\n");
+    let (_, hint) = run.stdout.split_once("Likely cause: ").unwrap();
+    assert!(hint.lines().nth(1).unwrap().starts_with("      "), "{hint}");
 }

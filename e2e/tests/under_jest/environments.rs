@@ -210,3 +210,10 @@ fn the_options_in_a_docblock_reach_it() {
 
     project.argus(&["options"]).exits(0).says("on Node: its docblock gives options");
 }
+
+#[test]
+fn doctor_tries_the_setup_files_in_a_live_one() {
+    let project = mixed_suite();
+    use_environment(&project, "handleTestEvent() {}");
+    project.argus(&["doctor", "own"]).exits(0).says("Tests: 1 of 1").never_says("Problem");
+}

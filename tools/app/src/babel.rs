@@ -68,7 +68,7 @@ impl Preprocessor for MetroBabel<'_> {
 
     fn compile_with_babel(&self, file: &SourceFile) -> Result<Option<Preprocessed>, String> {
         let Some(metro) = self.metro else { return Ok(None) };
-        (file.goes_to_node)("Metro's Babel");
+        (file.goes_to_node)("Metro's Babel")?;
         metro.compile(file.name, file.text, self.platform).map(Some)
     }
 }

@@ -50,8 +50,8 @@ pub(crate) enum Command {
     Sync(Box<SyncArgs>),
     /// Fetch, build or pack a Hermes VM
     Provision(ProvisionArgs),
-    /// Show the project's Hermes pin, each source of a VM, and the caches
-    Doctor(Box<DoctorArgs>),
+    /// Show which VM the app ships, which tests will run on Hermes, and what keeps the others off
+    Doctor(Box<SuiteArgs>),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -114,14 +114,6 @@ pub(crate) struct SyncArgs {
     pub(crate) check: bool,
     #[command(flatten)]
     pub(crate) project: ProjectArgs,
-}
-
-#[derive(Args)]
-pub(crate) struct DoctorArgs {
-    #[command(flatten)]
-    pub(crate) project: ProjectArgs,
-    #[command(flatten)]
-    pub(crate) chain: ChainArgs,
 }
 
 /// Which tests to run, and how.

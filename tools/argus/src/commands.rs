@@ -11,10 +11,10 @@ use clap::CommandFactory;
 
 use crate::{
     apps,
-    args::{Cli, Command, DoctorArgs, ProjectArgs, SelectArgs, SuiteArgs},
+    args::{Cli, Command, ProjectArgs, SelectArgs, SuiteArgs},
     bazel, check,
     choices::Choices,
-    compare,
+    compare, doctor,
     error::Error,
     init, launch_config, output,
     reports::Reports,
@@ -54,7 +54,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
             }
         }
         Some(Command::Sync(args)) => return bazel::sync(&args).map(Into::into),
-        Some(Command::Doctor(args)) => doctor(&args)?,
+        Some(Command::Doctor(args)) => doctor::doctor(*args)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "argus", &mut script);
@@ -201,18 +201,4 @@ fn clear_cache(args: &ProjectArgs) -> Result<(), Error> {
     let folder = Setup::clear_cache(args)?;
     output::say(format!("Cleared {}", folder.display()));
     Ok(())
-}
-
-#[expect(clippy::cast_precision_loss, reason = "the size is shown to one decimal")]
-fn doctor(args: &DoctorArgs) -> Result<(), Error> {
-    let setup = Setup::load(&args.project, &[])?;
-    setup.workspace.warnings.iter().for_each(output::warn);
-    output::deliver(format!(
-        "Argus {}\nProject: {}\n{}\nCache: {} ({:.1} MiB)\n",
-        env!("CARGO_PKG_VERSION"),
-        setup.root().display(),
-        argus_provision::doctor(&setup.chain(&args.chain), setup.root()).trim_end(),
-        setup.cache_directory.display(),
-        setup.store.size() as f64 / f64::from(1 << 20),
-    ))
 }

@@ -9,7 +9,7 @@ mod render;
 use argus_aggregate::Heartbeat;
 use argus_core::{
     exit::Exit,
-    ports::{Cancel, Reporter, TestFile},
+    ports::{Cancel, TestFile},
     result::FileResult,
     snapshot::UpdateMode,
 };
@@ -20,26 +20,13 @@ use crate::{
     choices::Choices,
     error::Error,
     jest, output,
+    reports::Collector,
     runners::Runners,
     selection,
     setup::Setup,
     signals,
     suite::Suite,
 };
-
-#[derive(Default)]
-struct Collector(Vec<FileResult>);
-
-impl Reporter for Collector {
-    fn file_started(&mut self, _: usize, _: &str) {}
-
-    fn file_finished(&mut self, _: usize, result: FileResult) {
-        self.0.push(result);
-    }
-
-    // What the global hooks print is no verdict.
-    fn printed(&mut self, _: &str) {}
-}
 
 /// Exits 0 when every verdict agrees, whether or not the tests pass, and 1 when any differs.
 pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
@@ -72,33 +59,41 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
         Comparison::of(theirs.clone(), run_on_hermes(&suite, args, &files, &cancel)?);
     let differing: Vec<_> =
         files.into_iter().filter(|file| comparison.differs_in(&file.name)).collect();
-    let has_babel = setup.workspace.projects.iter().any(|project| project.preprocessor.is_some());
-    if has_babel && !args.project.babel && !differing.is_empty() {
-        match run_with_babel(args, &differing, &cancel) {
-            Ok(ours) => comparison.mark_removed_by_babel(&Comparison::of(theirs, ours)),
-            Err(error) => {
-                output::warn(format!("the differences were not tried with --babel: {error}"));
-            }
-        }
-    }
-    setup.trim_cache();
     drop(heartbeat);
     if cancel.is_cancelled() {
         return Ok(Exit::Error);
     }
     if comparison.is_empty() {
         let why = match comparison.files.on_node {
-            0 => "no test ran under either runner",
-            _ => "every test that ran needs Node",
+            0 => "no test ran under either runner; run `argus`",
+            _ => "every test that ran needs Node; run `argus doctor`",
         };
-        return Err(Error::Peer(format!("nothing was compared: {why}; run `argus` to see why")));
+        return Err(Error::Peer(format!("nothing was compared: {why} to see why")));
+    }
+    if !flags.json {
+        let vm = format!("Hermes {}", suite.vm.info.release);
+        output::deliver(render::render(&comparison, peer, &vm))?;
     }
 
-    output::deliver(if flags.json {
-        format!("{:#}\n", serde_json::json!(comparison))
-    } else {
-        render::render(&comparison, peer, &format!("Hermes {}", suite.vm.info.release))
-    })?;
+    let has_babel = setup.workspace.projects.iter().any(|project| project.preprocessor.is_some());
+    if has_babel && !args.project.babel && !differing.is_empty() {
+        match run_with_babel(args, &differing, &cancel) {
+            _ if cancel.is_cancelled() => return Ok(Exit::Error),
+            Ok(ours) => {
+                comparison.mark_removed_by_babel(&Comparison::of(theirs, ours));
+                if !flags.json {
+                    output::deliver(render::removed_by_babel(&comparison))?;
+                }
+            }
+            Err(error) => {
+                output::warn(format!("the differences were not tried with --babel: {error}"));
+            }
+        }
+    }
+    setup.trim_cache();
+    if flags.json {
+        output::deliver(format!("{:#}\n", serde_json::json!(comparison)))?;
+    }
     if flags.adopt {
         return adopt_differences(&setup, args, &comparison, differing);
     }
@@ -137,6 +132,7 @@ fn run_with_babel(
     cancel: &Cancel,
 ) -> Result<Vec<FileVerdicts>, Error> {
     output::note("Running the files that differ again, with --babel...");
+    let _heartbeat = Heartbeat::start("still trying --babel");
     let mut args = args.clone();
     args.project.babel = true;
     let setup = Setup::for_run(&args, &args.select.patterns)?;

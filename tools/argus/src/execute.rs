@@ -165,6 +165,12 @@ impl Hermes<'_> {
         ResultCache { inputs: self.inputs(), environments: Some(self.environments), file }
     }
 
+    /// The pass or the need for Node that an earlier run found, if that still holds.
+    pub(crate) fn known(&self, file: &TestFile) -> Option<FileResult> {
+        let Lookup::Known(result) = self.look_up(0, file) else { return None };
+        result.cached.then_some(*result)
+    }
+
     fn look_up<'a>(&self, index: usize, file: &'a TestFile) -> Lookup<'a> {
         let snapshots = match argus_snapshot::read(&self.suite.snapshot_path(file)) {
             Ok(snapshots) => snapshots,

@@ -6,7 +6,8 @@ use argus_aggregate::{Annotations, Ending, Plan, Report, ReportArgs};
 use argus_core::{
     exit::Exit,
     pattern::ROOT_DIR,
-    ports::{Cancel, TestFile},
+    ports::{Cancel, Reporter, TestFile},
+    result::FileResult,
 };
 use argus_node::{Reporters, protocol::RunStarted};
 
@@ -74,4 +75,19 @@ impl Reports<'_> {
         let report = self.open(Plan { started, ..Plan::default() }, &[], &Cancel::default())?;
         Ok(report.finish(Ending::default()))
     }
+}
+
+/// Takes the place of the reports, for a command that judges the results itself.
+#[derive(Default)]
+pub(crate) struct Collector(pub(crate) Vec<FileResult>);
+
+impl Reporter for Collector {
+    fn file_started(&mut self, _: usize, _: &str) {}
+
+    fn file_finished(&mut self, _: usize, result: FileResult) {
+        self.0.push(result);
+    }
+
+    // What the global hooks print is no verdict.
+    fn printed(&mut self, _: &str) {}
 }

@@ -1,6 +1,6 @@
 //! Turns a module's name into its code, cached by content.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{cell::OnceCell, collections::BTreeMap, sync::Arc};
 
 use argus_core::{
     config::SyntaxConfig,
@@ -111,16 +111,40 @@ impl<'a> Loader<'a> {
             || digest_of(tree, &tree::path_of(tree, name)) == Some(content)
     }
 
+    fn preprocessor_for(&self, name: &str) -> Option<&'a dyn Preprocessor> {
+        self.compiling.preprocessor.filter(|_| {
+            framework::path_of(name).is_none()
+                && extension(name) != "json"
+                && self.assets.exports_of(name).is_none()
+        })
+    }
+
+    fn folder_holds(&self, folder: &str, start: &str) -> bool {
+        let tree = &*self.sources.tree;
+        tree.list(&tree::path_of(tree, folder)).iter().any(|(entry, _)| entry.starts_with(start))
+    }
+
+    /// The Babel plugin or the transformer that would send the module to Node. It compiles nothing.
+    pub(crate) fn cause_for_node(&self, name: &str) -> Option<String> {
+        let (preprocessor, tree) = (self.preprocessor_for(name)?, &*self.sources.tree);
+        let (bytes, cause) = (tree.read(&tree::path_of(tree, name)).ok()?, OnceCell::new());
+        let file = SourceFile {
+            name,
+            text: str::from_utf8(&bytes).unwrap_or_default(),
+            is_covered: false,
+            goes_to_node: &|it| Err(cause.get_or_init(|| it.to_owned()).clone()),
+            folder_holds: &|folder, start| self.folder_holds(folder, start),
+        };
+        preprocessor.prepare(&file).ok();
+        cause.into_inner()
+    }
+
     pub(crate) fn load(&self, name: &str) -> Loaded {
         let (tree, path): (&dyn SourceTree, _) = match framework::path_of(name) {
             Some(path) => (&*self.sources.framework, path),
             None => (&*self.sources.tree, tree::path_of(&*self.sources.tree, name)),
         };
-        let preprocessor = self.compiling.preprocessor.filter(|_| {
-            framework::path_of(name).is_none()
-                && extension(name) != "json"
-                && self.assets.exports_of(name).is_none()
-        });
+        let preprocessor = self.preprocessor_for(name);
         // Without a preprocessor, the content says all, and the file need not be read.
         let known = tree.known_digest(&path).filter(|_| preprocessor.is_none());
         if let Some(loaded) = known.and_then(|it| self.stored(self.key(name, it), it)) {
@@ -154,16 +178,15 @@ impl<'a> Loader<'a> {
         text: Option<&str>,
         content: Digest,
     ) -> Result<Loaded, String> {
-        let tree = &*self.sources.tree;
         let file = SourceFile {
             name,
             text: text.unwrap_or_default(),
             is_covered: self.is_instrumented(name),
-            goes_to_node: &|cause| self.compiling.activity.send_to_node(name, cause),
-            folder_holds: &|folder, start| {
-                let listing = tree.list(&tree::path_of(tree, folder));
-                listing.iter().any(|(entry, _)| entry.starts_with(start))
+            goes_to_node: &|cause| {
+                self.compiling.activity.send_to_node(name, cause);
+                Ok(())
             },
+            folder_holds: &|folder, start| self.folder_holds(folder, start),
         };
         let attempt = |prepared: &Prepared| {
             let key = Digest::of_json(&(self.key(name, content), prepared));

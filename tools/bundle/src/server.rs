@@ -187,6 +187,12 @@ impl<'a> Server<'a> {
         }
     }
 
+    /// For each scanned module that would be compiled in Node, the plugin or the transformer that sends it.
+    pub fn causes_for_node(&self) -> Vec<String> {
+        let names: Vec<_> = self.scan.modules().map(|(name, _)| name).collect();
+        names.par_iter().filter_map(|name| self.definitions.loader.cause_for_node(name)).collect()
+    }
+
     /// The maps of these files. One that is not covered, or does not parse, has none.
     pub fn coverage_maps_of(&self, names: &[String]) -> BTreeMap<String, CoverageMap> {
         let map_of = |name: &String| self.coverage_map(&self.definitions.get(name));

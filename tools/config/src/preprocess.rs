@@ -127,7 +127,8 @@ impl ProjectTools {
 
     fn run_transformer(&self, route: &Route, file: &SourceFile) -> Result<Preprocessed, String> {
         let options = self.plan.jest_options.clone().into();
-        (file.goes_to_node)(&route.transformer.module);
+        let module = &route.transformer.module;
+        (file.goes_to_node)(names::package_of(module).unwrap_or(module))?;
         self.ask(&Transform {
             tool: self.tool(route),
             jest_options: Portable(&self.folder).value_for_node(&options),
@@ -143,7 +144,7 @@ impl ProjectTools {
         file: &SourceFile,
         cause: &str,
     ) -> Result<Option<Preprocessed>, String> {
-        (file.goes_to_node)(cause);
+        (file.goes_to_node)(cause)?;
         self.ask(&RunBabel {
             tool: self.tool(route),
             file: paths::absolute(&self.root, file.name),

@@ -91,7 +91,9 @@ async function constructForFile() {
   const { environment, project, testPath, conditions } = file;
   const docblock = run.hasJest ? load('jest-docblock', 'jest-runner') : undefined;
   // The file's content is in the key of its result already.
-  const docblockPragmas = docblock?.parse(docblock.extract(unnoted(() => fs.readFileSync(testPath, 'utf8')))) ?? {};
+  // The empty test of `argus doctor` is not on the disk.
+  const source = unnoted(() => (fs.existsSync(testPath) ? fs.readFileSync(testPath, 'utf8') : ''));
+  const docblockPragmas = docblock?.parse(docblock.extract(source)) ?? {};
   const config = { ...knownConfig(environment), ...(await projectConfig(project)) };
   const [Environment, global] = [await base.loadEnvironment(environment), await globalConfig()];
   life = base.beginLife(environment.globals);

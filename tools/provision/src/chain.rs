@@ -21,8 +21,8 @@ const SOURCES: usize = 6;
 const EXPLICIT: usize = 0;
 const VENDORED: usize = 1;
 pub(crate) const CACHE: usize = 2;
-const PREBUILT: usize = 3;
-const SOURCE_BUILD: usize = 5;
+pub(crate) const PREBUILT: usize = 3;
+pub(crate) const SOURCE_BUILD: usize = 5;
 
 #[derive(Debug)]
 pub struct Provisioned {

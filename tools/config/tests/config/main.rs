@@ -104,7 +104,7 @@ fn compiled(preprocessor: &dyn Preprocessor, name: &str, text: &str) -> String {
         text,
         is_covered: false,
         folder_holds: &|_, _| false,
-        goes_to_node: &|_| {},
+        goes_to_node: &|_| Ok(()),
     };
     match preprocessor.prepare(&file).unwrap() {
         Prepared::Compiled(output) => output.code,

@@ -36,7 +36,8 @@ pub struct SourceFile<'a> {
     /// bundler answers, and so learns that the file's code depends on it.
     pub folder_holds: &'a dyn Fn(&str, &str) -> bool,
     /// Hears which Babel plugin or transformer keeps the file from swc, before Node starts on it.
-    pub goes_to_node: &'a dyn Fn(&str),
+    /// After an error, Node does not.
+    pub goes_to_node: &'a dyn Fn(&str) -> Result<(), String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
