@@ -93,7 +93,8 @@ fn split_first(text: &str) -> (&str, &str) {
 }
 
 fn extglob<'a>(operator: &'a str, rest: &'a str) -> Option<(Token<'a>, &'a str)> {
-    let (options, rest) = enclosed(rest.strip_prefix('(')?, ')', '|')?;
+    let inside = rest.strip_prefix('(').filter(|inside| !inside.starts_with('?'))?;
+    let (options, rest) = enclosed(inside, ')', '|')?;
     let token = match operator {
         "@" => Token::Choice(options, ""),
         "?" | "*" | "+" => Token::Choice(options, operator),
@@ -119,9 +120,13 @@ fn negation(options: &[&str], rest: &str) -> String {
     }
 }
 
-/// Plain parentheses are a regular expression's group, and may take its `?` or `+`.
+/// Plain parentheses are a regular expression's group or lookaround, and may take its `?` or `+`.
 fn group(rest: &str) -> Option<(Token<'_>, &str)> {
-    let (options, rest) = enclosed(rest, ')', '|')?;
+    if let Some(kind) = ["?=", "?!", "?<=", "?<!"].iter().find(|kind| rest.starts_with(**kind)) {
+        let (options, rest) = enclosed(&rest[kind.len()..], ')', '|')?;
+        return Some((Token::Expression(format!("({kind}{})", any_of(&options))), rest));
+    }
+    let (options, rest) = enclosed(rest.strip_prefix("?:").unwrap_or(rest), ')', '|')?;
     let (quantifier, rest) = match split_first(rest) {
         (quantifier @ ("?" | "+"), tail) if !tail.starts_with('(') => (quantifier, tail),
         _ => ("", rest),
@@ -144,7 +149,7 @@ fn braces(rest: &str) -> Option<(Token<'_>, &str)> {
 /// A class of plain characters also matches itself, brackets and all: `[id].tsx`.
 fn class(rest: &str) -> Option<(Token<'_>, &str)> {
     let (members, rest) = rest.split_once(']').filter(|(members, _)| !members.is_empty())?;
-    let expression = match members.strip_prefix(['^', '!']) {
+    let expression = match members.strip_prefix('^') {
         Some(refused) => format!("[^/{refused}]"),
         None if members.contains('-') => format!("[{members}]"),
         None => format!(r"(?:[{members}]|\[{}\])", escape(members)),
