@@ -67,7 +67,7 @@ pub(crate) struct CheckArgs {
     /// Write a JUnit report to this file
     #[arg(long, value_name = "FILE")]
     pub(crate) junit: Option<PathBuf>,
-    /// The limit for start-up on one platform, in milliseconds [default: 60 s for each module]
+    /// The limit for start-up on one platform, in milliseconds [default: 5 minutes for each module]
     #[arg(long, value_name = "MS")]
     pub(crate) timeout: Option<u64>,
     /// List every module

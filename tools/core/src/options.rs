@@ -49,10 +49,11 @@ pub struct Limits {
 impl Limits {
     pub const DEFAULT_MEMORY_MIB: u64 = 2048;
 
-    /// Hermes interprets, so an honest file can be long. One that is stuck is stopped far sooner.
+    /// Hermes interprets, so a test that derives a key in JavaScript can take a minute, and more on
+    /// a busy machine. A file that is stuck is still stopped far sooner than a long one.
     pub const DEFAULT: Self = Self {
-        wall_clock: Duration::from_mins(10),
-        one_step: Duration::from_mins(1),
+        wall_clock: Duration::from_mins(30),
+        one_step: Duration::from_mins(5),
         memory_bytes: Self::DEFAULT_MEMORY_MIB << 20,
     };
 
