@@ -64,3 +64,18 @@ fn a_limit_of_the_stand_in_is_named_as_the_likely_cause() {
     let run = project.argus_on(&vms()[0], &[]);
     run.exits(1).says("The VM is the likely cause").says("argus provision --provision");
 }
+
+#[test]
+fn a_failure_behind_a_check_for_a_device_says_how_to_take_jests_way() {
+    let store = "exports.read = () => globalThis.navigator?.product === 'ReactNative' ? require('./native').get() : 1;";
+    let project = Project::with_files(&[
+        ("package.json", r#"{"jest": {"setupFiles": ["./setup.js"]}}"#),
+        ("setup.js", "globalThis.navigator = { product: 'ReactNative' };"),
+        ("native.js", ""),
+        ("store.js", store),
+        ("a.test.js", "test('t', () => expect(require('./store').read()).toBe(1));"),
+    ]);
+    project.argus(&[]).exits(1).says("store.js reads `navigator.product`");
+    project.write("store.js", "exports.read = () => require('./native').get();");
+    project.argus(&[]).exits(1).never_says("navigator.product");
+}

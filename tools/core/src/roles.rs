@@ -117,3 +117,21 @@ pub fn explain(
     }
     Some(hint)
 }
+
+/// Under Jest `navigator.product` is undefined, and some code takes that to mean that it is being tested.
+pub fn explain_device_check(
+    failure: &Failure,
+    app_source: impl Fn(&str) -> Option<String>,
+) -> Option<String> {
+    let module = &failure.stack.first()?.location()?.path;
+    let source = app_source(module)?;
+    let has_check =
+        ["navigator.product", "navigator?.product"].iter().any(|it| source.contains(it));
+    has_check.then(|| {
+        format!(
+            "{module} reads `navigator.product`, which is 'ReactNative' as on a device, and undefined under Jest.\n\
+             - If it then calls native code, mock that.\n\
+             - To take Jest's way through it, put `delete navigator.product` in a setup file."
+        )
+    })
+}

@@ -161,7 +161,8 @@ impl<'a> Judge<'a> {
                 let limit = self.job.limits.one_step.as_millis();
                 let why = format!(
                     "The file made no progress for {limit} ms{during}.\n\
-                     Look for an endless loop, or give the whole file a longer limit with --timeout."
+                     Look for an endless loop. If it only computes, which is far slower on Hermes than on Node, \
+                     give the whole file a longer limit with --timeout."
                 );
                 return Err((Outcome::Timeout, why));
             }
@@ -229,7 +230,13 @@ impl<'a> Judge<'a> {
     }
 
     fn failures(&self, thrown: &[Thrown]) -> Vec<Failure> {
-        thrown.iter().map(|thrown| self.failure(thrown)).collect()
+        let explained = |thrown| {
+            let failure = self.failure(thrown);
+            // This one is only a lead, so it does not show that the failure is a device's.
+            let lead = || roles::explain_device_check(&failure, |it| self.session.app_source(it));
+            Failure { hint: failure.hint.clone().or_else(lead), ..failure }
+        };
+        thrown.iter().map(explained).collect()
     }
 
     fn failure(&self, thrown: &Thrown) -> Failure {
