@@ -1,26 +1,12 @@
 // The functions that React Native's start-up calls to install a global, in versions for tests.
 
 import { noteLog } from '../../channel/notes';
+import { withoutGlobals } from '../../node/internal/without-globals';
 import { defineLazyGlobal } from '../../realm/lazy-global';
 import { define } from '../define';
 import { type NativeModules, withNativeModules } from './native-modules';
 
 const FETCH_GLOBALS = ['fetch', 'Headers', 'Request', 'Response'];
-
-/** The polyfill of `fetch` installs itself only where there is none, and a test may have set one. */
-function withoutFetch(load: () => unknown): unknown {
-  const before = FETCH_GLOBALS.map((name) => Object.getOwnPropertyDescriptor(globalThis, name));
-  for (const name of FETCH_GLOBALS) Reflect.deleteProperty(globalThis, name);
-  try {
-    return load();
-  } finally {
-    FETCH_GLOBALS.forEach((name, index) => {
-      const descriptor = before[index];
-      if (descriptor === undefined) Reflect.deleteProperty(globalThis, name);
-      else Object.defineProperty(globalThis, name, descriptor);
-    });
-  }
-}
 
 /** It never throws, because libraries read these globals only to see whether they exist. */
 function loadGlobal(name: string, load: () => unknown): unknown {
@@ -39,8 +25,9 @@ let fetchGlobals: Map<string, unknown> | undefined;
 
 /** They load together, so that a reset of the modules cannot give them different classes. */
 function loadFetchGlobal(name: string): unknown {
-  const loadAll = (): unknown => new Map([...fetchLoaders].map(([key, load]) => [key, load()]));
-  fetchGlobals ??= withoutFetch(loadAll) as Map<string, unknown>;
+  const loadAll = (): Map<string, unknown> => new Map([...fetchLoaders].map(([key, load]) => [key, load()]));
+  // The polyfill installs itself only where there is no `fetch`, and a test may have set one.
+  fetchGlobals ??= withoutGlobals(FETCH_GLOBALS, loadAll);
   return fetchGlobals.get(name);
 }
 

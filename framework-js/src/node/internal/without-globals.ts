@@ -9,7 +9,8 @@ export function withoutGlobals<T>(names: readonly string[], load: () => T): T {
     return load();
   } finally {
     names.forEach((name, index) => {
-      if (before[index] !== undefined) Object.defineProperty(globalThis, name, before[index]);
+      if (before[index] === undefined) Reflect.deleteProperty(globalThis, name);
+      else Object.defineProperty(globalThis, name, before[index]);
     });
   }
 }
