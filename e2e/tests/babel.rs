@@ -233,6 +233,28 @@ fn an_alias_holds_only_where_the_plugin_puts_it() {
 }
 
 #[test]
+fn an_alias_that_starts_from_each_file_needs_node_only_below_another_start() {
+    for (cwd, marker) in [("packagejson", "inner/package.json"), ("babelrc", "inner/.babelrc")] {
+        let config = format!(
+            "exports.plugins = [['module-resolver', {{ cwd: '{cwd}', alias: {{ '~': './src' }} }}]];"
+        );
+        let test = |name| format!("test('t', () => expect(require('~/name')).toBe('{name}'));");
+        let project = with_tools(&[
+            ("babel.config.js", &config),
+            (marker, "{}"),
+            ("src/name.js", "module.exports = 'outer';"),
+            ("inner/src/name.js", "module.exports = 'inner';"),
+            ("outer.test.js", &test("outer")),
+            ("inner/a.test.js", &test("inner")),
+        ]);
+        project.jest(&["-i"]).exits(0);
+        project.argus(&[]).exits(0);
+        project.write("outer.test.js", test("inner"));
+        without_node(&project, &["outer"]).exits(1).says("Received: \"outer\"");
+    }
+}
+
+#[test]
 fn an_alias_holds_in_a_package_only_if_babel_compiles_that() {
     let config = "exports.plugins = [['module-resolver', { alias: { 'react-is': './own' } }]]";
     let project = with_tools(&[

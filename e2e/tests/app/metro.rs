@@ -159,3 +159,23 @@ fn the_app_gets_metros_file_and_a_tool_shares_it() {
     project.edit("metro.config.js", "'new'", "'old'");
     project.argus(&["app.test.js"]).exits(1);
 }
+
+#[test]
+fn the_bundle_has_the_aliases_of_a_release_build_and_not_those_of_tests() {
+    let babel =
+        "const forTests = process.env.NODE_ENV === 'test' ? { helper: './src/helper' } : {};
+        exports.plugins = [['module-resolver', { alias: { '~': './src', ...forTests } }]];";
+    let transformer = "exports.transform = ({ filename, src, plugins }) =>
+        require('@babel/core').transformSync(src, { filename, plugins, ast: true });";
+    let project = crate::babel::with_tools(&[
+        ("babel.config.js", babel),
+        ("transformer.js", transformer),
+        ("metro.config.js", "exports.transformer = { babelTransformerPath: './transformer' };"),
+        ("index.js", "import '~/shop';"),
+        ("src/shop.js", ""),
+        ("src/helper.js", ""),
+    ]);
+    project.argus(&["check", "--verbose"]).exits(0).says("src/shop.js");
+    project.write("index.js", "import 'helper';");
+    project.argus(&["check"]).exits(1).says("Cannot find module 'helper'");
+}

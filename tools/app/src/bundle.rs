@@ -9,6 +9,7 @@ use argus_core::{
     metro::AppConfig,
     names, pattern,
     program::Role,
+    syntax::Rewrite,
 };
 
 /// By its name, the module that imports each on a shortest way from an entry.
@@ -22,12 +23,8 @@ pub(crate) fn config_of(
 ) -> ProjectConfig {
     let mut resolve = project.resolve.clone();
     if app.metro.is_found {
-        // Of Jest's rules, only those that come from Babel hold under Metro.
-        let babel_aliases = Some(resolve.babel_aliases).filter(|_| app.folder == project.root_dir);
-        resolve = ResolveConfig {
-            babel_aliases: babel_aliases.unwrap_or_default(),
-            ..ResolveConfig::default()
-        };
+        let babel_aliases = app.metro.babel_aliases.clone();
+        resolve = ResolveConfig { babel_aliases, ..ResolveConfig::default() };
     }
     let mut config = ProjectConfig {
         root_dir: if app.metro.is_found { &app.folder } else { &project.root_dir }.clone(),
@@ -50,6 +47,7 @@ pub(crate) fn config_of(
     shipped.platform = platform.into();
     config.transform.syntax = project.transform.syntax.clone();
     config.transform.syntax.shipped = Some(shipped);
+    config.transform.syntax.rewrites.insert(Rewrite::Aliases);
     // A library's own build may take syntax that its tests' Babel has never been given.
     if !app.metro.is_found {
         config.transform.ignore_patterns.clone_from(&project.transform.ignore_patterns);

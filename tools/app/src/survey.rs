@@ -105,9 +105,7 @@ impl Surveyor<'_> {
     }
 
     fn react_native(&self, app: &AppConfig) -> Option<PathBuf> {
-        let folder = self.inputs.root.join(&app.folder);
-        let mut places = folder.ancestors().map(|above| above.join("node_modules/react-native"));
-        places.find(|place| place.join("package.json").is_file())
+        argus_files::installed_package(&self.inputs.root.join(&app.folder), "react-native")
     }
 
     /// In the order in which they are worth Babel's time.

@@ -32,8 +32,8 @@ impl Hermesc {
             _ => return None,
         };
         let folder = folder.canonicalize().ok()?;
-        let packages = folder.ancestors().map(|above| above.join("node_modules/hermes-compiler"));
-        let homes = [folder.join("sdks")].into_iter().chain(packages);
+        let package = argus_files::installed_package(&folder, "hermes-compiler");
+        let homes = [folder.join("sdks")].into_iter().chain(package);
         homes.map(|home| home.join(file)).find(|path| path.is_file()).map(Self)
     }
 

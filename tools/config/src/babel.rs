@@ -7,7 +7,7 @@ use std::path::Path;
 use argus_core::{config::ProjectConfig, pattern::Pattern};
 use argus_node::protocol::{PlanBabel, PluginChoice, Profiles};
 
-pub(crate) use self::aliases::Aliases;
+pub(crate) use self::aliases::{Aliases, aliases_of};
 use crate::{
     ConfigError,
     plan::{Plan, Transformer},
@@ -42,7 +42,9 @@ pub(crate) fn configure(
         Err(ConfigError::NoNode { .. }) => return Ok(ignore(reader, "reading it needs Node")),
         Err(error) => return Err(error),
     };
-    aliases::apply(folder, &answer, plan, &mut config.resolve);
+    if let Some(rules) = &answer.alias_rules {
+        aliases::apply(folder, rules, plan, &mut config.resolve);
+    }
     reader.used_plugin_choices.extend(answer.used_choices);
     Ok(answer.profiles)
 }

@@ -77,7 +77,7 @@ pub(crate) fn runner_version(
     folder: &Path,
     runner: &str,
 ) -> Result<Option<u32>, ConfigError> {
-    let version = match Reader::package(folder, runner) {
+    let version = match argus_files::installed_package(folder, runner) {
         Some(package) => reader.manifest(&package)?["version"].clone(),
         None => reader.manifest(folder)?["devDependencies"][runner].clone(),
     };

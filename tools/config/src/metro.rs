@@ -15,10 +15,11 @@ use argus_core::{
 };
 use argus_node::{
     Pool,
-    protocol::{MetroApp, ReadMetroConfig, ResolveWithMetro, TransformWithMetro},
+    protocol::{AliasRules, MetroApp, ReadMetroConfig, ResolveWithMetro, TransformWithMetro},
 };
+use serde_json::{Map, Value, from_value};
 
-use crate::{paths, reader::Reader};
+use crate::{babel::aliases_of, paths, reader::Reader};
 
 const EXTENSIONS: [&str; 7] = ["js", "cjs", "mjs", "json", "ts", "cts", "mts"];
 
@@ -45,7 +46,7 @@ pub(crate) fn load(
     is_expo: bool,
     node: &Path,
 ) -> (MetroConfig, Option<NodeMetro>) {
-    let is_expo = is_expo && Reader::package(folder, "expo").is_some();
+    let is_expo = is_expo && argus_files::installed_package(folder, "expo").is_some();
     let file = config_file(folder);
     if file.is_none() && !is_expo {
         return (MetroConfig::default(), None);
@@ -65,9 +66,9 @@ pub(crate) fn load(
     metro.pool.program = node.into();
     metro.identity();
     let reply = metro.pool.ask(&ReadMetroConfig { app: metro.app.clone() });
-    let config = reply.map_err(|error| error.to_string()).and_then(|values| {
-        serde_json::from_value(values.into()).map_err(|error| error.to_string())
-    });
+    let config = reply
+        .map_err(|error| error.to_string())
+        .and_then(|values| config_of(folder, values).map_err(|error| error.to_string()));
     let config = config.unwrap_or_else(|reason| {
         let fault = format!("cannot evaluate {subject}: {reason}");
         let first_line = fault.lines().next().unwrap_or_default();
@@ -76,6 +77,12 @@ pub(crate) fn load(
         MetroConfig::default()
     });
     (config, Some(metro))
+}
+
+fn config_of(folder: &Path, mut values: Map<String, Value>) -> serde_json::Result<MetroConfig> {
+    let rules: Option<AliasRules> = from_value(values.remove("aliasRules").unwrap_or_default())?;
+    let babel_aliases = rules.map(|rules| aliases_of(folder, &rules)).unwrap_or_default();
+    Ok(MetroConfig { babel_aliases, ..from_value(values.into())? })
 }
 
 impl CustomResolver for NodeMetro {

@@ -21,6 +21,9 @@ pub struct Plan {
     pub(crate) plugin_choices: BTreeMap<String, PluginChoice>,
     /// Those of Babel's `module-resolver`.
     pub(crate) aliases: Vec<NameMapping>,
+    /// Whether those mean other paths below a folder with a manifest or Babel settings of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) aliases_start_from_each_file: bool,
     /// `--babel`: swc stands in for nothing in the project's own files.
     pub(crate) distrusts_swc: bool,
 }

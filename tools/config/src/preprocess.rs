@@ -153,6 +153,13 @@ impl ProjectTools {
         })
     }
 
+    fn needs_module_resolver(&self, file: &SourceFile) -> bool {
+        let has_other_paths = self.plan.aliases_start_from_each_file
+            && names::is_first_party(file.name)
+            && !matches!(Place::of(file, &self.root_dir), Place::Project);
+        has_other_paths || self.aliases.are_in_package(file)
+    }
+
     /// `None` when the route is not Babel's.
     fn matcher(&self, route: &Route, file: &SourceFile) -> Result<Option<Arc<Matcher>>, String> {
         let Treatment::Babel(profiles) = &route.treatment else { return Ok(None) };
@@ -200,7 +207,7 @@ impl Preprocessor for ProjectTools {
             let Some(syntax) = &matcher.syntax else { return Ok(self.untouched(file)) };
             let cause = matcher
                 .plugin_for(file)
-                .or_else(|| self.aliases.are_in_package(file).then_some("module-resolver"))
+                .or_else(|| self.needs_module_resolver(file).then_some("module-resolver"))
                 .or(distrusts_swc.then_some(&route.transformer.module));
             let compiled = cause.map_or(Ok(None), |cause| self.run_babel(route, file, cause))?;
             return Ok(

@@ -110,12 +110,6 @@ impl Reader {
         if self.exists(&path) { self.json(&path) } else { Ok(Value::Null) }
     }
 
-    /// The folder of a package that the code in `folder` can import.
-    pub(crate) fn package(folder: &Path, name: &str) -> Option<PathBuf> {
-        let mut candidates = folder.ancestors().map(|above| above.join("node_modules").join(name));
-        candidates.find(|package| package.join("package.json").is_file())
-    }
-
     /// What a config file exports. Only JSON is read without Node.
     pub(crate) fn config(&mut self, path: &Path) -> Result<Value, ConfigError> {
         if path.extension().is_some_and(|extension| extension == "json") {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::Shipped;
+use crate::{config::BabelAliases, syntax::Shipped};
 
 /// An app that holds the project's code. In its paths, `<rootDir>` is its own folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub struct MetroConfig {
     /// Regular expressions with their flags. They spell out paths of this machine.
     #[serde(skip_serializing)]
     pub block_list: Vec<(String, String)>,
+    /// Those of a release build, which need not be the tests'.
+    #[serde(skip)]
+    pub babel_aliases: BabelAliases,
     /// Scripts that run first, apart from React Native's own.
     pub polyfills: Vec<String>,
     /// Modules that run before the entry, if the bundle holds them.
@@ -68,6 +71,7 @@ impl Default for MetroConfig {
             node_modules_paths: Vec::new(),
             extra_node_modules: BTreeMap::new(),
             block_list: Vec::new(),
+            babel_aliases: BabelAliases::default(),
             polyfills: Vec::new(),
             run_before: Vec::new(),
             shipped: Shipped {

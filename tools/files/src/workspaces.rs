@@ -1,4 +1,4 @@
-//! The packages of an npm, Yarn or pnpm workspace.
+//! The packages of an npm, Yarn or pnpm workspace, and those that are installed.
 
 use std::{
     fs,
@@ -12,6 +12,12 @@ use crate::read_text;
 
 /// How far a `**` in a workspace's pattern is followed.
 const MAX_DEPTH: usize = 4;
+
+/// The folder of a package that the code in `folder` can import.
+pub fn installed_package(folder: &Path, name: &str) -> Option<PathBuf> {
+    let mut candidates = folder.ancestors().map(|above| above.join("node_modules").join(name));
+    candidates.find(|package| package.join("package.json").is_file())
+}
 
 /// The folders that the workspace at `root` names, sorted. The package manager reports a file that
 /// cannot be read, so here it names nothing.

@@ -7,30 +7,40 @@ const { isBuiltin } = require('node:module');
 const path = require('node:path');
 const { requireFrom } = require('./modules.cjs');
 
-/** @typedef {Pick<import('./protocol').BabelPlan, 'aliases' | 'roots' | 'extensions'>} Rules */
+/** @typedef {import('./protocol').AliasRules} Rules */
 
 const DEFAULT_EXTENSIONS = ['.js', '.jsx', '.es', '.es6', '.mjs'];
+
+/** With such a `cwd`, paths start at the folder above each file that has one of these. */
+const MARKERS = new Map([
+  ['babelrc', ['.babelrc', '.babelrc.js', 'babel.config.js']],
+  ['packagejson', ['package.json']],
+]);
 
 /**
  * Undefined when the options say something that only the plugin can do.
  * @param {any} options
+ * @param {string} rootDir
  * @returns {Rules | undefined}
  */
-function aliasRules({ alias = [], root = [], cwd = '.', extensions = DEFAULT_EXTENSIONS, resolvePath }) {
+function aliasRules({ alias = [], root = [], cwd = '.', extensions = DEFAULT_EXTENSIONS, resolvePath }, rootDir) {
+  const markers = MARKERS.get(cwd);
+  const start = markers === undefined ? path.resolve(cwd) : rootDir;
   const roots = [root].flat();
   const aliases = [alias].flat().flatMap(Object.entries);
   const isPlain =
     resolvePath === undefined &&
-    !['babelrc', 'packagejson'].includes(cwd) &&
+    (markers?.some((name) => fs.existsSync(path.join(rootDir, name))) ?? true) &&
     roots.every((folder) => !/[*?{[]/.test(folder)) &&
     aliases.every(([, to]) => typeof to === 'string' || (Array.isArray(to) && to.every((it) => /^[./]/.test(it))));
   if (!isPlain) return undefined;
   /** @param {string} target */
-  const located = (target) => (target.startsWith('.') ? path.join(path.resolve(cwd), target) : target);
+  const located = (target) => (target.startsWith('.') ? path.join(start, target) : target);
   return {
     aliases: aliases.map(([key, targets]) => [key, [targets].flat().map(located)]),
-    roots: roots.map((folder) => path.resolve(cwd, folder)),
+    roots: roots.map((folder) => path.resolve(start, folder)),
     extensions,
+    startsFromEachFile: markers !== undefined,
   };
 }
 

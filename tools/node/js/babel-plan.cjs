@@ -47,7 +47,7 @@ function projectAliases(babel) {
   const config = babel.configOf(file);
   const plugins = config === null ? [] : pluginsOf(babel.optionsOf(config, file));
   const resolver = plugins.find(isModuleResolver);
-  return resolver && aliasRules(resolver.options);
+  return resolver && aliasRules(resolver.options, babel.rootDir);
 }
 
 /**
@@ -55,7 +55,7 @@ function projectAliases(babel) {
  * @param {Plugin} plugin
  */
 function rulesInForce(babel, plugin) {
-  const rules = isModuleResolver(plugin) ? aliasRules(plugin.options) : undefined;
+  const rules = isModuleResolver(plugin) ? aliasRules(plugin.options, babel.rootDir) : undefined;
   return isDeepStrictEqual(rules, projectAliases(babel)) ? rules : undefined;
 }
 
@@ -152,7 +152,7 @@ async function planBabel({ tool }) {
     (await babel.dependsOnPath(config));
   return {
     profiles: { own, packages, dependsOnPath },
-    ...(projectAliases(babel) ?? { aliases: [], roots: [], extensions: [] }),
+    aliasRules: projectAliases(babel) ?? null,
     usedChoices: config ? usedChoices(babel, config) : [],
   };
 }

@@ -44,7 +44,7 @@ const minorOf = (version) => version.split('.', 2).join('.');
 
 /**
  * A later patch of the last release counts too.
- * @param {import('./babel-config.cjs').Plugin} plugin
+ * @param {{ package?: string, version?: string }} plugin
  */
 function isCheckedRelease({ package: name = '', version = '' }) {
   const range = CHECKED[name];

@@ -4,9 +4,11 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { types } = require('node:util');
+const { aliasRules } = require('./babel-aliases.cjs');
+const { isCheckedRelease } = require('./babel-versions.cjs');
 const { loadDefault, packageThrough, requireFrom } = require('./modules.cjs');
 
-/** @import { MetroApp, ReadMetroConfig } from './protocol' */
+/** @import { AliasRules, MetroApp, ReadMetroConfig } from './protocol' */
 
 /** The packages through which an app depends on Metro. */
 const WAYS_TO_METRO = [
@@ -18,11 +20,13 @@ const WAYS_TO_METRO = [
 
 /** @type {Promise<any> | undefined} A process serves one app. */
 let loading;
+/** @type {string | undefined} */
+let metroOfApp;
 
 /** @type {(app: MetroApp) => string | undefined} */
 function metroFolder({ folder, isExpo }) {
   const ways = WAYS_TO_METRO.filter(([first]) => isExpo || first !== 'expo');
-  return ways.map((way) => packageThrough(folder, way)).find((found) => found !== undefined);
+  return (metroOfApp ??= ways.map((way) => packageThrough(folder, way)).find((found) => found !== undefined));
 }
 
 /** @param {MetroApp} app */
@@ -85,15 +89,39 @@ function abilitiesOf(app) {
 }
 
 /**
+ * Compiles one import with the app's Babel, to see what that is like.
+ * @type {(app: MetroApp, config: any) => Promise<{ ast: any, plugins: any[] }>}
+ */
+async function probeBabel(app, { transformer, projectRoot }) {
+  const { transform } = requireFrom(app.folder)(transformer.babelTransformerPath);
+  const options = { ...transformer, dev: false, platform: 'ios', projectRoot, experimentalImportSupport: true };
+  /** @type {any[]} */
+  let plugins = [];
+  const notePlugins = () => ({ pre: (/** @type {any} */ file) => void (plugins = file.opts.plugins) });
+  const { ast } = await transform({ filename: 'index.js', src: 'import "a";', plugins: [notePlugins], options });
+  return { ast, plugins };
+}
+
+/**
  * React Native's preset compiles the imports all the same, unless a Babel config tells it not to.
  * @type {(app: MetroApp, config: any) => Promise<boolean>}
  */
-async function leavesImports(app, { transformer, projectRoot }) {
-  if (app.isExpo || transformer.babelTransformerPath === undefined) return true;
-  const { transform } = requireFrom(app.folder)(transformer.babelTransformerPath);
-  const options = { ...transformer, dev: false, projectRoot, experimentalImportSupport: true };
-  const { ast } = await transform({ filename: 'index.js', src: 'import "a";', plugins: [], options });
-  return ast.program.body[0].type === 'ImportDeclaration';
+async function leavesImports(app, config) {
+  if (app.isExpo || config.transformer.babelTransformerPath === undefined) return true;
+  return (await probeBabel(app, config)).ast.program.body[0].type === 'ImportDeclaration';
+}
+
+/**
+ * Without these, each file that names an alias would need Metro's Babel.
+ * @type {(app: MetroApp, config: any) => Promise<AliasRules | undefined>}
+ */
+async function releaseAliases(app, config) {
+  const name = 'babel-plugin-module-resolver';
+  const home = packageThrough(app.folder, [name]);
+  if (home === undefined || config.transformer?.babelTransformerPath === undefined) return undefined;
+  if (!isCheckedRelease({ package: name, version: requireFrom(home)('./package.json').version })) return undefined;
+  const [only, ...others] = (await probeBabel(app, config)).plugins.filter(({ key }) => key === 'module-resolver');
+  return only && others.length === 0 ? aliasRules(only.options, app.folder) : undefined;
 }
 
 /** @param {ReadMetroConfig} request */
@@ -125,6 +153,7 @@ async function readMetroConfig({ app }) {
     nodeModulesPaths: resolver.nodeModulesPaths?.map(portable),
     extraNodeModules: Object.fromEntries(extras.map(([name, to]) => [name, portable(to)])),
     blockList: [resolver.blacklistRE ?? resolver.blockList ?? []].flat().map(({ source, flags }) => [source, flags]),
+    aliasRules: await releaseAliases(app, config),
     polyfills: [
       ...polyfills.filter((file) => !/@react-native\/(js-)?polyfills\//.test(file)).map(portable),
       // Expo's command adds this one.

@@ -18,9 +18,9 @@ use crate::{
 impl RunCommand {
     /// The script of the nearest installation above `folder`.
     pub fn find(folder: &Path, is_vitest: bool) -> Option<PathBuf> {
-        let script = if is_vitest { "vitest/vitest.mjs" } else { "jest/bin/jest.js" };
-        let mut places = folder.ancestors().map(|above| above.join("node_modules").join(script));
-        places.find(|path| path.exists())
+        let (package, script) =
+            if is_vitest { ("vitest", "vitest.mjs") } else { ("jest", "bin/jest.js") };
+        Some(argus_files::installed_package(folder, package)?.join(script))
     }
 
     /// Gives how it ended, and the last lines that it printed. A command that can be cancelled is

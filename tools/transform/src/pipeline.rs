@@ -176,8 +176,7 @@ fn link(
     let strictness = strictness_of(&parsed.program, &syntax);
     let mut items = items_of(parsed.program);
     let api = TestApi::new(&items, scopes);
-    let mut imports =
-        Imports { is_aliased: syntax.applies(Rewrite::Aliases), ..Imports::default() };
+    let mut imports = Imports::default();
     match job {
         Some(job) => inline_constants(&mut items, job),
         None => imports.requests = Requests::find(&items, &api, source, scopes).list,
@@ -202,7 +201,9 @@ fn link(
         imports = job.finish(&mut body, &import_spans, refusals);
     }
     prepend(&mut body, app_refusal.into_iter().chain(counters));
-    Ok(Linked { body, imports: Imports { uses_node_globals, ..imports }, survey, syntax, coverage })
+    let is_aliased = syntax.applies(Rewrite::Aliases);
+    let imports = Imports { is_aliased, uses_node_globals, ..imports };
+    Ok(Linked { body, imports, survey, syntax, coverage })
 }
 
 fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {

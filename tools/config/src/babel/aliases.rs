@@ -8,26 +8,30 @@ use argus_core::{
     pattern::{self, Pattern, PatternError},
     ports::SourceFile,
 };
-use argus_node::protocol::BabelPlan;
+use argus_node::protocol::AliasRules;
 
 use crate::{paths::Portable, plan::Plan};
 
+pub(crate) fn aliases_of(folder: &Path, rules: &AliasRules) -> BabelAliases {
+    let portable = Portable(folder);
+    BabelAliases {
+        mappings: rules.aliases.iter().map(|(key, to)| mapping(portable, key, to)).collect(),
+        roots: rules.roots.iter().map(|root| portable.path(root)).collect(),
+        extensions: rules.extensions.clone(),
+    }
+}
+
 pub(super) fn apply(
     folder: &Path,
-    rules: &BabelPlan,
+    rules: &AliasRules,
     plan: &mut Plan,
     resolve: &mut ResolveConfig,
 ) {
-    let portable = Portable(folder);
-    let mappings = rules.aliases.iter().map(|(key, to)| mapping(portable, key, to)).collect();
-    let roots = rules.roots.iter().map(|root| portable.path(root)).collect();
-    let aliases = BabelAliases { mappings, roots, extensions: rules.extensions.clone() };
-    if aliases == BabelAliases::default() {
-        return;
-    }
+    let aliases = aliases_of(folder, rules);
     // One set of rules serves the project, so two transformers that disagree must both run.
     plan.distrusts_swc |= ![&aliases, &BabelAliases::default()].contains(&&resolve.babel_aliases);
     plan.aliases.clone_from(&aliases.mappings);
+    plan.aliases_start_from_each_file = rules.starts_from_each_file;
     resolve.babel_aliases = aliases;
 }
 

@@ -30,7 +30,10 @@ fn with_preset(
     options: Options,
     folder: &Path,
 ) -> Result<Options, ConfigError> {
-    if ["jest", "jest-cli"].iter().all(|name| Reader::package(folder, name).is_none()) {
+    if ["jest", "jest-cli"]
+        .iter()
+        .all(|name| argus_files::installed_package(folder, name).is_none())
+    {
         return apply_preset(reader, options, folder);
     }
     let request = CompleteConfig { root_dir: folder.into(), options: options.values.clone() };

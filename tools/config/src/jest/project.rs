@@ -48,7 +48,7 @@ pub(crate) fn project(
     let global_hooks = GlobalHooks::take(&mut options, folder)?;
     unsupported::warn_of_options(reader, &options);
 
-    if config.is_native() && Reader::package(folder, "react-native").is_some() {
+    if config.is_native() && argus_files::installed_package(folder, "react-native").is_some() {
         config.setup_files.insert(0, REACT_NATIVE_GLOBALS.into());
     }
     Ok(Project {

@@ -57,7 +57,7 @@ impl Place {
             if folder.ends_with("..") {
                 break;
             }
-            if (file.folder_holds)(folder, ".babel") {
+            if [".babel", "babel.config."].iter().any(|start| (file.folder_holds)(folder, start)) {
                 return Self::NestedConfig;
             }
             if (file.folder_holds)(folder, "package.json") {

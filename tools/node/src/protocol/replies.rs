@@ -113,12 +113,21 @@ pub struct ResolverRules {
 #[serde(rename_all = "camelCase")]
 pub struct BabelPlan {
     pub profiles: Profiles,
-    /// The key and the targets of each alias of `module-resolver`.
+    pub alias_rules: Option<AliasRules>,
+    /// The keys of `babelPlugins` that name a plugin.
+    pub used_choices: Vec<String>,
+}
+
+/// What the options of `module-resolver` say.
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AliasRules {
+    /// The key and the targets of each.
     pub aliases: Vec<(String, Vec<String>)>,
     pub roots: Vec<String>,
     pub extensions: Vec<String>,
-    /// The keys of `babelPlugins` that name a plugin.
-    pub used_choices: Vec<String>,
+    /// Whether the plugin takes its paths from the config or the manifest that is nearest to a file.
+    pub starts_from_each_file: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
