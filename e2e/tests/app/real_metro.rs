@@ -172,7 +172,10 @@ fn an_expo_router_app() {
         r#"{"main": "expo-router/entry", "dependencies": {"expo": "*", "expo-router": "*"}}"#;
     let project = project_with(&[
         ("package.json", manifest),
-        ("app.json", r#"{"expo": {"name": "shop", "slug": "shop", "plugins": ["expo-router"]}}"#),
+        (
+            "app.json",
+            r#"{/* JSON5 */ "expo": {"name": "shop", "slug": "shop", "plugins": ["expo-router"]}}"#,
+        ),
         ("src/app/_layout.js", "export { Slot as default } from 'expo-router';"),
         ("src/app/index.js", "export { default } from '../Shop';"),
         ("src/app/orders+api.js", "require('not-installed');"),

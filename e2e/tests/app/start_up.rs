@@ -230,3 +230,58 @@ fn start_up_runs_again_only_for_what_it_loaded() {
     assert_eq!(runs_after("src/text.js"), 1);
     assert_eq!(runs_after("index.js"), 1, "the test is cached");
 }
+
+#[test]
+fn a_missing_global_waits_for_the_use_where_metro_inlines_the_require() {
+    let metro = |inlines: bool| {
+        format!(
+            "exports.transformer = {{ getTransformOptions: () => ({{ transform: {{ inlineRequires: {inlines} }} }}) }};"
+        )
+    };
+    let project = app(&[
+        ("metro.config.js", &metro(true)),
+        ("index.js", "globalThis.later = () => require('./src/shop');"),
+        (
+            "src/shop.js",
+            "import { find, chat } from 'search'; export const all = { find: () => find(), chat: () => chat() };",
+        ),
+        ("node_modules/search/chat.js", "exports.Chat = class extends TransformStream {};"),
+        ("find.test.js", &test_of("expect(require('./src/shop').all.find()).toBe(1);")),
+        ("chat.test.js", &test_of("require('./src/shop').all.chat();")),
+    ]);
+    let search = |start: &str| {
+        let rest = "exports.find = () => 1; exports.chat = () => new chat.Chat();";
+        project.write("node_modules/search/index.js", format!("{start} {rest}"));
+    };
+    let lazy = "var chat = require('./chat');";
+    search(lazy);
+    for vm in vms() {
+        project.argus_on(vm, &["find"]).exits(0);
+        project.argus_on(vm, &["chat"]).exits(1).says("A device has no `TransformStream`");
+    }
+    let eager = [
+        "require('./chat');",
+        "var chat = exports.all = require('./chat');",
+        "var chat = require('./chat'); chat = {};",
+        "var chat = require('./chat'); chat.Chat;",
+    ];
+    for start in eager {
+        search(start);
+        // The app uses the package late too, so the error comes in the call.
+        project.argus(&["find"]).exits(1).says("TransformStream");
+    }
+    search(lazy);
+    project.write("metro.config.js", metro(false));
+    project.argus(&["find"]).exits(1).says("TransformStream");
+}
+
+#[test]
+fn a_run_says_that_start_up_stopped_at_a_module_that_no_test_loads() {
+    let project = app(&[DECODER, READ, ("a.test.js", &test_of("require('./src/text').read();"))]);
+    for stop in ["require('./absent');", "new TransformStream();"] {
+        project.write("index.js", format!("{stop} require('decoder');"));
+        project.argus(&[]).exits(1).says("start-up stops in index.js");
+    }
+    project.write("index.js", "require('decoder');");
+    project.argus(&[]).exits(0).never_says("start-up stops");
+}

@@ -7,12 +7,13 @@ import { awaitTopLevel } from '../runner/state';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { createModule, hasLoaded, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
 import { absolutePath, filenameOf, folderOf } from './paths';
-import { callerAt, notFound, ownLink, resolve, rootMock } from './resolver';
+import { callerAt, notFound, ownLink, resolve, rootMock, standingOf } from './resolver';
 import type { Caller, Target } from './resolver';
 import { createRoles } from './roles';
 import { toolingScope } from './scope';
 
 type Contexts = typeof import('./context');
+type Inlined = typeof import('./inlined');
 type ImportTimers = typeof import('./import-timer');
 type LoadWrapper = (name: string, module: { exports: unknown }, run: () => void) => void;
 type RequireWrapper = (specifier: string, load: () => unknown) => unknown;
@@ -147,7 +148,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     roles.checkShipping(caller, (specifier) => isReplaced(caller, specifier));
     const require = (specifier: string): unknown =>
       wrapRequire === undefined
-        ? requireFrom(caller, specifier)
+        ? importFrom(caller, specifier)
         : wrapRequire(specifier, () => requireFrom(caller, specifier));
     const pathTo = (specifier: string, options?: ResolveOptions): string => resolvePath(caller, specifier, options);
     const members = { require, resolve: pathTo, cache, main, loaded: false };
@@ -175,6 +176,15 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
   function load(name: string, from: Importer | undefined): unknown {
     const known = current.modules.get(name);
     return known === undefined ? execute(name, from, current.modules) : known.exports;
+  }
+
+  function importFrom(caller: Caller, specifier: string): unknown {
+    try {
+      return requireFrom(caller, specifier);
+    } catch (error) {
+      if (ownLink(caller, specifier)?.isInlined !== true || standingOf(caller.name) !== 'shipped') throw error;
+      return (require('./inlined') as Inlined).failingOnUse(error);
+    }
   }
 
   function requireFrom(caller: Caller, specifier: string): unknown {

@@ -15,9 +15,11 @@ use crate::survey::{Fault, Survey};
 impl Survey {
     /// For a run of tests, which then lack some of the app's polyfills.
     pub fn warning(&self) -> Option<String> {
-        let crash = self.crashes.iter().find(|(cause, _)| *cause == Cause::Other);
+        let crash = self.crashes.iter().find(|(cause, _)| *cause != Cause::NativeCode);
+        let fault =
+            crash.map(|(_, fault)| fault).or(self.stopping_refusal.map(|it| &self.refusals[it]));
         let breakdown = self.breakdown.as_ref().map(|_| "the app");
-        let place = breakdown.or(crash.map(|(_, fault)| fault.module()))?;
+        let place = breakdown.or(fault.map(Fault::module))?;
         Some(format!("start-up stops in {place}, so tests lack later polyfills: run `argus check`"))
     }
 

@@ -55,6 +55,8 @@ pub struct Survey {
     /// The modules that tests need not know to be among those.
     pub(crate) plain: BTreeSet<String>,
     pub refusals: Vec<Fault>,
+    /// The index of the one at whose module start-up stopped.
+    pub(crate) stopping_refusal: Option<usize>,
     pub crashes: Vec<(Cause, Fault)>,
     pub installs: Vec<Install>,
     /// Why start-up did not come to its end.
@@ -171,6 +173,10 @@ impl Surveyor<'_> {
         let StartUp { installs, crashes, loaded, breakdown } =
             start_up.transpose()?.unwrap_or_default();
         let declared = &self.inputs.config.roles.polyfills;
+        let is_last = |name: &&str| {
+            crashes.iter().any(|(it, _)| it.chain.last().is_some_and(|last| last == name))
+        };
+        let stopping_refusal = refusals.iter().position(|it| is_last(&it.module()));
         // A refused module throws when it is loaded, and a library may count on its user's polyfills.
         let is_news = |(cause, fault): &(Cause, Fault)| {
             !refusals.iter().any(|refusal| refusal.module() == fault.module())
@@ -195,6 +201,7 @@ impl Surveyor<'_> {
             places: project.places(),
             importers,
             refusals,
+            stopping_refusal,
             crashes,
             installs,
             breakdown,

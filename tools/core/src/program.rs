@@ -73,6 +73,9 @@ pub struct ModuleLink<'a> {
     /// Whether it is, and Metro finds nothing in its place.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_only_in_node: bool,
+    /// Whether the app's bundle loads the target only when the importer first uses it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_inlined: bool,
     /// Whether the target may be tooling even though the app imports it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub may_be_tool: bool,

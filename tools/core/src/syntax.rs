@@ -69,6 +69,12 @@ impl Shipped {
         names.split(' ').map(String::from).collect()
     }
 
+    pub fn inlines(&self, specifier: &str) -> bool {
+        self.inline_requires
+            && !specifier.starts_with("@babel/runtime/")
+            && !self.non_inlined_requires.iter().any(|kept| kept == specifier)
+    }
+
     /// Whether an import is a copy of the export's value, as Metro's own plugin has it.
     pub fn copies_imports(&self) -> bool {
         self.import_support && !self.is_expo

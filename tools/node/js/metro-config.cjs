@@ -62,7 +62,10 @@ async function transformOptions({ transformer }, platform) {
 /** @type {(folder: string) => string} The folder of Expo Router's screens, from the app's. */
 function routerRoot(folder) {
   const file = path.join(folder, 'app.json');
-  const plugins = fs.existsSync(file) ? requireFrom(folder)(file).expo?.plugins : undefined;
+  // Expo reads it as JSON5.
+  const json5 = packageThrough(folder, ['expo-router']) && packageThrough(folder, ['@babel/core', 'json5']);
+  const settings = json5 && fs.existsSync(file) ? requireFrom(folder)(json5).parse(fs.readFileSync(file, 'utf8')) : {};
+  const plugins = settings.expo?.plugins;
   const chosen = plugins?.find((/** @type {any} */ plugin) => plugin[0] === 'expo-router')?.[1]?.root;
   return chosen ?? (fs.existsSync(path.join(folder, 'src/app')) ? 'src/app' : 'app');
 }

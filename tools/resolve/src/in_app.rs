@@ -1,6 +1,6 @@
 //! What an import means to the app's code in a test, where Metro and Jest differ.
 
-use argus_core::names;
+use argus_core::{metro::MetroConfig, names};
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 use serde_json::Value;
 
@@ -25,6 +25,18 @@ impl Resolver<'_> {
                 .is_some_and(|it| it[list].get(names::leading_package(specifier)).is_some())
         };
         lists("devDependencies") && !lists("dependencies") && !lists("peerDependencies")
+    }
+
+    /// Whether Metro moves such a `require` to the uses of its variable.
+    pub(crate) fn inlines(&self, specifier: &str, is_import: bool) -> bool {
+        self.metro.as_ref().map(|it| &it.app.metro).is_some_and(
+            |MetroConfig { is_found, shipped, .. }| {
+                // Expo leaves an import that nothing uses, which a link does not show.
+                *is_found
+                    && shipped.inlines(specifier)
+                    && !(is_import && shipped.has_live_exports())
+            },
+        )
     }
 
     /// Whether a mapping puts this file of a package, such as its entry for Node, in place of Metro's.

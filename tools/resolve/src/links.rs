@@ -37,6 +37,8 @@ pub struct Link {
     pub is_only_in_node: bool,
     /// Whether it is imported at the top level, and for its effect alone.
     pub is_for_effect: bool,
+    /// Whether the app's bundle loads it only when the importer first uses it.
+    pub is_inlined: bool,
     /// Whether a file of the project names one of its `devDependencies`.
     pub is_for_development: bool,
     /// Whether the tests' config has chosen another file of the package than Metro does.
@@ -74,6 +76,7 @@ impl Link {
             mock: self.mock.as_deref(),
             is_built_in: self.is_built_in,
             is_only_in_node: self.is_only_in_node,
+            is_inlined: self.is_inlined,
             may_be_tool: self.is_for_development || self.is_substitute,
         }
     }
@@ -109,6 +112,7 @@ struct Uses {
     may_be_mocked: bool,
     is_import: bool,
     is_for_effect: bool,
+    is_movable: bool,
 }
 
 /// The links for the specifiers that a module spells out, sorted by specifier.
@@ -123,7 +127,10 @@ pub(crate) fn links_of(resolver: &Resolver<'_>, importer: &str, imports: &Import
             RequestKind::Load if !request.deferred => Need::Surely,
             RequestKind::Load | RequestKind::Mock => Need::Maybe,
         };
-        let uses = by_specifier.entry(&request.specifier).or_default();
+        let uses = by_specifier
+            .entry(&request.specifier)
+            .or_insert(Uses { is_movable: true, ..Uses::default() });
+        uses.is_movable &= request.is_movable;
         uses.need = uses.need.max(need);
         uses.is_named |= request.kind != RequestKind::Load;
         uses.may_be_mocked = uses.is_named || may_mock_any;
@@ -183,6 +190,7 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
         is_only_in_node: false,
         is_for_development: false,
         is_substitute: false,
+        is_inlined: false,
         is_for_effect: uses.is_for_effect,
         need: uses.need,
         is_named: uses.is_named,
@@ -191,6 +199,7 @@ fn link(resolver: &Resolver<'_>, importer: &str, specifier: &str, uses: Uses) ->
         return Some(link);
     }
     link.mock = resolver.mock(specifier, link.target.as_deref().ok(), uses.may_be_mocked);
+    link.is_inlined = uses.is_movable && resolver.inlines(specifier, uses.is_import);
     link.is_built_in = is_nodejs_builtin_module(specifier);
     link.is_for_development =
         names::is_first_party(importer) && resolver.is_for_development(specifier);

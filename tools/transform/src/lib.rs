@@ -35,6 +35,7 @@ mod stack;
 mod strip;
 mod survey;
 mod test_api;
+mod usage;
 
 pub use inline_snapshots::write_inline_snapshots;
 pub use limits::STACK_BYTES;

@@ -81,6 +81,8 @@ pub struct Request {
     pub is_optional: bool,
     /// Whether one such request is a whole statement at the top level, as `import 'x'` is.
     pub is_for_effect: bool,
+    /// Whether every such request only sets a variable, so that Metro can move it to where that is read.
+    pub is_movable: bool,
     /// Of the first such request, from 1. It is 0 for one that the source does not spell out.
     pub line: u32,
 }

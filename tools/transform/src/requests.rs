@@ -1,13 +1,13 @@
 //! Finds the modules that a file may ask for.
 
-use std::collections::HashMap;
+use std::{cell::LazyCell, collections::HashMap};
 
 use swc_core::common::{Span, Spanned};
 use swc_core::ecma::{
     ast::{
-        ArrowExpr, BinaryOp, Callee, CatchClause, ClassProp, Constructor, Expr, ExprOrSpread,
-        Function, Id, Ident, IfStmt, ModuleDecl, ModuleItem, OptChainBase, Stmt, Str, SwitchCase,
-        UnaryOp, VarDecl, VarDeclKind,
+        ArrowExpr, BinaryOp, CallExpr, Callee, CatchClause, ClassProp, Constructor, Decl, Expr,
+        ExprOrSpread, Function, Id, Ident, IfStmt, ModuleDecl, ModuleItem, OptChainBase, Stmt, Str,
+        SwitchCase, UnaryOp, VarDecl, VarDeclKind, VarDeclarator,
     },
     visit::{Visit, VisitWith, noop_visit_type},
 };
@@ -17,6 +17,7 @@ use crate::{
     build::Scopes,
     source::Source,
     test_api::{Api, TestApi, literal, method_call, property},
+    usage::Usage,
 };
 
 #[derive(Default)]
@@ -42,8 +43,11 @@ impl Requests {
             deferrals: 0,
             is_import: false,
             is_for_effect: false,
+            is_movable: false,
         };
+        let usage = LazyCell::new(|| Usage::of(items, false));
         for item in items {
+            finder.is_movable = is_movable(item, scopes, |name| usage.is_constant(name));
             finder.is_for_effect = is_for_effect(item);
             item.visit_with(&mut finder);
         }
@@ -60,6 +64,7 @@ impl Requests {
             Some(known) => {
                 known.deferred &= request.deferred;
                 known.is_optional &= request.is_optional;
+                known.is_movable &= request.is_movable;
                 known.is_for_effect |= request.is_for_effect;
             }
             None => self.list.push(request),
@@ -73,6 +78,28 @@ fn is_for_effect(item: &ModuleItem) -> bool {
         ModuleItem::ModuleDecl(ModuleDecl::Import(import)) => import.specifiers.is_empty(),
         _ => item.as_stmt().is_some_and(is_bare_require),
     }
+}
+
+/// An import of something, or `var a = require('a')` for a variable that keeps its value.
+fn is_movable(item: &ModuleItem, scopes: Scopes, is_constant: impl Fn(&Ident) -> bool) -> bool {
+    let is_alias = |variable: &VarDeclarator| {
+        variable.init.as_deref().is_some_and(|value| required(value, scopes).is_some())
+            && variable.name.as_ident().is_some_and(|name| is_constant(name))
+    };
+    match item {
+        ModuleItem::ModuleDecl(ModuleDecl::Import(import)) => !import.specifiers.is_empty(),
+        ModuleItem::ModuleDecl(ModuleDecl::ExportNamed(export)) => !export.specifiers.is_empty(),
+        ModuleItem::Stmt(Stmt::Decl(Decl::Var(variables))) => variables.decls.iter().all(is_alias),
+        _ => false,
+    }
+}
+
+/// The argument of `require('text')`.
+pub(crate) fn required(expr: &Expr, scopes: Scopes) -> Option<&str> {
+    let CallExpr { callee, args, .. } = expr.as_call()?;
+    let name = callee.as_expr()?.as_ident()?;
+    let [only] = &args[..] else { return None };
+    literal(&only.expr).filter(|_| name.sym == "require" && scopes.is_global(name))
 }
 
 pub(crate) fn is_bare_require(stmt: &Stmt) -> bool {
@@ -100,6 +127,7 @@ struct Finder<'a> {
     deferrals: usize,
     is_import: bool,
     is_for_effect: bool,
+    is_movable: bool,
 }
 
 impl Finder<'_> {
@@ -111,6 +139,7 @@ impl Finder<'_> {
             is_import: self.is_import,
             is_optional: false,
             is_for_effect: self.is_for_effect,
+            is_movable: self.is_movable,
             line: self.source.line(span),
         });
     }

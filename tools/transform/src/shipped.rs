@@ -5,7 +5,6 @@ mod fold;
 mod inline_constants;
 mod inline_requires;
 mod job;
-mod usage;
 mod values;
 
 use argus_core::syntax::Construct;

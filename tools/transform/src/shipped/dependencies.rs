@@ -100,6 +100,7 @@ impl Collector<'_> {
             is_import: call.callee.is_import() || self.import_spans.contains(&call.span),
             is_optional: is_guarded && self.job.metro.allows_optional_dependencies,
             is_for_effect,
+            is_movable: false,
             line: self.job.source.line(call.span),
         });
         Some(())

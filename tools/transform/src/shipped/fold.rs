@@ -16,10 +16,12 @@ use swc_core::{
 
 use super::{
     job::Job,
-    usage::Usage,
     values::{Value, counter_and_value, evaluate, uncounted},
 };
-use crate::build::{sequence, statement};
+use crate::{
+    build::{sequence, statement},
+    usage::Usage,
+};
 
 pub(super) fn fold(body: &mut Vec<Stmt>, job: Job) {
     loop {

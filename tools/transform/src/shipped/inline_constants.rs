@@ -13,12 +13,10 @@ use swc_core::{
     },
 };
 
-use super::{
-    job::Job,
-    values::{required, uncounted},
-};
+use super::{job::Job, values::uncounted};
 use crate::{
     build::string,
+    requests::required,
     test_api::{method_call, property},
 };
 

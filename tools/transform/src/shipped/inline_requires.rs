@@ -14,14 +14,12 @@ use swc_core::{
     },
 };
 
-use super::{
-    job::Job,
-    usage::Usage,
-    values::{counter_and_value, required},
-};
+use super::{job::Job, values::counter_and_value};
 use crate::{
     build::{declarator, member, statement},
+    requests::required,
     test_api::property,
+    usage::Usage,
 };
 
 /// Each statement of `body` declares at most one variable.
@@ -29,7 +27,7 @@ pub(super) fn inline_requires(body: &mut Vec<Stmt>, import_spans: &[Span], job: 
     if !job.metro.inline_requires {
         return;
     }
-    let usage = Usage::of(body, job.hides_exported_values());
+    let usage = Usage::of(&**body, job.hides_exported_values());
     let mut inliner = Inliner { job, usage, values: HashMap::new(), assigned: HashSet::new() };
     for stmt in std::mem::take(body) {
         let Stmt::Decl(Decl::Var(mut decl)) = stmt else {
@@ -71,10 +69,7 @@ impl Inliner<'_> {
         let helped = expr.as_call().filter(|call| call.span.is_dummy() && metro.copies_imports());
         let specifier =
             required(expr, scopes).or_else(|| required(&helped?.args.first()?.expr, scopes));
-        specifier.filter(|specifier| {
-            !specifier.starts_with("@babel/runtime/")
-                && !metro.non_inlined_requires.iter().any(|kept| kept == specifier)
-        })
+        specifier.filter(|specifier| metro.inlines(specifier))
     }
 
     /// `const { a, b: c } = require('x')`, as one variable for each name.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use swc_core::{
     common::DUMMY_SP,
-    ecma::ast::{BinaryOp, CallExpr, Expr, Id, Lit, UnaryOp},
+    ecma::ast::{BinaryOp, Expr, Id, Lit, UnaryOp},
 };
 
 use crate::{
@@ -81,14 +81,6 @@ pub(super) fn counter_and_value(expr: &Expr) -> Option<(&Expr, &Expr)> {
 
 pub(super) fn uncounted(expr: &Expr) -> &Expr {
     counter_and_value(expr).map_or(expr, |(_, value)| uncounted(value))
-}
-
-/// The argument of `require('text')`.
-pub(super) fn required(expr: &Expr, scopes: Scopes) -> Option<&str> {
-    let CallExpr { callee, args, .. } = expr.as_call()?;
-    let name = callee.as_expr()?.as_ident()?;
-    let [only] = &args[..] else { return None };
-    literal(&only.expr).filter(|_| name.sym == "require" && scopes.is_global(name))
 }
 
 /// The expression's own branches must have been folded.

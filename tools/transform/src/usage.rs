@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use swc_core::{
     atoms::Atom,
     ecma::{
-        ast::{AssignExpr, BindingIdent, Expr, FnDecl, Id, Ident, Prop, Stmt, UpdateExpr},
+        ast::{AssignExpr, BindingIdent, Expr, FnDecl, Id, Ident, Prop, UpdateExpr},
         visit::{Visit, VisitWith, noop_visit_type},
     },
 };
@@ -13,7 +13,7 @@ use swc_core::{
 use crate::test_api::property;
 
 #[derive(Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     read: HashSet<Id>,
     /// Declarations count too.
     writes: HashMap<Id, u32>,
@@ -23,17 +23,17 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    pub(super) fn of(body: &[Stmt], exporting_writes: bool) -> Self {
+    pub(crate) fn of(body: &(impl VisitWith<Self> + ?Sized), exporting_writes: bool) -> Self {
         let mut usage = Self { exporting_writes, ..Self::default() };
         body.visit_with(&mut usage);
         usage
     }
 
-    pub(super) fn is_read(&self, name: &Ident) -> bool {
+    pub(crate) fn is_read(&self, name: &Ident) -> bool {
         self.read.contains(&name.to_id())
     }
 
-    pub(super) fn is_constant(&self, name: &Ident) -> bool {
+    pub(crate) fn is_constant(&self, name: &Ident) -> bool {
         self.writes.get(&name.to_id()) == Some(&1)
     }
 
