@@ -285,3 +285,49 @@ fn a_run_says_that_start_up_stopped_at_a_module_that_no_test_loads() {
     project.write("index.js", "require('decoder');");
     project.argus(&[]).exits(0).never_says("start-up stops");
 }
+
+#[test]
+fn the_methods_that_start_up_replaces_in_typed_arrays_come_together() {
+    let mend = "const shared = Object.getPrototypeOf(Uint8Array).prototype;
+        const names = ['subarray', 'slice'];
+        if (names.some((name) => shared[name].isMended)) throw new Error('twice');
+        names.forEach((name) => {
+          const own = shared[name];
+          shared[name] = function (...given) { return Object.setPrototypeOf(own.apply(this, given), Object.getPrototypeOf(this)); };
+          shared[name].isMended = true;
+        });";
+    let test = "const own = Object.create(Uint8Array.prototype);
+        const bytes = Object.setPrototypeOf(new Uint8Array(2), own);
+        for (const part of [bytes.subarray(1), bytes.slice(1)]) expect(Object.getPrototypeOf(part) === own).toBe(true);";
+    let project = app(&[
+        ("node_modules/mend/index.js", mend),
+        ("index.js", "require('mend');"),
+        ("a.test.js", &test_of(test)),
+        ("b.test.js", &test_of(&format!("require('mend'); {test}"))),
+    ]);
+    for vm in vms() {
+        project.argus_on(vm, &[]).exits(0);
+    }
+    project.write("index.js", "");
+    project.argus(&["a.test"]).exits(1);
+}
+
+#[test]
+fn nodes_module_stands_in_for_a_package_that_depends_on_native_code() {
+    let project = app(&[
+        (
+            "metro.config.js",
+            "exports.resolver = { extraNodeModules: { crypto: __dirname + '/node_modules/hashes' } };",
+        ),
+        ("node_modules/hashes/package.json", r#"{"peerDependencies": {"random": "*"}}"#),
+        ("node_modules/hashes/index.js", "require('random');"),
+        ("node_modules/random/index.js", "throw new Error('no native module');"),
+        ("node_modules/random/ios/Random.m", ""),
+        ("index.js", "globalThis.later = () => require('./src/hash');"),
+        ("src/hash.js", "exports.hash = require('crypto').createHash('md5');"),
+        ("a.test.js", &test_of("require('./src/hash');")),
+    ]);
+    project.argus(&[]).exits(0);
+    project.write("node_modules/hashes/package.json", "{}");
+    project.argus(&[]).exits(1).says("no native module");
+}

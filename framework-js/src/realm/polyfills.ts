@@ -22,16 +22,25 @@ function defineLazyMember(owner: object, key: string, load: () => unknown): void
   Object.defineProperty(owner, key, { get, set, configurable: true });
 }
 
+/** By a module, how to undo each member that only a run of it can give. One run gives them all. */
+const undoings = new Map<string, (() => void)[]>();
+
 function installOne(install: Install, owner: Members, registry: Registry, rootDir: string): void {
   const key = install.path.slice(install.path.lastIndexOf('.') + 1);
   const before = Object.getOwnPropertyDescriptor(owner, key);
   const read = (): unknown => owner[key];
   // A copy of the owner holds the getter too, and a package may install its value only once.
   let value: unknown;
-  function load(): unknown {
-    // The polyfill must find things as start-up did.
+  function undo(): void {
     if (before === undefined) Reflect.deleteProperty(owner, key);
     else Object.defineProperty(owner, key, before);
+  }
+  const comesWithOthers = owner !== globalThis && 'installer' in install.origin && !install.path.startsWith('Intl.');
+  if (comesWithOthers) undoings.set(install.installer, [...(undoings.get(install.installer) ?? []), undo]);
+  function load(): unknown {
+    // The polyfill must find things as start-up did.
+    if (comesWithOthers) undoings.get(install.installer)!.splice(0).forEach((each) => each());
+    undo();
     // The test has loaded it too, and it is about to install the value itself.
     if (!('node' in install.origin) && registry.isLoading(install.installer)) return read();
     return (value ??= (require('./polyfill-values') as Values).valueOf(install, read, registry, rootDir));

@@ -11,7 +11,10 @@ const NETWORK = 'fetch';
 /** Tests keep their `process`, for its `env`, and get the members of the app's. */
 const GLOBALS = [...Object.keys(NODE_GLOBALS).filter((it) => it !== 'process'), 'Iterator', '__dirname', '__filename'];
 
-/** A polyfill adds members to these. Only `Intl`'s are replaced too. */
+/** A polyfill replaces members of these. The second is what all typed arrays inherit, and Hermes's ignore a subclass. */
+const MENDED = ['Intl', 'Uint8Array.__proto__.prototype'];
+
+/** It adds members to these. What replaces one of theirs is mostly a monitor's wrapper. */
 const OWNERS = [
   ...['Array', 'ArrayBuffer', 'Map', 'Promise', 'RegExp', 'Set', 'String'].flatMap((it) => [it, `${it}.prototype`]),
   ...['AbortSignal', 'Error', 'JSON', 'Math', 'Number', 'Object', 'Symbol', 'process'],
@@ -49,7 +52,10 @@ export function watchChanges(): () => string[] {
       paths.push(path);
     }
     for (let i = 0; i < GLOBALS.length; i++) compare(GLOBALS[i]!, holder(globalThis, GLOBALS[i]!));
-    Object.getOwnPropertyNames(Intl).forEach((key) => compare(`Intl.${key}`, holder(Intl, key)));
+    MENDED.forEach((path) => {
+      const owner = valueAt(path) as object;
+      Object.getOwnPropertyNames(owner).forEach((key) => compare(`${path}.${key}`, holder(owner, key)));
+    });
     owners.forEach((it) => {
       // A polyfill may replace `process` whole.
       const keys = Object.getOwnPropertyNames((it.path === 'process' ? valueAt(it.path) : it.owner) ?? {});
