@@ -81,6 +81,29 @@ fn an_expo_app_needs_no_app_json_to_get_expos_rules() {
 }
 
 #[test]
+fn expo_applies_the_apps_tsconfig_to_every_file_with_metros_rules() {
+    let defaults =
+        "exports.getDefaultConfig = () => ({ transformer: { _expoRelativeProjectRoot: '' } });";
+    let paths =
+        |target| format!(r#"{{"compilerOptions": {{"paths": {{"@/*": ["./{target}/*"]}}}}}}"#);
+    let project = app(&[
+        ("node_modules/expo/metro-config.js", defaults),
+        ("node_modules/expo/package.json", "{}"),
+        ("tsconfig.json", &paths("src")),
+        ("index.js", "require('@/logo.png'); require('./shared/price');"),
+        ("src/logo@3x.png", ""),
+        ("src/tax.js", ""),
+        ("shared/tsconfig.json", &paths("own")),
+        ("shared/price.js", "require('@/tax');"),
+        ("shared/own/rate.js", ""),
+    ]);
+    project.edit("package.json", "{", r#"{"dependencies": {"expo": "*"}, "#);
+    project.argus(&["check"]).exits(0);
+    project.write("shared/price.js", "require('@/rate');");
+    project.argus(&["check"]).exits(1).says("Cannot find module '@/rate'");
+}
+
+#[test]
 fn what_gives_no_verdict_exits_2() {
     app(&[]).argus(&["check"]).exits(2).says("no entry file").says("`entry`");
     let project = shop();

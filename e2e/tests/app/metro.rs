@@ -170,12 +170,16 @@ fn the_bundle_has_the_aliases_of_a_release_build_and_not_those_of_tests() {
     let project = crate::babel::with_tools(&[
         ("babel.config.js", babel),
         ("transformer.js", transformer),
-        ("metro.config.js", "exports.transformer = { babelTransformerPath: './transformer' };"),
-        ("index.js", "import '~/shop';"),
+        (
+            "metro.config.js",
+            "exports.transformer = { babelTransformerPath: './transformer', unstable_allowRequireContext: true };",
+        ),
+        ("index.js", "import '~/shop'; require.context('./screens');"),
+        ("screens/home.js", ""),
         ("src/shop.js", ""),
         ("src/helper.js", ""),
     ]);
-    project.argus(&["check", "--verbose"]).exits(0).says("src/shop.js");
+    project.argus(&["check", "--verbose"]).exits(0).says("src/shop.js").says("screens/home.js");
     project.write("index.js", "import 'helper';");
     project.argus(&["check"]).exits(1).says("Cannot find module 'helper'");
 }

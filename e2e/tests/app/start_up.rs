@@ -331,3 +331,17 @@ fn nodes_module_stands_in_for_a_package_that_depends_on_native_code() {
     project.write("node_modules/hashes/package.json", "{}");
     project.argus(&[]).exits(1).says("no native module");
 }
+
+#[test]
+fn a_test_library_is_the_apps_only_if_an_entry_reaches_it() {
+    let project = app(&[
+        ("node_modules/msw/index.js", "new BroadcastChannel('mocks').close();"),
+        ("shared/index.js", "require('./handlers');"),
+        ("shared/handlers.js", "require('msw');"),
+        ("index.js", ""),
+        ("a.test.js", &test_of("require('./shared');")),
+    ]);
+    project.argus(&[]).exits(0);
+    project.write("index.js", "globalThis.later = () => require('./shared');");
+    project.argus(&[]).exits(1).says("BroadcastChannel");
+}

@@ -48,6 +48,12 @@ impl<'a> Aliases<'a> {
             }
         }
         let links = links_of(resolver, importer, &rewritten);
+        // The files of a `require.context` have links, and nothing spells them out.
+        let is_written =
+            |link: &&Link| rewritten.requests.iter().any(|it| it.specifier == link.specifier);
+        by_written.extend(
+            links.iter().filter(|it| !is_written(it)).map(|it| (it.specifier.clone(), None)),
+        );
         let as_written = |(specifier, aliased): (String, Option<String>)| {
             let link =
                 links.iter().find(|it| it.specifier == *aliased.as_ref().unwrap_or(&specifier))?;

@@ -9,11 +9,12 @@ use crate::{
     file_system::{locate, parse_manifest},
     framework,
     resolver::Resolver,
+    roles::is_test_library,
     tree::path_of,
 };
 
 impl Resolver<'_> {
-    /// Whether the project's `package.json` has the package for its development alone.
+    /// Whether the project's `package.json` has the package for its development alone, or it is only for tests.
     pub(crate) fn is_for_development(&self, specifier: &str) -> bool {
         let manifest = self.manifest.get_or_init(|| {
             let (path, _) = locate(&*self.tree, &path_of(&*self.tree, &self.config_file()), true)?;
@@ -24,7 +25,8 @@ impl Resolver<'_> {
                 .as_ref()
                 .is_some_and(|it| it[list].get(names::leading_package(specifier)).is_some())
         };
-        lists("devDependencies") && !lists("dependencies") && !lists("peerDependencies")
+        is_test_library(specifier)
+            || lists("devDependencies") && !lists("dependencies") && !lists("peerDependencies")
     }
 
     /// Whether Metro moves such a `require` to the uses of its variable.

@@ -13,7 +13,7 @@ use argus_core::{
     names,
     ports::resolver::{Call, Options, Reply},
 };
-use oxc_resolver::{ResolveOptions, TsconfigDiscovery};
+use oxc_resolver::{ResolveOptions, TsConfig};
 
 use self::{
     files::Files,
@@ -37,8 +37,9 @@ pub(crate) struct Metro<'a> {
 struct DefaultRules {
     files: Files,
     rules: Rules,
-    /// For Expo, which reads the `paths` and the `baseUrl` of `tsconfig.json`.
-    with_tsconfig: Option<Oxc>,
+    is_expo: bool,
+    /// The app's. Expo applies its `paths` and its `baseUrl` to every file outside `node_modules`.
+    tsconfig: Option<Arc<TsConfig>>,
 }
 
 impl<'a> Metro<'a> {
@@ -46,18 +47,21 @@ impl<'a> Metro<'a> {
         let tree = &sources.tree;
         let platform = sources.config.platform();
         let rules = Rules::of(&app.metro, platform, &path_of(&**tree, &app.folder));
-        let with_tsconfig = app.metro.shipped.is_expo.then(|| {
-            let options = ResolveOptions {
-                tsconfig: Some(TsconfigDiscovery::Auto),
-                extensions: rules.endings().collect(),
-                modules: Vec::new(),
-                node_path: false,
-                ..ResolveOptions::default()
-            };
-            Oxc::new_with_file_system(TreeFileSystem::of(tree.clone()), options)
+        let tsconfig = app.metro.shipped.is_expo.then(|| {
+            let reader = Oxc::new_with_file_system(
+                TreeFileSystem::of(tree.clone()),
+                ResolveOptions::default(),
+            );
+            let read = |name| reader.resolve_tsconfig(format!("{}/{name}", rules.folder)).ok();
+            ["tsconfig.json", "jsconfig.json"].into_iter().find_map(read)
         });
         let files = Files::new(tree.clone(), &app.metro)?;
-        let by_default = Arc::new(DefaultRules { files, rules, with_tsconfig });
+        let by_default = Arc::new(DefaultRules {
+            files,
+            rules,
+            is_expo: tsconfig.is_some(),
+            tsconfig: tsconfig.flatten(),
+        });
         let custom = sources.metro_resolver.filter(|_| app.metro.has_resolver).map(|resolver| {
             [false, true].map(|is_import| {
                 let (platform, by_default) = (Some(platform.into()), by_default.clone());
@@ -137,11 +141,19 @@ impl DefaultRules {
         skips_sources: bool,
     ) -> Option<String> {
         let search = Search { files: &self.files, rules, importer, is_import, skips_sources };
-        let Some(with_tsconfig) = &self.with_tsconfig else { return search.find(specifier) };
+        if !self.is_expo {
+            return search.find(specifier);
+        }
         let by_tsconfig = || {
             let is_own = names::is_first_party(importer) && !specifier.starts_with(['.', '/']);
-            let found = is_own.then(|| with_tsconfig.resolve_file(importer, specifier))?.ok()?;
-            found.path().to_str().map(String::from)
+            let paths = self
+                .tsconfig
+                .as_ref()
+                .filter(|_| is_own)?
+                .resolve_path_alias_or_base_url(specifier);
+            let mut paths =
+                paths.iter().filter_map(|path| path.to_str()).filter(|it| !it.ends_with(".d.ts"));
+            paths.find_map(|path| search.find(path))
         };
         let expo_icons = || {
             let rest = specifier.strip_prefix("react-native-vector-icons")?;

@@ -97,15 +97,15 @@ fn is_in_helper_folder(tree: &dyn SourceTree, name: &str) -> bool {
     false
 }
 
-fn imports_test_library(imports: &Imports) -> bool {
-    let is_within = |specifier: &str, library: &str| {
+pub(crate) fn is_test_library(specifier: &str) -> bool {
+    TEST_LIBRARIES.iter().any(|library| {
         specifier.strip_prefix(library).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    imports.requests.iter().any(|request| {
-        // The app may load a mock server on some condition, and is the app all the same.
-        !request.deferred
-            && TEST_LIBRARIES.iter().any(|library| is_within(&request.specifier, library))
     })
+}
+
+fn imports_test_library(imports: &Imports) -> bool {
+    // The app may load a mock server on some condition, and is the app all the same.
+    imports.requests.iter().any(|request| !request.deferred && is_test_library(&request.specifier))
 }
 
 #[cfg(test)]
