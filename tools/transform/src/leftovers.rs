@@ -6,8 +6,9 @@ use swc_core::{
     ecma::{
         ast::{
             ArrowExpr, ArrowFunctionBody, CatchClause, ClassExpr, Decl, Expr, Function, Ident, Lit,
-            ReturnStmt, Stmt, ThrowStmt, VarDeclKind,
+            MemberExpr, ReturnStmt, Stmt, ThrowStmt, VarDeclKind,
         },
+        utils::ExprFactory,
         visit::{VisitMut, VisitMutWith, noop_visit_mut_type},
     },
 };
@@ -17,6 +18,20 @@ use crate::{
     regex::is_modern,
     survey::is_loop,
 };
+
+/// Where private members become properties, swc passes over the first in `this.#a.#b`, unless it is in parentheses.
+pub(crate) struct PrivateChains;
+
+impl VisitMut for PrivateChains {
+    noop_visit_mut_type!();
+
+    fn visit_mut_member_expr(&mut self, member: &mut MemberExpr) {
+        member.visit_mut_children_with(self);
+        if member.prop.is_private_name() && !member.obj.is_this() {
+            *member.obj = member.obj.take().wrap_with_paren();
+        }
+    }
+}
 
 pub(crate) struct Leftovers {
     scopes: Scopes,

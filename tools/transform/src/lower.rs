@@ -22,7 +22,7 @@ use crate::{
     Options, Request,
     build::{Scopes, declare, string},
     error_prototypes::ErrorPrototypes,
-    leftovers::Leftovers,
+    leftovers::{Leftovers, PrivateChains},
     names::{NameClasses, NameFields},
     object_spread::SpreadToAssign,
     object_super::ObjectSuper,
@@ -70,6 +70,9 @@ pub(crate) fn lower(program: &mut Program, survey: &Survey, scopes: Scopes, opti
         // Where Babel lowers fields too, their functions lose their names.
         if !assigns_fields && !syntax.applies(Rewrite::ClassesToFunctions) {
             program.visit_mut_with(&mut NameFields);
+        }
+        if assigns_fields {
+            program.visit_mut_with(&mut PrivateChains);
         }
         program.mutate(es2022::static_blocks());
         program.mutate(es2022::private_in_object());
