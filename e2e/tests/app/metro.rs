@@ -183,3 +183,28 @@ fn the_bundle_has_the_aliases_of_a_release_build_and_not_those_of_tests() {
     project.write("index.js", "import 'helper';");
     project.argus(&["check"]).exits(1).says("Cannot find module 'helper'");
 }
+
+#[test]
+fn jests_file_stands_in_for_one_that_needs_native_code_which_nothing_mocks() {
+    let project = app(&[
+        ("node_modules/store/package.json", r#"{"main": "node.js", "react-native": "device.js"}"#),
+        ("node_modules/store/node.js", "require('fs'); exports.kind = 'node';"),
+        ("node_modules/store/device.js", "require('storage'); exports.kind = 'device';"),
+        ("node_modules/storage/index.js", "throw new Error('NativeModule is null');"),
+        ("node_modules/storage/ios/Storage.m", ""),
+        ("index.js", "globalThis.later = () => require('./src/kind');"),
+        ("src/kind.js", "module.exports = require('store').kind;"),
+        ("a.test.js", &test_of("expect(require('./src/kind')).toBe('node');")),
+        (
+            "b.test.js",
+            &test_of(
+                "jest.doMock('storage', () => ({})); expect(require('./src/kind')).toBe('device');",
+            ),
+        ),
+    ]);
+    project.argus(&[]).exits(0);
+    project.write("node_modules/storage/index.js", "new TextDecoder();");
+    project.argus(&["a.test"]).exits(1).says("TextDecoder");
+    project.write("node_modules/store/device.js", "throw new Error('its own fault');");
+    project.argus(&["a.test"]).exits(1).says("its own fault");
+}

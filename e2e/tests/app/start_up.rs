@@ -319,7 +319,6 @@ fn nodes_module_stands_in_for_a_package_that_depends_on_native_code() {
             "metro.config.js",
             "exports.resolver = { extraNodeModules: { crypto: __dirname + '/node_modules/hashes' } };",
         ),
-        ("node_modules/hashes/package.json", r#"{"peerDependencies": {"random": "*"}}"#),
         ("node_modules/hashes/index.js", "require('random');"),
         ("node_modules/random/index.js", "throw new Error('no native module');"),
         ("node_modules/random/ios/Random.m", ""),
@@ -328,8 +327,8 @@ fn nodes_module_stands_in_for_a_package_that_depends_on_native_code() {
         ("a.test.js", &test_of("require('./src/hash');")),
     ]);
     project.argus(&[]).exits(0);
-    project.write("node_modules/hashes/package.json", "{}");
-    project.argus(&[]).exits(1).says("no native module");
+    project.write("node_modules/hashes/index.js", "exports.randomBytes = () => require('random');");
+    project.argus(&[]).exits(1).says("undefined is not a function");
 }
 
 #[test]

@@ -6,6 +6,7 @@ import type { Definition, Program } from '../program';
 import { awaitTopLevel } from '../runner/state';
 import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { createModule, hasLoaded, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
+import { isForWantOfNativeCode, noteLoadFailure } from './native-failures';
 import { absolutePath, filenameOf, folderOf } from './paths';
 import { callerAt, notFound, ownLink, resolve, rootMock, standingOf } from './resolver';
 import type { Caller, Target } from './resolver';
@@ -157,17 +158,18 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     require.context = (directory: string, isRecursive?: boolean, filter?: RegExp, mode?: string): unknown =>
       loadContexts().createContext({ importer: name, require, directory, isRecursive, filter, mode });
     into?.set(name, module);
-    let hasRun = false;
     importTimer?.start();
     try {
       const scope = head.usesNodeGlobals === true && caller.isTooling() ? toolingScope(name) : undefined;
       if (wrapLoad !== undefined) wrapLoad(name, module, () => runBundled(definition, module));
       else if (from === INSTALLER) runBundled(definition, module);
       else runFactory(definition, module, facades.jest(caller), scope);
-      hasRun = true;
+    } catch (error) {
+      into?.delete(name);
+      noteLoadFailure(error, head.hasNativeCode === true);
+      throw error;
     } finally {
       importTimer?.stop(name, from?.name ?? (name === entry ? '' : MOCK));
-      if (!hasRun) into?.delete(name);
     }
     members.loaded = true;
     return module.exports;
@@ -210,9 +212,19 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     return explicit.get(target.id) ?? rootMock(target) !== undefined;
   }
 
+  /** A suite mocks only the native code that Jest's file of a package needs, so that file stands in for one that needs more. */
+  function loadTarget(name: string, caller: Caller, target: Target): unknown {
+    try {
+      return load(name, importerOf(caller, target));
+    } catch (error) {
+      if (target.underJest === undefined || !isForWantOfNativeCode(error)) throw error;
+      return load(target.underJest, { name: caller.name, isFromApp: false });
+    }
+  }
+
   function actualOf(caller: Caller, specifier: string, target: Target): unknown {
     roles.checkImport(caller, specifier, target);
-    if (target.module !== undefined) return load(target.module, importerOf(caller, target));
+    if (target.module !== undefined) return loadTarget(target.module, caller, target);
     const provided = facades.provided(caller, specifier);
     if (provided === undefined) throw notFound(target);
     return provided;

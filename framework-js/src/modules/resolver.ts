@@ -28,6 +28,8 @@ export interface Target {
   /** What mocks are keyed by: a module's name, or the path or name of one that is Node's or is missing. */
   readonly id: string;
   readonly module: string | undefined;
+  /** What Jest finds, if that is another file of a package. */
+  readonly underJest: string | undefined;
   /** Why the module cannot be loaded, when there is none. */
   readonly problem: string;
   readonly manualMock: string | undefined;
@@ -113,6 +115,7 @@ export function resolve(caller: Caller, written: string): Target {
     // The two roles may get different modules for one specifier, and a mock replaces both.
     id: typeof jests === 'string' && !isBuiltIn ? jests : idOfMissing(caller, specifier),
     module: typeof target === 'string' ? target : undefined,
+    underJest: typeof jests === 'string' && jests !== target && !isFirstParty(jests) ? jests : undefined,
     problem: typeof target === 'string' ? '' : target.problem,
     manualMock: link.mock,
     isBuiltIn,

@@ -47,10 +47,9 @@ pub(crate) fn run(
         return Ok(start_up);
     }
 
-    let names = project.server.scan.modules().map(|(name, _)| name);
-    let native = names.filter(|name| project.server.definitions.linker.has_native_code(name));
+    let native = project.server.scan.modules().filter(|(_, linkage)| linkage.has_native_code);
     let native_packages =
-        native.filter_map(|name| names::package_of(name)).map(String::from).collect();
+        native.filter_map(|(name, _)| names::package_of(name)).map(String::from).collect();
     let plan = &StartUpPlan { native_packages, ..plan.clone() };
     let build = Build { is_release: false, is_debugged: false };
     let linked =

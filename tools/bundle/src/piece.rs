@@ -68,6 +68,7 @@ impl Writer {
             first_line: self.lines + 2,
             links: linkage.links.iter().map(Link::for_vm).collect(),
             uses_node_globals: linkage.uses_node_globals,
+            has_native_code: linkage.has_native_code,
         };
         let head = serde_json::to_string(&head).expect("it has string keys only");
         let parameters = format!("module,exports,require,jest,{SCOPE_PARAMETER}");

@@ -47,6 +47,9 @@ pub struct ModuleHead<'a> {
     /// This spares other modules from depending on their role.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub uses_node_globals: bool,
+    /// Whether its package has code for iOS or Android.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_native_code: bool,
 }
 
 /// What one specifier means to one module.

@@ -98,7 +98,7 @@ impl Resolver<'_> {
             return jests.map(String::from);
         }
         // No test can run native code, so Node's own module stands in for a package that needs it.
-        let is_stood_in = is_nodejs_builtin_module(&specifier) && metro.needs_native_code(&path);
+        let is_stood_in = is_nodejs_builtin_module(&specifier) && metro.has_native_code(&path);
         let nodes = is_stood_in.then(|| self.built_in(&specifier, None).ok()).flatten();
         Some(nodes.unwrap_or_else(|| self.name_in_app(&path)))
     }

@@ -39,10 +39,13 @@ pub struct Start {
 
 /// All that is known of a module, apart from its code.
 #[derive(Clone, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Linkage {
     pub role: Role,
     pub links: Vec<Link>,
     pub uses_node_globals: bool,
+    /// Whether its package has code for iOS or Android.
+    pub has_native_code: bool,
     /// For a module of the bundle, whether tests run it alike whether or not an entry reaches it.
     pub is_plainly_app: bool,
     /// For a module of the bundle, why Metro or the compiler would refuse it. Each has the
@@ -95,6 +98,7 @@ impl<'a> Linker<'a> {
             links,
             refusals,
             uses_node_globals: imports.uses_node_globals,
+            has_native_code: self.has_native_code(name),
             computed_prefixes: imports.computed_prefixes().map(String::from).collect(),
             imports_file_system,
         }
@@ -114,8 +118,7 @@ impl<'a> Linker<'a> {
         imports.refusals.iter().map(|it| (it.clone(), None)).chain(unresolved).collect()
     }
 
-    /// Whether the package that holds the module has code for iOS or Android.
-    pub fn has_native_code(&self, name: &str) -> bool {
+    fn has_native_code(&self, name: &str) -> bool {
         let path = path_of(&*self.resolver.tree, name);
         self.resolver.metro.as_ref().is_some_and(|metro| metro.has_native_code(&path))
     }
@@ -170,6 +173,6 @@ impl Linkage {
 
     /// Of a module with this name and this linkage, whose code has the digest `code`.
     pub fn digest(&self, name: &str, code: Option<Digest>) -> Digest {
-        Digest::of_json(&(name, code, self.role, &self.links))
+        Digest::of_json(&(name, code, self.role, self.has_native_code, &self.links))
     }
 }

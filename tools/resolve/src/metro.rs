@@ -110,16 +110,6 @@ impl<'a> Metro<'a> {
         let root = format!("{above}/node_modules/{}", names::leading_package(inside));
         ["ios", "android"].iter().any(|name| files.folder(&format!("{root}/{name}")).is_some())
     }
-
-    /// Whether it has, or a package that its manifest asks for has.
-    pub(crate) fn needs_native_code(&self, path: &str) -> bool {
-        let Some(package) = self.by_default.files.package_at(path) else { return false };
-        let lists =
-            ["dependencies", "peerDependencies"].map(|it| package.manifest.get(it)?.as_object());
-        let names = lists.into_iter().flatten().flat_map(|list| list.keys());
-        let mut needed = names.filter_map(|name| self.file(path, name, false));
-        self.has_native_code(path) || needed.any(|file| self.has_native_code(&file))
-    }
 }
 
 impl DefaultRules {

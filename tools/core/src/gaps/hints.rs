@@ -41,6 +41,13 @@ pub fn explain(failure: &Failure, vm: &VmInfo) -> Option<String> {
         .or_else(|| explain_foreign_global(failure))
         .or_else(|| explain_stand_in(failure, vm, pin.as_ref()))
         .or_else(|| explain_date(failure))
+        .or_else(|| explain_allocation(failure))
+}
+
+fn explain_allocation(failure: &Failure) -> Option<String> {
+    failure.message.contains("Cannot allocate a data block").then(|| {
+        "Buffers count towards a test file's memory, as they do not under Jest; `--memory-limit` raises its limit".to_owned()
+    })
 }
 
 /// It reads the failure's excerpt, because Hermes says only "undefined is not a function".
@@ -190,6 +197,12 @@ mod tests {
     fn a_number_that_is_not_a_date_gets_no_hint_about_dates() {
         assert!(hint("Received: NaN", "expect(Date.parse(text))", 1, None).is_some());
         assert_eq!(hint("Received: NaN", "expect(total)", 1, None), None);
+    }
+
+    #[test]
+    fn a_buffer_that_does_not_fit_names_the_limit() {
+        let message = "RangeError: Cannot allocate a data block for the ArrayBuffer";
+        assert!(hint(message, "", 1, None).unwrap().contains("--memory-limit"));
     }
 
     #[test]
