@@ -208,3 +208,19 @@ fn jests_file_stands_in_for_one_that_needs_native_code_which_nothing_mocks() {
     project.write("node_modules/store/device.js", "throw new Error('its own fault');");
     project.argus(&["a.test"]).exits(1).says("its own fault");
 }
+
+#[test]
+fn only_the_build_that_ships_must_do_without_nodes_modules() {
+    let manifest = r#"{"exports": {"import": "./device.js", "require": "./node.js"}}"#;
+    let project = app(&[
+        ("node_modules/client/package.json", manifest),
+        ("node_modules/client/device.js", "export const get = 1;"),
+        ("node_modules/client/node.js", "require('http'); exports.get = 1;"),
+        ("index.js", "globalThis.later = () => require('./src/api');"),
+        ("src/api.js", "export { get } from 'client';"),
+        ("a.test.js", &test_of("expect(require('./src/api').get).toBe(1);")),
+    ]);
+    project.argus(&[]).exits(0);
+    project.write("node_modules/client/device.js", "import 'http'; export const get = 1;");
+    project.argus(&[]).exits(1).says("'http'");
+}

@@ -8,7 +8,7 @@ import { createMockPolicy, type MockPolicy } from './mock-policy';
 import { createModule, hasLoaded, refuseTopLevelAwait, runBundled, runFactory } from './module-object';
 import { isForWantOfNativeCode, noteLoadFailure } from './native-failures';
 import { absolutePath, filenameOf, folderOf } from './paths';
-import { callerAt, notFound, ownLink, resolve, rootMock, standingOf } from './resolver';
+import { callerAt, notFound, ownLink, resolve, rootMock, ships } from './resolver';
 import type { Caller, Target } from './resolver';
 import { createRoles } from './roles';
 import { toolingScope } from './scope';
@@ -184,7 +184,7 @@ export function createModuleRegistry(program: Program, facades: Facades): Regist
     try {
       return requireFrom(caller, specifier);
     } catch (error) {
-      if (ownLink(caller, specifier)?.isInlined !== true || standingOf(caller.name) !== 'shipped') throw error;
+      if (ownLink(caller, specifier)?.isInlined !== true || !ships(caller.name)) throw error;
       return (require('./inlined') as Inlined).failingOnUse(error);
     }
   }

@@ -46,6 +46,11 @@ export function standingOf(name: string): Standing {
   return ask('role', name, '') as Standing;
 }
 
+/** Whether the module is in the app's bundle, or stands for one that is. */
+export function ships(name: string): boolean {
+  return ['shipped', 'otherBuild'].includes(standingOf(name));
+}
+
 export function notFound(target: Target): Error {
   return codedError('MODULE_NOT_FOUND', target.problem);
 }
@@ -92,9 +97,9 @@ function currentLink(caller: Caller, specifier: string, own: ModuleLink | undefi
 /** All that ships gets Metro's file, and whatever imports the same shares it. */
 function getsJestsFile(caller: Caller, { target, isBuiltIn }: ModuleLink): boolean {
   if (isBuiltIn === true) return caller.isTooling();
-  const standing = standingOf(target as string);
-  if (standing === 'shipped' || (standing === 'unshipped' && isFirstParty(target as string))) return false;
-  return caller.isTooling() || standingOf(caller.name) !== 'shipped';
+  const name = target as string;
+  if (ships(name) || (standingOf(name) === 'unshipped' && isFirstParty(name))) return false;
+  return caller.isTooling() || !ships(caller.name);
 }
 
 export function resolve(caller: Caller, written: string): Target {

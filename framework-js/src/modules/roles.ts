@@ -60,6 +60,8 @@ export function createRoles(program: Program): Roles {
     }
     if (name.startsWith('argus:src/node/')) noteAppImport(specifier);
     if (!target.isOnlyInNode) return;
+    // It may be the package's build for Node. What the one that ships imports is judged apart.
+    if (target.isSpelledOut && standingOf(caller.name) === 'otherBuild') return;
     // A package hides an import from Metro by computing its name, as React's `act` does.
     if (!REACHES_MACHINE.test(name) && !(target.isSpelledOut && standingOf(caller.name) === 'shipped')) return;
     const problem =

@@ -146,6 +146,8 @@ pub enum Standing {
     Tooling,
     /// It runs as the app, but no entry reaches it.
     Unshipped,
+    /// It is part of the build of a package that tests load in place of the one that ships.
+    OtherBuild,
     Shipped,
 }
 

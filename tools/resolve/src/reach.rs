@@ -73,7 +73,7 @@ impl<'a> Reach<'a> {
             Role::Tooling => Standing::Tooling,
             _ if self.app.modules.contains(name) => Standing::Shipped,
             _ if self.scan.index_of(name).is_some_and(|it| self.stands_for_shipped[it]) => {
-                Standing::Shipped
+                Standing::OtherBuild
             }
             Role::ByImporter | Role::Mock if self.app_importer(name).is_none() => Standing::Tooling,
             // With no entry file, nothing shows that a module stays out of the app.
