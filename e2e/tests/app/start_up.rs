@@ -344,3 +344,14 @@ fn a_test_library_is_the_apps_only_if_an_entry_reaches_it() {
     project.write("index.js", "globalThis.later = () => require('./shared');");
     project.argus(&[]).exits(1).says("BroadcastChannel");
 }
+
+#[test]
+fn a_library_that_needs_its_users_jest_is_tooling() {
+    let project =
+        app(&[("index.js", "require('console');"), ("a.test.js", &test_of("require('./index');"))]);
+    project.argus(&[]).exits(1).says("cannot be built");
+    project.edit("package.json", "{", r#"{"peerDependencies": {"jest": "*"}, "#);
+    project.argus(&[]).exits(0);
+    project.write("argus.config.json", r#"{"entry": ["index.js"]}"#);
+    project.argus(&[]).exits(1).says("cannot be built");
+}

@@ -39,7 +39,11 @@ function installOne(install: Install, owner: Members, registry: Registry, rootDi
   if (comesWithOthers) undoings.set(install.installer, [...(undoings.get(install.installer) ?? []), undo]);
   function load(): unknown {
     // The polyfill must find things as start-up did.
-    if (comesWithOthers) undoings.get(install.installer)!.splice(0).forEach((each) => each());
+    if (comesWithOthers)
+      undoings
+        .get(install.installer)!
+        .splice(0)
+        .forEach((each) => each());
     undo();
     // The test has loaded it too, and it is about to install the value itself.
     if (!('node' in install.origin) && registry.isLoading(install.installer)) return read();

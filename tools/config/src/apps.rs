@@ -62,10 +62,18 @@ pub(crate) fn take(
         let path = paths::absolute(folder, entry);
         if is_package { entry.clone() } else { Portable(own).path(&path.to_string_lossy()) }
     };
-    let entries = written.map(|entries| entries.iter().map(entry).collect());
+    let mut entries = written.map(|entries| entries.iter().map(entry).collect());
     let mut folders = if entries.is_some() || is_app(own) { Vec::new() } else { apps_using(own) };
     if folders.is_empty() {
         folders.push(own.into());
+        // A library that needs its user's Jest runs in tests, and never on a device.
+        if entries.is_none()
+            && !is_app(own)
+            && Manifest::of(own).peer_dependencies.contains_key("jest")
+        {
+            entries = Some(Vec::new());
+            config.roles.tooling.push("**".into());
+        }
     }
     let mut metros = Vec::new();
     for app in folders {

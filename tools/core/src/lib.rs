@@ -12,6 +12,7 @@ pub mod frame;
 pub mod gaps;
 pub mod glob;
 mod location;
+mod mapping;
 pub mod metro;
 pub mod names;
 pub mod nonce;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{config::BabelAliases, syntax::Shipped};
+use crate::{mapping::BabelAliases, syntax::Shipped};
 
 /// An app that holds the project's code. In its paths, `<rootDir>` is its own folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -55,6 +55,7 @@ pub struct ModuleHead<'a> {
 /// What one specifier means to one module.
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct ModuleLink<'a> {
     pub specifier: &'a str,
     /// What an alias of Babel's makes of it.

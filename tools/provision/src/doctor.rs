@@ -13,7 +13,7 @@ use crate::{
     shelf::files_under,
 };
 
-/// Where an app opts in to Hermes V1 or out of it: Gradle, CocoaPods and `expo-build-properties`.
+/// Where an app opts in to Hermes V1 or out of it: Gradle, the Podfile and `expo-build-properties`.
 const V1_SWITCHES: [(&str, &str); 5] = [
     ("android/gradle.properties", "hermesV1Enabled"),
     ("ios/Podfile", "RCT_HERMES_V1_ENABLED"),
