@@ -83,6 +83,21 @@ fn it_says_which_differences_babel_removes() {
 }
 
 #[test]
+fn a_flaky_file_is_not_put_down_to_babel() {
+    let project = with_jest();
+    project.write(".babelrc", r#"{"comments": false}"#);
+    let test = "const fs = require('fs');
+        test('fails once on Hermes', () => {
+          const isFirst = typeof HermesInternal === 'object' && !fs.existsSync('seen');
+          if (isFirst) fs.writeFileSync('seen', '');
+          expect(isFirst).toBe(false);
+        });";
+    project.write("lucky.test.js", test);
+    let run = project.argus(&["compare", "lucky"]);
+    run.exits(1).says("lucky.test.js agreed in a further run").never_says("--babel");
+}
+
+#[test]
 fn a_hint_keeps_its_lines() {
     let project = with_jest();
     project.write("src/bytes.js", "module.exports = () => Buffer.from('a');");

@@ -20,7 +20,7 @@ const REMEDIES: [(&str, &str); 8] = [
         "setup file",
         "Move that to the tests that need it, or put it under `if (!globalThis.HermesInternal)`.",
     ),
-    ("", "Mock it, or give the tests that need it a file of their own."),
+    ("", "Leave the file on Node, mock that, or give the tests that need it a file of their own."),
 ];
 
 pub fn remedy(reason: &str) -> String {

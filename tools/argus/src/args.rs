@@ -200,7 +200,7 @@ pub(crate) struct RunArgs {
     /// Run one file at a time
     #[arg(short = 'i', long = "runInBand")]
     pub(crate) in_band: bool,
-    /// The wall-clock limit for one file [default: a minute for each test, and ten in all]
+    /// The wall-clock limit for one file [default: 5 minutes for each test, and 30 in all]
     #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(1..=u32::MAX.into()))]
     pub(crate) timeout: Option<u64>,
     /// The memory limit for one file [default: 2048]

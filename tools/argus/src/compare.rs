@@ -28,6 +28,8 @@ use crate::{
     suite::Suite,
 };
 
+const FURTHER_RUNS: usize = 3;
+
 /// Exits 0 when every verdict agrees, whether or not the tests pass, and 1 when any differs.
 pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
     let args = &flags.suite;
@@ -76,8 +78,12 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
     }
 
     let has_babel = setup.workspace.projects.iter().any(|project| project.preprocessor.is_some());
-    if has_babel && !args.project.babel && !differing.is_empty() {
-        match run_with_babel(args, &differing, &cancel) {
+    let mut steady = differing.clone();
+    if has_babel && !args.project.babel {
+        keep_steady(&suite, args, &theirs, &mut steady, &cancel)?;
+    }
+    if has_babel && !args.project.babel && !steady.is_empty() {
+        match run_with_babel(args, &steady, &cancel) {
             _ if cancel.is_cancelled() => return Ok(Exit::Error),
             Ok(ours) => {
                 comparison.mark_removed_by_babel(&Comparison::of(theirs, ours));
@@ -110,6 +116,8 @@ fn run_on_hermes(
     let mut choices = Choices::new(suite.setup, args)?;
     choices.options.update_snapshots = UpdateMode::None;
     choices.bail = 0;
+    // A stored pass may have been luck.
+    choices.rerun = true;
     choices.hermes_only = true;
     let mut ours = Collector::default();
     let mut jest = jest::open(suite, args, &choices);
@@ -124,6 +132,29 @@ fn run_on_hermes(
         ..FileVerdicts::from(result)
     };
     Ok(ours.0.iter().map(verdicts).collect())
+}
+
+/// Drops the files that agree with the peer in a further run, or `--babel` would get the credit for chance.
+fn keep_steady(
+    suite: &Suite,
+    args: &SuiteArgs,
+    theirs: &[FileVerdicts],
+    files: &mut Vec<TestFile>,
+    cancel: &Cancel,
+) -> Result<(), Error> {
+    for _ in 0..FURTHER_RUNS {
+        if files.is_empty() || cancel.is_cancelled() {
+            break;
+        }
+        let again = Comparison::of(theirs.to_vec(), run_on_hermes(suite, args, files, cancel)?);
+        for file in files.extract_if(.., |file| !again.differs_in(&file.name)) {
+            output::note(format!(
+                "{} agreed in a further run, so it is flaky on Hermes.",
+                file.name.escape_debug()
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn run_with_babel(

@@ -80,7 +80,8 @@ fn app(suite: &Suite) -> Vec<String> {
         });
         let installs = grouped(installs);
         for ((installer, is_later), paths) in &installs {
-            let when = if *is_later { ", once it is imported" } else { "" };
+            let when =
+                if *is_later { ", not at start-up, but where a module imports it" } else { "" };
             lines.push(format!("  {installer} installs {}{when}", paths.join(", ")));
         }
         if installs.is_empty() && !entries.is_empty() {
@@ -134,7 +135,7 @@ fn tests(suite: &Suite, args: &SuiteArgs, files: &[TestFile]) -> Result<Vec<Stri
     let mut lines =
         vec![format!("Tests: {} of {all} will start on Hermes {release}", passes + unknown)];
     lines.extend(row(passes, "passed there, and nothing that they use has changed"));
-    lines.extend(row(unknown, "may yet need Node, which only a run shows"));
+    lines.extend(row(unknown, "have no current pass, and only a run shows whether they need Node"));
     for ((why, evidence), files) in grouped(reasons.into_iter()) {
         lines.extend(row(
             files.len(),

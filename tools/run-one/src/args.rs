@@ -12,7 +12,7 @@ pub struct RunArgs {
     #[arg(short, long = "testNamePattern", alias = "test-name-pattern", value_name = "REGEX")]
     pub test_name_pattern: Option<String>,
 
-    /// Wall-clock limit for one file [default: a minute for each test, and ten in all]
+    /// Wall-clock limit for one file [default: 5 minutes for each test, and 30 in all]
     #[arg(
         long,
         value_name = "MS",
