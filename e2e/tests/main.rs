@@ -2,6 +2,7 @@
 
 mod action_chain;
 mod agreement;
+mod aliases;
 mod app;
 mod babel;
 mod bazel;
