@@ -1,5 +1,7 @@
 // A package with native code throws as it loads when nothing has mocked that code.
 
+import { lacksFunction, missingGlobal } from '../engine/errors';
+
 /** By each error that has stopped a module, whether the first module that it stopped has native code. */
 const firstStopped = new Map<unknown, boolean>();
 
@@ -10,5 +12,6 @@ export function noteLoadFailure(error: unknown, hasNativeCode: boolean): void {
 /** A missing global, function or module is missing on a device too. */
 export function isForWantOfNativeCode(error: unknown): boolean {
   if (firstStopped.get(error) !== true || !(error instanceof Error) || 'code' in error) return false;
-  return !/^Property '.+' doesn't exist|^undefined (?:is not a f|cannot be used)|^The app /.test(error.message);
+  const { message } = error;
+  return missingGlobal(message) === undefined && !lacksFunction(message) && !message.startsWith('The app ');
 }

@@ -98,7 +98,7 @@ function currentLink(caller: Caller, specifier: string, own: ModuleLink | undefi
 function getsJestsFile(caller: Caller, { target, isBuiltIn }: ModuleLink): boolean {
   if (isBuiltIn === true) return caller.isTooling();
   const name = target as string;
-  if (ships(name) || (standingOf(name) === 'unshipped' && isFirstParty(name))) return false;
+  if (ships(name) || (isFirstParty(name) && standingOf(name) === 'unshipped')) return false;
   return caller.isTooling() || !ships(caller.name);
 }
 

@@ -1,5 +1,6 @@
 // Whether an error in start-up is one that a device would have too.
 
+import { lacksFunction, missingGlobal } from '../engine/errors';
 import { NODE_GLOBALS } from '../node/globals';
 import type { Cause } from '../wire';
 
@@ -19,14 +20,13 @@ export function causeOf(error: unknown, hasUsedNative: boolean, nativePackages: 
   const frames = stack.split('\n').filter((line) => /^\s+at /.test(line) && !/argus:|\(native\)/.test(line));
   const isInOwnCode = packageOf(frames[0] ?? '') === undefined;
   const isNative = hasUsedNative || frames.some((frame) => nativePackages.has(packageOf(frame)));
-  const name = /^Property '(.+)' doesn't exist/.exec(message)?.[1];
+  const name = missingGlobal(message);
   if (name !== undefined) {
     // A package's native code may install any global of its own.
     const isKnown = name in NODE_GLOBALS || OF_OTHER_RUNTIMES.test(name);
     return isKnown || isInOwnCode || !isNative ? { missing: name } : 'nativeCode';
   }
   // Native code has every function.
-  const lacksFunction = /^undefined is not a function|^undefined cannot be used as a constructor/.test(message);
-  if (lacksFunction && (isInOwnCode || !isNative)) return { missing: '' };
+  if (lacksFunction(message) && (isInOwnCode || !isNative)) return { missing: '' };
   return isNative ? 'nativeCode' : 'other';
 }

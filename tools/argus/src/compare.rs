@@ -78,11 +78,9 @@ pub(crate) fn compare(flags: &CompareArgs) -> Result<Exit, Error> {
     }
 
     let has_babel = setup.workspace.projects.iter().any(|project| project.preprocessor.is_some());
-    let mut steady = differing.clone();
-    if has_babel && !args.project.babel {
-        keep_steady(&suite, args, &theirs, &mut steady, &cancel)?;
-    }
-    if has_babel && !args.project.babel && !steady.is_empty() {
+    let mut steady = if has_babel && !args.project.babel { differing.clone() } else { Vec::new() };
+    keep_steady(&suite, args, &theirs, &mut steady, &cancel)?;
+    if !steady.is_empty() {
         match run_with_babel(args, &steady, &cancel) {
             _ if cancel.is_cancelled() => return Ok(Exit::Error),
             Ok(ours) => {
