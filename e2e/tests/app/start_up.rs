@@ -264,6 +264,7 @@ fn a_missing_global_waits_for_the_use_where_metro_inlines_the_require() {
         "var chat = exports.all = require('./chat');",
         "var chat = require('./chat'); chat = {};",
         "var chat = require('./chat'); chat.Chat;",
+        "var chat = require('./chat'); if (chat) exports.hasChat = true;",
     ];
     for start in eager {
         search(start);

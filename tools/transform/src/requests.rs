@@ -47,7 +47,9 @@ impl Requests {
         };
         let usage = LazyCell::new(|| Usage::of(items, false));
         for item in items {
-            finder.is_movable = is_movable(item, scopes, |name| usage.is_constant(name));
+            finder.is_movable = is_movable(item, scopes, |name| {
+                usage.is_constant(name) && !usage.is_read_whole(name)
+            });
             finder.is_for_effect = is_for_effect(item);
             item.visit_with(&mut finder);
         }
@@ -80,11 +82,12 @@ fn is_for_effect(item: &ModuleItem) -> bool {
     }
 }
 
-/// An import of something, or `var a = require('a')` for a variable that keeps its value.
-fn is_movable(item: &ModuleItem, scopes: Scopes, is_constant: impl Fn(&Ident) -> bool) -> bool {
+/// An import of something, or `var a = require('a')` for a variable that keeps its value and is read
+/// only for its members. A failed module can throw at such a read, and not at `if (a)`.
+fn is_movable(item: &ModuleItem, scopes: Scopes, may_move: impl Fn(&Ident) -> bool) -> bool {
     let is_alias = |variable: &VarDeclarator| {
         variable.init.as_deref().is_some_and(|value| required(value, scopes).is_some())
-            && variable.name.as_ident().is_some_and(|name| is_constant(name))
+            && variable.name.as_ident().is_some_and(|name| may_move(name))
     };
     match item {
         ModuleItem::ModuleDecl(ModuleDecl::Import(import)) => !import.specifiers.is_empty(),

@@ -14,7 +14,10 @@ use crate::test_api::property;
 
 #[derive(Default)]
 pub(crate) struct Usage {
+    /// As in `variable.name`.
     read: HashSet<Id>,
+    /// In any other way.
+    read_whole: HashSet<Id>,
     /// Declarations count too.
     writes: HashMap<Id, u32>,
     /// `variable.name = value`
@@ -30,7 +33,11 @@ impl Usage {
     }
 
     pub(crate) fn is_read(&self, name: &Ident) -> bool {
-        self.read.contains(&name.to_id())
+        self.read.contains(&name.to_id()) || self.is_read_whole(name)
+    }
+
+    pub(crate) fn is_read_whole(&self, name: &Ident) -> bool {
+        self.read_whole.contains(&name.to_id())
     }
 
     pub(crate) fn is_constant(&self, name: &Ident) -> bool {
@@ -47,13 +54,17 @@ impl Visit for Usage {
 
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
-            Expr::Ident(name) => _ = self.read.insert(name.to_id()),
+            Expr::Ident(name) => _ = self.read_whole.insert(name.to_id()),
+            Expr::Member(member) if member.obj.is_ident() => {
+                self.read.extend(member.obj.as_ident().map(Ident::to_id));
+                member.prop.visit_with(self);
+            }
             _ => expr.visit_children_with(self),
         }
     }
 
     fn visit_prop(&mut self, prop: &Prop) {
-        self.read.extend(prop.as_shorthand().map(Ident::to_id));
+        self.read_whole.extend(prop.as_shorthand().map(Ident::to_id));
         prop.visit_children_with(self);
     }
 
