@@ -2,7 +2,7 @@
 
 load(":argus_info.bzl", "argus_info")
 load(":engine_flag.bzl", "ENGINES")
-load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "link_arguments", "run_link")
+load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "run_link", "worker_arguments")
 load(":macros.bzl", "NODE", "hermes_of")
 load(":suite_config.bzl", "write_saved_config")
 
@@ -14,8 +14,11 @@ ProjectInfo = provider(
         "configs": "list of File: the settings, in order.",
         "env": "dict: the variables that the config sets.",
         "imports": "list of string: what the prelude holds besides the imports of the setup files.",
+        "installed_names": "list of File: each line is a path at which a package is installed.",
+        "installed_versions": "list of File: each line is such a path, a tab and a version.",
         "packages": "ArgusInfo: what any running test may ask for.",
         "sources": "ArgusInfo: `packages`, and the project's own files that every suite needs.",
+        "test_args": "list of string: the flags of `argus-test` that the config asks for.",
         "tools": "ArgusInfo: what Node sees.",
     },
 )
@@ -24,6 +27,7 @@ PreludeInfo = provider(
     doc = "A project's prelude for one engine.",
     fields = {
         "bytecode": "File: what every test starts from.",
+        "gaps": "File: what its link looked for in vain.",
         "map": "File: its source map and its index.",
         "node_outputs": "File: what the project's Babel made of its modules.",
     },
@@ -34,8 +38,11 @@ def _project_impl(ctx):
         configs = write_saved_config(ctx),
         env = ctx.attr.env,
         imports = ctx.attr.imports,
+        installed_names = ctx.files.installed_names,
+        installed_versions = ctx.files.installed_versions,
         packages = argus_info(deps = ctx.attr.deps),
         sources = argus_info(deps = ctx.attr.srcs + ctx.attr.deps),
+        test_args = ctx.attr.test_args,
         tools = argus_info(deps = ctx.attr.tools),
     )]
 
@@ -46,7 +53,10 @@ _project = rule(
         "deps": attr.label_list(),
         "env": attr.string_dict(),
         "imports": attr.string_list(),
+        "installed_names": attr.label_list(allow_files = True),
+        "installed_versions": attr.label_list(allow_files = True),
         "srcs": attr.label_list(allow_files = True),
+        "test_args": attr.string_list(),
         "tools": attr.label_list(allow_files = True),
     },
     provides = [ProjectInfo],
@@ -55,11 +65,11 @@ _project = rule(
 def _prelude_impl(ctx):
     project = ctx.attr.project[ProjectInfo]
     node_outputs = ctx.actions.declare_file(ctx.label.name + "/node-outputs.json")
-    args = link_arguments(ctx)
+    args = worker_arguments(ctx, "link")
     prelude = declare_prelude(ctx, args, project.configs, project.env)
     args.add("--node-outputs", node_outputs)
     args.add_all(project.imports, format_each = "--import=%s")
-    run_link(
+    gaps = run_link(
         ctx,
         args,
         sources = project.sources,
@@ -69,7 +79,7 @@ def _prelude_impl(ctx):
     )
     return [
         DefaultInfo(files = depset([prelude.bytecode, prelude.map])),
-        PreludeInfo(bytecode = prelude.bytecode, map = prelude.map, node_outputs = node_outputs),
+        PreludeInfo(bytecode = prelude.bytecode, gaps = gaps, map = prelude.map, node_outputs = node_outputs),
     ]
 
 _prelude = rule(
@@ -84,7 +94,7 @@ def prelude_of(project, engine):
     label = native.package_relative_label(project)
     return label.same_package_label("{}.prelude_{}".format(label.name, engine))
 
-def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], env = {}, **kwargs):
+def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], env = {}, npm = None, test_args = [], **kwargs):
     """Declares a config, and compiles the packages that its suites share once for all of them.
 
     ```starlark
@@ -106,10 +116,25 @@ def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], 
         tools: What Babel and the transformers load: their configs, plugins and packages. A project
             with any runs them on the Node toolchain.
         env: Variables for those tools, and for `process.env` in every suite.
+        npm: The repository of `npm.lock`, such as `"@npm"`. With it, a package that is installed and
+            not declared is never taken for one that is not installed.
+        test_args: Flags of `argus-test` for every suite. A suite's `args` come after them.
         **kwargs: The common attributes of rules, such as `visibility`.
     """
     common = {"testonly": True} | kwargs
-    _project(name = name, config = config, srcs = srcs, deps = deps, imports = imports, tools = tools, env = env, **common)
+    _project(
+        name = name,
+        config = config,
+        srcs = srcs,
+        deps = deps,
+        imports = imports,
+        tools = tools,
+        env = env,
+        installed_names = [npm + "//:_names"] if npm else [],
+        installed_versions = [npm + "//:_versions"] if npm else [],
+        test_args = test_args,
+        **common
+    )
     for engine in ENGINES:
         _prelude(
             name = prelude_of(name, engine).name,

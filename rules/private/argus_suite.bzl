@@ -3,7 +3,8 @@
 load(":argus_info.bzl", "ArgusInfo", "argus_info", "merge_infos", "run_time_part")
 load(":argus_project.bzl", "PreludeInfo", "ProjectInfo")
 load(":inputs_manifest.bzl", "write_inputs_manifest")
-load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "link_arguments", "run_link")
+load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "run_link", "worker_arguments")
+load(":package_files.bzl", "WORKSPACE_NAMES")
 load(":paths.bzl", "join", "parent", "tree_path")
 load(":suite_config.bzl", "write_suite_config")
 
@@ -15,6 +16,7 @@ SuiteInfo = provider(
         "answers": "struct(words, files): the flags of `argus-test` that say where a running test's requests are answered from, and a depset of the Files that they lead to.",
         "engine": "string: the engine that the code was lowered for.",
         "env": "dict: the variables that the project's config sets.",
+        "gaps": "list of File: what the links of the suite and of its prelude looked for in vain.",
         "hermes": "ToolchainInfo: the VM for the target platform.",
         "other_snapshots": "list of File: the snapshot files of tests that are not in this suite.",
         "pinned_release": "string: the Hermes release that the app ships, or empty.",
@@ -31,14 +33,14 @@ def _test_file(target):
               "not; list its files in srcs, or move it to deps").format(target.label))
     return files[0]
 
-def _answers(ctx, part, tools):
-    trees = {"inputs": part, "runtime-inputs": ctx.attr._runtime[ArgusInfo]}
-    words, files = [], []
+def _answers(ctx, plan):
+    trees = {"inputs": plan.run_time, "runtime-inputs": ctx.attr._runtime[ArgusInfo]}
+    words, files = list(plan.words), []
     if ctx.attr.node:
         node = ctx.attr.node[platform_common.ToolchainInfo]
         words += ["--node", node.binary]
         files.append(node.files)
-        trees["tool-inputs"] = tools
+        trees["tool-inputs"] = plan.tools
     for flag, info in trees.items():
         name = "{}/test-{}.txt".format(ctx.label.name, flag)
         words += ["--" + flag, write_inputs_manifest(ctx, name, info, in_runfiles = True)]
@@ -48,7 +50,13 @@ def _answers(ctx, part, tools):
 def _with_own_prelude(ctx, args, sources):
     prelude = declare_prelude(ctx, args, write_suite_config(ctx), {}, ctx.attr.release)
     run_time = run_time_part(sources, ctx.attr.data)
-    return struct(env = {}, prelude = prelude, run_time = run_time, sources = sources, tools = None)
+    return struct(env = {}, gaps = [], prelude = prelude, run_time = run_time, sources = sources, tools = None, words = [])
+
+def _sight(ctx, project):
+    """Any new file reruns a test that is told every name, so only one that reads the workspace is told."""
+    if not [file for file in ctx.files.data if file.is_source and not file.owner.repo_name]:
+        return ["--without-names"]
+    return [word for file in [ctx.file._names] + project.installed_names for word in ["--names", file]]
 
 def _with_project(ctx, args, sources):
     project, shared = ctx.attr.project[ProjectInfo], ctx.attr.prelude[PreludeInfo]
@@ -58,11 +66,13 @@ def _with_project(ctx, args, sources):
     args.add_all(project.configs, before_each = "--config")
     return struct(
         env = project.env,
+        gaps = [shared.gaps],
         prelude = struct(bytecode = shared.bytecode, link_inputs = [shared.map, shared.node_outputs] + project.configs, link_outputs = [], map = shared.map),
         # The suite's `deps` are left out, so that a new one reruns only the test that imports it.
         run_time = merge_infos([project.packages, argus_info(deps = ctx.attr.data)]),
         sources = merge_infos([project.sources, sources]),
         tools = project.tools,
+        words = _sight(ctx, project) + project.test_args,
     )
 
 def _snapshot_path(test):
@@ -75,7 +85,7 @@ def _argus_suite_impl(ctx):
         file: ctx.actions.declare_file(join(ctx.label.name, "bundles", tree_path(file) + ".json"))
         for file in files.values()
     }
-    args = link_arguments(ctx)
+    args = worker_arguments(ctx, "link")
     for test, bundle in bundles.items():
         # Joined, because a line of a flag file that starts with @ names another flag file.
         args.add(tree_path(test), format = "--test=%s")
@@ -89,7 +99,7 @@ def _argus_suite_impl(ctx):
         deps = ctx.attr.deps + ctx.attr.data + ctx.attr.setup_files + ctx.attr.setup_files_after_env,
     )
     plan = (_with_project if ctx.attr.project else _with_own_prelude)(ctx, args, own_sources)
-    run_link(
+    gaps = run_link(
         ctx,
         args,
         sources = plan.sources,
@@ -102,9 +112,10 @@ def _argus_suite_impl(ctx):
     return [
         DefaultInfo(files = depset([plan.prelude.bytecode, plan.prelude.map] + bundles.values())),
         SuiteInfo(
-            answers = _answers(ctx, plan.run_time, plan.tools),
+            answers = _answers(ctx, plan),
             engine = hermes.engine,
             env = plan.env,
+            gaps = plan.gaps + [gaps],
             hermes = hermes,
             other_snapshots = snapshots.values(),
             pinned_release = ctx.attr.pinned_release,
@@ -142,6 +153,7 @@ argus_suite = rule(
         "setup_files_after_env": attr.label_list(allow_files = True),
         "snapshots": attr.label_list(allow_files = [".snap"]),
         "srcs": attr.label_list(allow_files = True),
+        "_names": attr.label(default = WORKSPACE_NAMES, allow_single_file = True),
     },
     provides = [SuiteInfo],
 )

@@ -90,7 +90,7 @@ def argus_test(
 
     helper = helper_attrs(kwargs)
     if project:
-        declare_test_files(name, srcs, project, on_node = False)
+        declare_test_files(name, srcs, project, on_node = False, linked = [each + ".linked" for each in suites])
 
     # A test_suite's tags filter its tests, so it takes only the one that wildcards look at.
     suite_attrs = {

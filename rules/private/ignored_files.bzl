@@ -1,4 +1,4 @@
-"""A repository that lists what git ignores in the workspace, since a `glob` cannot ask."""
+"""A repository that lists the workspace: what git ignores, which a `glob` cannot ask, and all else."""
 
 visibility("//")
 
@@ -40,12 +40,9 @@ def _ask_git(rctx, folder):
 def _is_under(path, folder):
     return (path + "/").startswith(folder + "/")
 
-def _ignored_paths(rctx, root):
+def _walk(rctx, root):
     """Reads each folder that is not ignored, so that Bazel asks again when one gains a file."""
-    rctx.watch(root.get_child(".bazelignore"))
-    lines = rctx.read(root.get_child(".bazelignore")).splitlines() if root.get_child(".bazelignore").exists else []
-    unseen = {str(root.get_child(line.strip())): None for line in lines if line.strip()}
-    ignored, links = {}, {}
+    ignored, links, files = {}, {}, []
     pending = [root]
     for _ in range(_MAX_FOLDERS):
         if not pending:
@@ -57,33 +54,42 @@ def _ignored_paths(rctx, root):
         if folder == root or ".git" in entries:
             ignored |= _ask_git(rctx, folder)
         for name, entry in entries.items():
-            if name in [".git", "node_modules"] or str(entry) in ignored or str(entry) in unseen or not entry.exists:
+            if name in [".git", ".hg", ".jj", ".sl", "node_modules"] or str(entry) in ignored or not entry.exists:
                 continue
-            if entry.realpath != entry:
+            if entry.realpath == entry:
+                (pending if entry.is_dir else files).append(entry)
+            elif folder == root and name.startswith("bazel-"):
+                ignored[str(entry)] = None
+            else:
                 links[str(entry)] = str(entry.realpath)
-            elif entry.is_dir:
-                pending.append(entry)
 
     # A `glob` follows links, which gives an ignored file a second name.
     for link, target in links.items():
         if [path for path in ignored if _is_under(target, path)]:
             ignored[link] = None
-    return ignored.keys() + [link + path.removeprefix(target) for link, target in links.items() for path in ignored if _is_under(path, target)]
+    under_links = [link + path.removeprefix(target) for link, target in links.items() for path in ignored if _is_under(path, target)]
+    return struct(ignored = ignored.keys() + under_links, others = files + [link for link in links if link not in ignored])
 
 def _write(rctx, text):
     rctx.file("paths.bzl", text, executable = False, legacy_utf8 = False)
-    rctx.file("BUILD.bazel", "", executable = False)
+    rctx.file("BUILD.bazel", 'exports_files(["names.txt"])\n', executable = False)
 
 def _ignored_files_impl(rctx):
     root = rctx.workspace_root.realpath
-    names = None
-    if rctx.which("git"):
-        names = {path.removeprefix(str(root) + "/"): None for path in sorted(_ignored_paths(rctx, root))}
-    _write(rctx, "IGNORED = {}\n".format(repr(names)))
+
+    def names_of(paths):
+        return sorted([str(path).removeprefix(str(root) + "/") for path in paths])
+
+    found = _walk(rctx, root) if rctx.which("git") else None
+    rctx.file("names.txt", "\n".join(names_of(found.others)) if found else "", executable = False, legacy_utf8 = False)
+    _write(rctx, "IGNORED = {}\n".format(repr(found and {name: None for name in names_of(found.ignored)})))
 
 ignored_files = repository_rule(
     implementation = _ignored_files_impl,
-    doc = "Writes `IGNORED`: the paths of those files and folders as the keys of a dict, or None without git.",
+    doc = """Writes `IGNORED`: the paths of those files and folders as the keys of a dict, or None without git.
+
+`names.txt` has a line for each other file.
+""",
     # It describes this machine, so each new server asks again.
     local = True,
 )

@@ -25,22 +25,36 @@ _WORKER_REQUIREMENTS = {
     "supports-multiplex-sandboxing": "1",
     "supports-multiplex-workers": "1",
     "supports-workers": "1",
+    "worker-key-mnemonic": "ArgusLink",
 }
 
-def link_arguments(ctx):
-    """Starts the arguments for `run_link`."""
-    return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline").add("link")
+def worker_arguments(ctx, command):
+    """Starts the arguments for `run_in_worker` or `run_link`."""
+    return ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline").add(command)
+
+def run_in_worker(ctx, args, **kwargs):
+    """Declares an action of `argus-bundle`, in a rule that has `_exec_tools`. All share one warm process."""
+    ctx.actions.run(
+        executable = ctx.attr._exec_tools[platform_common.ToolchainInfo].bundle,
+        arguments = [args],
+        execution_requirements = _WORKER_REQUIREMENTS,
+        toolchain = None,
+        **kwargs
+    )
 
 def run_link(ctx, args, *, sources, tools, inputs, outputs):
     """Declares a link action.
 
     Args:
         ctx: The context of a rule with `LINK_ATTRS`.
-        args: What `link_arguments` gave, with the flags that are the caller's own.
+        args: What `worker_arguments` gave, with the flags that are the caller's own.
         sources: The `ArgusInfo` that imports resolve in.
         tools: The `ArgusInfo` that Node sees, if the target has a Node.
         inputs: The Files that `args` reads.
         outputs: The Files that it writes.
+
+    Returns:
+        The File that says what the link looked for in vain, for `argus_check`.
     """
     name = ctx.label.name
     hermes = ctx.attr.exec_hermes[platform_common.ToolchainInfo]
@@ -58,16 +72,17 @@ def run_link(ctx, args, *, sources, tools, inputs, outputs):
     args.add("--engine", hermes.engine)
     if ctx.configuration.coverage_enabled:
         args.add("--coverage")
-    ctx.actions.run(
+    gaps = ctx.actions.declare_file(name + "/gaps.json")
+    args.add("--gaps-output", gaps)
+    run_in_worker(
+        ctx,
+        args,
         mnemonic = "ArgusLink",
         progress_message = "Linking %{label}",
-        executable = ctx.attr._exec_tools[platform_common.ToolchainInfo].bundle,
-        arguments = [args],
         inputs = depset(inputs, transitive = transitive),
-        outputs = outputs,
-        execution_requirements = _WORKER_REQUIREMENTS,
-        toolchain = None,
+        outputs = outputs + [gaps],
     )
+    return gaps
 
 def declare_prelude(ctx, args, configs, env, release = False):
     """Makes a link write a prelude of its own, and declares the action that compiles it.

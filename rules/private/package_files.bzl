@@ -5,15 +5,22 @@ load(":paths.bzl", "join")
 
 visibility("//rules/...")
 
-# What tools write, and native projects. These folders hold thousands of files.
-_SKIPPED = [".cache", ".expo", ".git", ".hg", ".jj", ".sl", ".yarn", "android", "coverage", "ios", "node_modules"]
+WORKSPACE_NAMES = Label("@argus_ignored_now//:names.txt")
 
-def _is_listed(name):
-    return name not in _SKIPPED and not name.startswith("bazel-")
+_SKIPPED = [".git", ".hg", ".jj", ".sl", "node_modules"]
+
+# Starlark has no `while`.
+_MAX_DEPTH = 1000
+
+def _folders_above(path):
+    segments = path.split("/")
+    return ["/".join(segments[:count]) for count in range(1, len(segments))]
+
+_HOLDS_IGNORED = {folder: None for path in IGNORED or {} for folder in _folders_above(path)}
 
 def _is_ignored(name):
-    segments = join(native.package_name(), name).split("/")
-    return any(["/".join(segments[:count + 1]) in IGNORED for count in range(len(segments))])
+    path = join(native.package_name(), name)
+    return any([each in IGNORED for each in _folders_above(path) + [path]])
 
 # buildifier: disable=unnamed-macro
 def not_ignored(names):
@@ -41,9 +48,17 @@ def package_files(exclude = []):
     Returns:
         The files, as labels.
     """
-    entries = not_ignored(native.glob(["*"], exclude_directories = 0, allow_empty = True))
-    patterns = [pattern for name in entries if _is_listed(name) for pattern in [name, name + "/**"]]
-    files = native.glob(patterns, exclude = ["**/.git/**", "**/node_modules/**"] + exclude, allow_empty = True)
+
+    # A `**` would walk all of an ignored folder, such as ios/Pods, so the patterns go around those.
+    patterns, folders = [], [""]
+    for _ in range(_MAX_DEPTH):
+        if not folders:
+            break
+        entries = native.glob([join(folder, "*") for folder in folders], exclude_directories = 0, allow_empty = True)
+        entries = [name for name in not_ignored(entries) if name.rpartition("/")[2] not in _SKIPPED]
+        folders = [name for name in entries if join(native.package_name(), name) in _HOLDS_IGNORED]
+        patterns += [pattern for name in entries if name not in folders for pattern in [name, name + "/**"]]
+    files = native.glob(patterns, exclude = ["**/.git/**", "**/node_modules/**", ".yarn/cache/**"] + exclude, allow_empty = True)
 
     # No label can name a file that has one of these.
     return [":" + file for file in not_ignored(files) if ":" not in file and "\\" not in file]

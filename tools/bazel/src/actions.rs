@@ -4,6 +4,7 @@ mod answer;
 mod app;
 mod check;
 mod configs;
+mod gaps;
 mod installed_paths;
 mod jest;
 mod link;
@@ -42,7 +43,7 @@ pub enum Cli {
     Compile(CompileArgs),
     /// Write values into the inline snapshots of one source file.
     InlineSnapshots(InlineSnapshotsArgs),
-    /// Say whether a saved config is out of date, and whether a package's targets are its tests.
+    /// Say where the targets and the saved configs no longer describe the workspace.
     Check(CheckArgs),
     /// Do what `argus check` does, in a copy of the declared files, and say if the saved app is out of date.
     App(AppArgs),
@@ -92,7 +93,7 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
         Cli::Link(arguments) => return link::run(&arguments, store, action),
         Cli::Answer(arguments) => answer::run(&arguments, store, action)?,
         Cli::App(arguments) => app::run(&arguments)?,
-        Cli::Check(arguments) => check::run(&arguments)?,
+        Cli::Check(arguments) => check::run(&arguments, action)?,
         Cli::Jest(arguments) => jest::run(&arguments)?,
         Cli::Compile(arguments) => {
             let vm = match arguments.vm {

@@ -5,12 +5,13 @@
 
 mod archive;
 mod manifest;
+mod undeclared;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use argus_core::{digest::Digest, names};
@@ -20,7 +21,7 @@ use self::{
     archive::Archive,
     manifest::{Declaration, Kind},
 };
-pub(crate) use self::{archive::ArchiveCache, manifest::ManifestError};
+pub(crate) use self::{archive::ArchiveCache, manifest::ManifestError, undeclared::Looks};
 use argus_resolve::tree::{Entry, Listing, SourceTree, find_entry};
 
 /// Where an action's inputs are, and what is already known about them.
@@ -53,6 +54,8 @@ enum Content {
     /// A file that a bundle carries.
     Bytes(Vec<u8>),
     Archive(OnceLock<Result<Arc<Archive>, String>>),
+    /// A file or a package of which only the name is known.
+    Undeclared,
 }
 
 struct Mount {
@@ -66,6 +69,7 @@ pub(crate) struct DeclaredTree {
     mounts: HashMap<String, Mount>,
     /// The declared names and the folders above them, by parent.
     children: HashMap<String, BTreeMap<String, Entry>>,
+    looks: Mutex<Looks>,
 }
 
 impl DeclaredTree {
@@ -83,6 +87,7 @@ impl DeclaredTree {
             inputs: inputs.clone(),
             mounts: HashMap::new(),
             children: HashMap::new(),
+            looks: Mutex::default(),
         };
         let mut seen = HashMap::new();
         for declaration in &declarations {
@@ -208,9 +213,31 @@ impl DeclaredTree {
         files.map(|(name, _)| name)
     }
 
+    fn find(&self, parent: &str, name: &str) -> Option<Entry> {
+        if let Some(declared) = self.children.get(parent).and_then(|names| names.get(name)) {
+            return Some(declared.clone());
+        }
+        let (mount, inside) = self.mount_of(parent)?;
+        let inside = names::join(inside, name);
+        match &mount.content {
+            _ if inside.starts_with("../") || inside == ".." => None,
+            Content::File | Content::Bytes(_) => None,
+            Content::Folder => entry_at(&self.inputs.base.join(&mount.path).join(inside)),
+            Content::Archive(cell) => self.archive(&mount.path, cell).ok()?.entry(&inside),
+            Content::Undeclared => {
+                self.note_use(mount);
+                None
+            }
+        }
+    }
+
     fn list_mount(&self, mount: &Mount, inside: &str) -> BTreeMap<String, Entry> {
         match &mount.content {
             Content::File | Content::Bytes(_) => BTreeMap::new(),
+            Content::Undeclared => {
+                self.note_use(mount);
+                BTreeMap::new()
+            }
             Content::Archive(cell) => {
                 self.archive(&mount.path, cell).map(|it| it.list(inside)).unwrap_or_default()
             }
@@ -257,6 +284,9 @@ impl SourceTree for DeclaredTree {
             return next.map(|name| (name.to_owned(), Entry::Folder)).into_iter().collect();
         };
         let mounted = self.mount_of(name).map(|(mount, inside)| self.list_mount(mount, inside));
+        if mounted.is_none() {
+            self.looks().listed.insert(name.into());
+        }
         let mut entries = mounted.unwrap_or_default();
         entries.extend(self.children.get(name).cloned().unwrap_or_default());
         entries.into_iter().collect()
@@ -266,17 +296,7 @@ impl SourceTree for DeclaredTree {
         let Some(parent) = self.name_of(folder) else {
             return find_entry(&self.list(folder), name);
         };
-        if let Some(declared) = self.children.get(parent).and_then(|names| names.get(name)) {
-            return Some(declared.clone());
-        }
-        let (mount, inside) = self.mount_of(parent)?;
-        let inside = names::join(inside, name);
-        match &mount.content {
-            _ if inside.starts_with("../") || inside == ".." => None,
-            Content::File | Content::Bytes(_) => None,
-            Content::Folder => entry_at(&self.inputs.base.join(&mount.path).join(inside)),
-            Content::Archive(cell) => self.archive(&mount.path, cell).ok()?.entry(&inside),
-        }
+        self.find(parent, name).or_else(|| self.note_miss(parent, name))
     }
 
     fn read(&self, file: &str) -> io::Result<Vec<u8>> {
@@ -289,11 +309,20 @@ impl SourceTree for DeclaredTree {
             Content::Bytes(bytes) if inside.is_empty() => Ok(bytes.clone()),
             Content::File | Content::Bytes(_) => Err(undeclared()),
             Content::Folder => fs::read(on_disk.join(inside)),
+            Content::Undeclared => {
+                self.note_use(mount);
+                Err(undeclared())
+            }
             Content::Archive(cell) => {
                 let archive = self.archive(&mount.path, cell).map_err(|it| io::Error::other(&**it));
                 archive?.read(inside).ok_or_else(undeclared)
             }
         }
+    }
+
+    fn has_content(&self, file: &str) -> bool {
+        let found = self.name_of(file).and_then(|name| self.mount_of(name));
+        found.is_some_and(|(mount, _)| !matches!(mount.content, Content::Undeclared))
     }
 
     /// A loose file is always read: it may have been saved again since the build system digested it.
@@ -304,6 +333,7 @@ impl SourceTree for DeclaredTree {
     }
 
     fn advice(&self, specifier: &str) -> Option<String> {
+        self.looks().has_failed_import = true;
         let fix = if specifier.starts_with(['.', '/']) {
             if self.inputs.are_of_running_test {
                 "add the file to `data` of the `argus_test`".to_owned()

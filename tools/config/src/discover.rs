@@ -57,20 +57,40 @@ pub fn discover(root: &Path, config: &ProjectConfig) -> Result<Discovered, Confi
     Ok(discovered)
 }
 
-/// Those of `names` that [`discover`] would find.
-pub fn tests_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<String>, ConfigError> {
+/// Those of `names` that stand where a test could.
+pub fn searched_among<'n>(
+    config: &ProjectConfig,
+    names: impl IntoIterator<Item = &'n String>,
+) -> Result<Vec<&'n String>, ConfigError> {
     let DiscoveryConfig { test_path_ignore_patterns, module_path_ignore_patterns, .. } =
         &config.discovery;
-    let tests = Tests::new(config)?;
     let ignored = [&**test_path_ignore_patterns, module_path_ignore_patterns].concat();
     let ignored = PathPatterns::in_project(&ignored, config)?;
-    let is_test = |name: &&String| {
-        is_under_roots(config, name)
-            && is_module(config, name)
-            && tests.includes(name)
-            && !ignored.is_match(name)
+    let is_searched = |name: &&String| is_under_roots(config, name) && !ignored.is_match(name);
+    Ok(names.into_iter().filter(is_searched).collect())
+}
+
+/// Those of `names` that [`discover`] would find.
+pub fn tests_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<String>, ConfigError> {
+    let tests = Tests::new(config)?;
+    let named_so = names.iter().filter(|name| is_module(config, name) && tests.includes(name));
+    Ok(searched_among(config, named_so)?.into_iter().cloned().collect())
+}
+
+/// Those of `names` that [`discover_covered`] would find.
+pub fn covered_among(config: &ProjectConfig, names: &[String]) -> Result<Vec<String>, ConfigError> {
+    if config.coverage.collect_coverage_from.is_empty() {
+        return Ok(Vec::new());
+    }
+    let covered = Covered::new(config)?;
+    let hidden = PathPatterns::in_project(&config.discovery.module_path_ignore_patterns, config)?;
+    let is_covered = |name: &&String| {
+        is_module(config, name)
+            && is_under_roots(config, name)
+            && covered.includes(name)
+            && !hidden.is_match(name)
     };
-    Ok(names.iter().filter(is_test).cloned().collect())
+    Ok(names.iter().filter(is_covered).cloned().collect())
 }
 
 /// The source files that `collectCoverageFrom` selects, whether or not a test loads them.

@@ -24,16 +24,21 @@ mod vitest;
 mod workspace;
 
 pub use apps::reload_metro;
-pub use discover::{Discovered, discover, discover_covered, tests_among};
+pub use discover::{
+    Discovered, covered_among, discover, discover_covered, searched_among, tests_among,
+};
 pub use error::ConfigError;
 pub use load::{Request, load};
-pub use locate::project_folder;
+pub use locate::{has_config, project_folder};
 pub use metro::NodeMetro;
 pub use node_tests::NodeTests;
 pub use plan::Plan;
 pub use preprocess::NodeSetup;
 pub use reader::ConfigInputs;
 pub use resolver::JestResolver;
-pub use saved::{Checkout, Extras, LOCK_FILES, SavedConfig, fingerprint, install_folder};
+pub use saved::{
+    Checkout, Extras, LOCK_FILES, SavedConfig, fingerprint, install_folder, is_landmark,
+    is_unchanged, without_ranges,
+};
 pub use settings::{ArgusSettings, GlobalHooks, Platform, Settings};
 pub use workspace::{Project, TestEnvironment, Workspace};

@@ -7,15 +7,29 @@ use serde_json::Value;
 
 use crate::{ConfigError, options::Options, reader::Reader};
 
+const RUNNERS: [&str; 3] = ["jest", "vitest", "argus"];
 const EXTENSIONS: [&str; 7] = ["js", "ts", "mjs", "mts", "cjs", "cts", "json"];
 
 /// The nearest folder, from `cwd` up, that holds a `package.json` or a config file.
 pub fn project_folder(cwd: &Path) -> Option<&Path> {
-    let holds_config = |folder: &&Path| {
-        let mut names = ["jest", "vitest", "argus"].into_iter().flat_map(config_names);
-        folder.join("package.json").is_file() || names.any(|name| folder.join(name).is_file())
-    };
-    cwd.ancestors().find(holds_config)
+    cwd.ancestors().find(|folder| folder.join("package.json").is_file() || has_config_file(folder))
+}
+
+/// Whether the folder has a config of its own, in a file or in its `package.json`.
+pub fn has_config(folder: &Path) -> bool {
+    let text = argus_files::read_text(&folder.join("package.json")).unwrap_or_default();
+    let manifest: Value = serde_json::from_str(&text).unwrap_or_default();
+    has_config_file(folder) || ["jest", "argus"].iter().any(|key| manifest.get(key).is_some())
+}
+
+fn has_config_file(folder: &Path) -> bool {
+    RUNNERS.into_iter().flat_map(config_names).any(|name| folder.join(name).is_file())
+}
+
+pub(crate) fn is_config_name(file: &str) -> bool {
+    file.split_once(".config.").is_some_and(|(runner, extension)| {
+        RUNNERS.contains(&runner) && EXTENSIONS.contains(&extension)
+    })
 }
 
 fn config_names(tool: &str) -> [String; 7] {

@@ -10,8 +10,9 @@ use argus_core::{
     app::App, config::ProjectConfig, digest::Digest, format::Format, names, ports::ToolInputs,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::{paths, plan::Plan};
+use crate::{locate, paths, plan::Plan};
 
 /// A change to one of these stands for a change to the installed packages.
 pub const LOCK_FILES: [&str; 5] =
@@ -46,10 +47,18 @@ pub struct Extras {
     /// The files that the config was worked out from, by their paths from the project's folder.
     /// Each has its [`fingerprint`], or none if it was looked for and not found.
     pub saved_from: BTreeMap<String, Option<String>>,
+    /// In place of the lock file, the packages that it was worked out from, by the same paths. Each
+    /// has its version, or none if it was looked for and not found.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub saved_with: BTreeMap<String, Option<String>>,
+    /// Where `argus sync` was given a `--config`, from the project's folder, and its value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_flag: Option<(String, String)>,
 }
 
 impl Extras {
-    pub const KEYS: [&str; 5] = ["app", "snapshotResolver", "needsJest", "plan", "savedFrom"];
+    pub const KEYS: [&str; 7] =
+        ["app", "configFlag", "snapshotResolver", "needsJest", "plan", "savedFrom", "savedWith"];
 }
 
 /// The files that anyone who clones the project and installs its packages has.
@@ -75,6 +84,34 @@ impl Checkout {
 pub fn fingerprint(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
     Digest::of(text.trim_start_matches('\u{feff}')).to_string()
+}
+
+/// A `package.json` without the versions that it asks for, so that a bump leaves it as it is.
+pub fn without_ranges(manifest: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(manifest);
+    let mut manifest: Map<_, _> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let sections =
+        ["dependencies", "devDependencies", "optionalDependencies", "resolutions", "overrides"];
+    for (_, section) in manifest.iter_mut().filter(|(key, _)| sections.contains(&key.as_str())) {
+        let ranges = section.as_object_mut().into_iter().flat_map(Map::values_mut);
+        ranges.for_each(|range| *range = "*".into());
+    }
+    Some(Value::from(manifest).to_string())
+}
+
+/// It may have been taken of the file, or of the file [`without_ranges`].
+pub fn is_unchanged(bytes: &[u8], before: &str) -> bool {
+    fingerprint(bytes) == before
+        || without_ranges(bytes).is_some_and(|text| fingerprint(text.as_bytes()) == before)
+}
+
+/// Whether a new file of this name may bring a workspace, a config or a patch.
+pub fn is_landmark(name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    ["package.json", "pnpm-workspace.yaml"].contains(&file)
+        || LOCK_FILES.contains(&file)
+        || locate::is_config_name(file)
+        || Path::new(file).extension().is_some_and(|extension| extension == "patch")
 }
 
 /// The nearest folder with a lock file.

@@ -72,7 +72,7 @@ pub struct ArgusSettings {
     pub junit: Option<PathBuf>,
     pub platform: Option<Platform>,
     /// By plugin: whether it runs, or a pattern for the source of the files that need it.
-    pub(crate) babel_plugins: BTreeMap<String, PluginChoice>,
+    pub babel_plugins: BTreeMap<String, PluginChoice>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

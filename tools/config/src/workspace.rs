@@ -114,6 +114,7 @@ impl Workspace {
                 plan: project.plan.clone(),
                 saved_from: saved::origins(&self.root, &folder, &inputs),
                 app: (app != App::default()).then_some(app),
+                ..Extras::default()
             },
         }
     }

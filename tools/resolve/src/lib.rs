@@ -26,7 +26,7 @@ pub use file_system::locate;
 pub use linker::{Linkage, Linker, Start};
 pub use links::{Link, Need, computed_link};
 pub use reach::Reach;
-pub use resolver::{Findings, Resolver};
+pub use resolver::{Findings, Resolver, package_mocks};
 pub use scan::Scan;
 pub use scanner::{Scanned, ScannedModules, Scanner};
 pub use sources::Sources;

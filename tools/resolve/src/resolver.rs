@@ -15,6 +15,7 @@ use nodejs_built_in_modules::is_nodejs_builtin_module;
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
 use serde::{Deserialize, Serialize};
 
+pub use self::mocks::package_mocks;
 use self::project::ProjectResolver;
 use crate::{
     Entry, ResolveError, SourceTree,
@@ -197,6 +198,11 @@ impl<'a> Resolver<'a> {
         self.built_in(specifier, None).map_err(Option::unwrap_or_default)
     }
 
+    /// The manual mocks, by the package that each stands for.
+    pub fn package_mocks(&self) -> &BTreeMap<String, String> {
+        self.package_mocks.get_or_init(|| package_mocks(&*self.tree, self.config, &self.ignored))
+    }
+
     /// The manual mock of a module. `is_mocked` says that a `jest.mock` call may name it.
     pub(crate) fn mock(
         &self,
@@ -206,8 +212,7 @@ impl<'a> Resolver<'a> {
     ) -> Option<String> {
         let is_path = specifier.starts_with(['.', '/']);
         if !is_path {
-            let by_package = (self.package_mocks)
-                .get_or_init(|| mocks::package_mocks(&*self.tree, self.config, &self.ignored));
+            let by_package = self.package_mocks();
             let package = specifier.strip_prefix("node:").unwrap_or(specifier);
             let in_folder = || by_package.get(&format!("{package}/index"));
             if let Some(mock) = by_package.get(package).or_else(in_folder) {

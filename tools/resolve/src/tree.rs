@@ -35,6 +35,11 @@ pub trait SourceTree: Send + Sync {
 
     fn read(&self, file: &str) -> io::Result<Vec<u8>>;
 
+    /// A build system may tell the name of a file alone.
+    fn has_content(&self, _file: &str) -> bool {
+        true
+    }
+
     /// Reads a file that steers resolution, such as a `package.json`.
     fn read_manifest(&self, file: &str) -> io::Result<Vec<u8>> {
         self.read(file)

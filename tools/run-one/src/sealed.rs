@@ -33,6 +33,16 @@ pub struct AnswerArgs {
     #[arg(long, value_name = "DIR")]
     inputs_base: Option<PathBuf>,
 
+    /// Lists files or packages that exist, one a line. The test fails if it needs one that the
+    /// manifest lacks. It may be repeated
+    #[arg(long, value_name = "FILE")]
+    names: Vec<PathBuf>,
+
+    /// The manifest is a part of the project, and nothing lists the rest. The test fails if an
+    /// answer depends on that rest
+    #[arg(long, conflicts_with = "names")]
+    without_names: bool,
+
     /// The Node that compiles an answer which needs the project's Babel
     #[arg(long, value_name = "PATH", requires = "tool_inputs")]
     node: Option<PathBuf>,
@@ -65,7 +75,7 @@ impl SealedProgram<'_> {
     }
 
     fn start_bundler(&self) -> io::Result<(Child, BufReader<ChildStdout>)> {
-        let AnswerArgs { bundler, inputs, runtime_inputs, inputs_base, node, tool_inputs } =
+        let AnswerArgs { bundler, inputs, runtime_inputs, inputs_base, node, tool_inputs, .. } =
             self.arguments;
         let program = match bundler {
             Some(program) => program.clone(),
@@ -75,6 +85,10 @@ impl SealedProgram<'_> {
         command.arg("answer").arg("--prelude-map").arg(self.prelude_map);
         command.arg("--bundle").arg(self.bundle_path);
         command.args((!self.can_vm_wait).then_some("--sealed"));
+        command.args(self.arguments.without_names.then_some("--without-names"));
+        for list in &self.arguments.names {
+            command.arg("--names").arg(std::path::absolute(list)?);
+        }
         let paths = [
             ("--inputs", inputs),
             ("--runtime-inputs", runtime_inputs),
@@ -110,7 +124,9 @@ impl SealedSession<'_> {
         let mut reply = String::new();
         if replies.read_line(&mut reply)? == 0 {
             let printed = io::read_to_string(child.stderr.as_mut().expect("it is piped"))?;
-            return Err(io::Error::other(format!("argus-bundle stopped.\n{}", printed.trim())));
+            let reason = printed.trim().strip_prefix("error: ").map(String::from);
+            let crash = || format!("argus-bundle stopped.\n{}", printed.trim());
+            return Err(io::Error::other(reason.unwrap_or_else(crash)));
         }
         Ok(serde_json::from_str(&reply)?)
     }

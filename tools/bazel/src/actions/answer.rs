@@ -10,9 +10,9 @@ use argus_bundle::{Compiling, Delivery, FileSession, Program, Remembered, Server
 use argus_core::{
     ports::{Activity, Cancel, Preprocessor, Session},
     program::TestBundle,
-    question::QuestionKind,
+    question::{Question, QuestionKind},
 };
-use argus_files::{Store, read_format};
+use argus_files::{Store, read_format, read_text};
 use clap::Args;
 
 use super::{
@@ -21,7 +21,10 @@ use super::{
     reserve::bytes_of,
     trees::{TreeArgs, Trees},
 };
-use crate::{declared_tree::ActionInputs, error::ActionError};
+use crate::{
+    declared_tree::{ActionInputs, Looks},
+    error::ActionError,
+};
 
 #[derive(Args)]
 pub struct AnswerArgs {
@@ -39,6 +42,12 @@ pub struct AnswerArgs {
     /// The bundle that is running.
     #[arg(long, value_name = "FILE")]
     bundle: PathBuf,
+    /// Lists files or packages that exist, whether or not they are declared.
+    #[arg(long, value_name = "FILE")]
+    names: Vec<PathBuf>,
+    /// The declared files are a part of the project, and nothing lists the rest.
+    #[arg(long)]
+    without_names: bool,
     /// The VM cannot wait, so give it all that an answer can lead to.
     #[arg(long)]
     sealed: bool,
@@ -50,7 +59,7 @@ pub(super) fn run(
     action: &ActionInputs,
 ) -> Result<(), ActionError> {
     let at = |path: &PathBuf| action.base.join(path);
-    let PreludeMap { index, mut config, plan, env, engine, coverage, tree_args, .. } =
+    let PreludeMap { index, mut config, plan, env, mocks, engine, coverage, tree_args, .. } =
         read_format(&at(&arguments.prelude_map))?;
     let bundle: TestBundle = read_format(&at(&arguments.bundle))?;
     let reserved = bundle.reserve.iter().map(|(name, text)| (name.clone(), bytes_of(text)));
@@ -58,8 +67,13 @@ pub(super) fn run(
     let bundled = bundled.filter_map(|it| Some((it.name.clone(), it.source.clone()?.into_bytes())));
     let base = arguments.base.as_ref().map_or_else(|| action.base.clone(), at);
     let action = ActionInputs { base, are_of_running_test: true, ..action.clone() };
-    let trees =
-        Trees::open(&arguments.trees.clone().or(tree_args), &action, reserved.chain(bundled))?;
+    let lists = arguments.names.iter().map(|list| read_text(list));
+    let lists: Vec<_> = lists.collect::<Result<_, _>>()?;
+    let trees = Trees::open(&arguments.trees.clone().or(tree_args), &action, |tree| {
+        reserved.chain(bundled).for_each(|(name, bytes)| tree.add_file(&name, bytes));
+        tree.add_names(lists.iter().chain(&mocks).flat_map(|list| list.lines()));
+    })?;
+    let take_looks = || trees.declared.as_ref().map(|tree| tree.take_looks()).unwrap_or_default();
 
     // The harness is in the program already, and its files need not be inputs of this action.
     config.setup_files.clear();
@@ -83,12 +97,44 @@ pub(super) fn run(
 
     for line in io::stdin().lock().lines() {
         let question = line.and_then(|line| Ok(serde_json::from_str(&line)?));
-        let given = session.answer(&question.map_err(ActionError::Questions)?)?;
+        let question = question.map_err(ActionError::Questions)?;
+        take_looks();
+        let given = session.answer(&question)?;
         trees.check_archives()?;
+        // These stop the run. Thrown in the test, they could be caught.
+        check_looks(&question, &take_looks(), arguments.without_names)?;
+        if let Some(name) = tools.as_ref().and_then(|tools| tools.refused().pop_first()) {
+            return Err(ActionError::Usage(format!(
+                "{name} must be compiled in Node. Give the suite `node = True`, with `# keep`."
+            )));
+        }
         let answers: Vec<_> = given.ahead.iter().chain([&given.answer]).cloned().collect();
         let sources = program.sources_of(&answers);
         let reply = serde_json::to_string(&(given, sources)).expect("it has string keys only");
         writeln!(io::stdout(), "{reply}").map_err(ActionError::Questions)?;
     }
     Ok(())
+}
+
+/// Fails when the answer might have been another in the whole workspace.
+fn check_looks(question: &Question, looks: &Looks, without_names: bool) -> Result<(), ActionError> {
+    if let Some(name) = looks.used.first() {
+        return Err(ActionError::Usage(format!(
+            "The test needs {name}, which its suite does not declare. Run `argus sync`, or add a \
+             target that holds it to the suite's `data`, with `# keep`."
+        )));
+    }
+    let unknown = match question.kind {
+        QuestionKind::Read | QuestionKind::Context => looks.listed.first().or(looks.missed.last()),
+        _ => looks.missed.last().filter(|_| looks.has_failed_import),
+    };
+    match unknown.filter(|_| without_names) {
+        None => Ok(()),
+        Some(name) => Err(ActionError::Usage(format!(
+            "The test asked about {}, and its suite does not know what is at ./{name}. Run `argus \
+             sync`, or add `\":hermes_sources\",  # keep` or other files of the workspace to the \
+             suite's `data`.",
+            question.subject
+        ))),
+    }
 }

@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use argus_config::{Extras, SavedConfig, fingerprint};
+use argus_config::{Extras, SavedConfig, is_unchanged};
 use argus_core::{config::ProjectConfig, format, names};
 use argus_files::{FileError, read_text};
-use argus_resolve::tree::{SourceTree, path_of};
+use argus_resolve::{
+    locate,
+    tree::{SourceTree, path_of},
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -74,7 +77,7 @@ fn read_config(path: &Path, tree: &dyn SourceTree) -> Result<Value, ActionError>
 }
 
 /// The files that are not as they were when the config was saved. `is_known` says whether a file
-/// that the tree lacks is known not to exist.
+/// that the tree cannot read counts all the same.
 pub(super) fn changed_origins(
     saved: &SavedConfig,
     tree: &dyn SourceTree,
@@ -82,8 +85,14 @@ pub(super) fn changed_origins(
 ) -> Vec<String> {
     let changed = saved.extras.saved_from.iter().filter_map(|(path, before)| {
         let name = names::join(&saved.config.root_dir, path);
-        let now = tree.read(&path_of(tree, &name)).ok().as_deref().map(fingerprint);
-        (now != *before && (now.is_some() || is_known(&name))).then_some(name)
+        let path = path_of(tree, &name);
+        let has_changed = match (tree.read(&path), before) {
+            (Ok(now), Some(before)) => !is_unchanged(&now, before),
+            (Ok(_), None) => true,
+            (Err(_), Some(_)) => is_known(&name),
+            (Err(_), None) => is_known(&name) && locate(tree, &path, true).is_some(),
+        };
+        has_changed.then_some(name)
     });
     changed.collect()
 }

@@ -21,6 +21,7 @@ use clap::{ArgGroup, Args};
 
 use super::{
     configs::{HOW_TO_SAVE, changed_origins, merge_configs, read_json},
+    gaps::Gaps,
     installed_paths::in_layout,
     node_tools::{Context, NodeArgs, NodeTools},
     pin::pinned_release,
@@ -71,6 +72,9 @@ pub struct LinkArgs {
     /// Where to write the coverage maps of the inputs that collectCoverageFrom selects.
     #[arg(long, value_name = "FILE", requires_all = ["coverage", "inputs"])]
     coverage_maps_output: Option<PathBuf>,
+    /// Where to write what was looked for and is not declared, for `check`.
+    #[arg(long, value_name = "FILE", requires = "inputs")]
+    gaps_output: Option<PathBuf>,
     /// Which modules go in the prelude.
     #[arg(long, value_enum, default_value = "third-party")]
     prelude: Contents,
@@ -118,7 +122,7 @@ pub(super) fn run(
         return Err(ActionError::Usage("give one --bundle-output for each --test".into()));
     }
     let at = |path: &PathBuf| action.base.join(path);
-    let trees = Trees::open(&arguments.trees, action, [])?;
+    let trees = Trees::open(&arguments.trees, action, |_| {})?;
     let configs: Vec<_> = arguments.config.iter().map(at).collect();
     let mut saved = merge_configs(&configs, &*trees.sources)?;
     let app = saved.extras.app.take().unwrap_or_default();
@@ -172,6 +176,14 @@ pub(super) fn run(
         let json = serde_json::to_string(&outputs.unwrap_or_default());
         write_atomic(&at(path), json.expect("it has string keys only"))?;
     }
+    if let (Some(output), Some(declared)) = (&arguments.gaps_output, &trees.declared) {
+        let gaps = Gaps {
+            missed: declared.take_looks().missed,
+            mocks: mocks_of(&server),
+            without_node: tools.as_ref().map(NodeTools::refused).unwrap_or_default(),
+        };
+        write_atomic(&at(output), serde_json::json!(gaps).to_string())?;
+    }
 
     let vm = arguments.hermes.as_ref().and_then(|path| identify_vm(&at(path)).ok());
     let warning = vm.and_then(|mut vm| {
@@ -179,6 +191,10 @@ pub(super) fn run(
         argus_core::pins::stand_in_warning(&vm.info)
     });
     Ok(warning.map(|warning| format!("warning: {warning}\n")).unwrap_or_default())
+}
+
+fn mocks_of(server: &Server<'_>) -> Vec<String> {
+    server.definitions.linker.resolver.package_mocks().values().cloned().collect()
 }
 
 fn own_settings(
@@ -258,6 +274,7 @@ fn write_own_prelude(
         config: settings.config.clone(),
         plan: settings.plan.clone(),
         env: settings.env.clone(),
+        mocks: mocks_of(server),
         engine: arguments.engine,
         coverage: arguments.coverage,
         tree_args: arguments.trees.clone(),

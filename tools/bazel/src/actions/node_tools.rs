@@ -2,7 +2,7 @@
 //! the declared tools and that file.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
     sync::{Mutex, OnceLock},
@@ -56,6 +56,7 @@ pub(super) struct NodeTools<'a> {
     toolchain: Option<Toolchain>,
     running: OnceLock<Result<Running, String>>,
     pub(super) outputs: Mutex<Outputs>,
+    refused: Mutex<BTreeSet<String>>,
 }
 
 struct Toolchain {
@@ -99,7 +100,13 @@ impl<'a> NodeTools<'a> {
             toolchain,
             running: OnceLock::new(),
             outputs: Mutex::default(),
+            refused: Mutex::default(),
         })
+    }
+
+    /// The files that needed Node, when there is none.
+    pub(super) fn refused(&self) -> BTreeSet<String> {
+        self.refused.lock().unwrap().clone()
     }
 
     fn start(
@@ -192,6 +199,7 @@ impl<'a> NodeTools<'a> {
     }
 
     fn refusal(&self, file: &SourceFile) -> String {
+        self.refused.lock().unwrap().insert(file.name.into());
         format!(
             "{} must be compiled in Node, and this suite has none. The project's config runs these \
              there: {}.\nRun `argus sync`, or give the suite `node = True` and an `argus_project` \

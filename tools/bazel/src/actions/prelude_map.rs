@@ -21,6 +21,8 @@ pub(super) struct PreludeMap {
     pub(super) plan: Option<Plan>,
     /// The variables that the plan's tools see.
     pub(super) env: BTreeMap<String, String>,
+    /// The manual mocks of packages. A running test has only those that its bundle carries.
+    pub(super) mocks: Vec<String>,
     pub(super) engine: EngineKind,
     pub(super) coverage: bool,
     /// As they were given to `link`, for a caller that tells `answer` nothing else.

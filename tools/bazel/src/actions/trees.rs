@@ -55,11 +55,11 @@ pub(super) struct Trees {
 }
 
 impl Trees {
-    /// `carried` holds files to add to a manifest's, by name.
+    /// `complete` adds to the sources that a manifest lists.
     pub(super) fn open(
         arguments: &TreeArgs,
         action: &ActionInputs,
-        carried: impl IntoIterator<Item = (String, Vec<u8>)>,
+        complete: impl FnOnce(&mut DeclaredTree),
     ) -> Result<Self, ActionError> {
         let at = |path: &PathBuf| action.base.join(path);
         let declare = |manifest: &Option<PathBuf>, root| {
@@ -67,9 +67,7 @@ impl Trees {
             manifest.as_ref().map(open).transpose()
         };
         let declared = declare(&arguments.inputs, names::VIRTUAL_ROOT)?.map(|mut tree| {
-            for (name, bytes) in carried {
-                tree.add_file(&name, bytes);
-            }
+            complete(&mut tree);
             Arc::new(tree)
         });
         let declared_runtime = declare(&arguments.runtime_inputs, framework::ROOT)?.map(Arc::new);

@@ -36,6 +36,10 @@ pub(super) fn look(tree: &dyn SourceTree, path: &str, look: &Look) -> io::Result
         }
         (Look::List, _) => return Err(Errno::ENOTDIR.into()),
         (Look::RealPath, _) => real.into(),
+        // A test that uses the size asks again.
+        (Look::Stat { used: None, .. }, Entry::File) if !tree.has_content(&real) => {
+            json!({ "kind": "File", "size": 0 })
+        }
         (Look::Stat { .. }, Entry::File) => {
             json!({ "kind": "File", "size": tree.read(&real)?.len() })
         }

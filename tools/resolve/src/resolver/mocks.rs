@@ -17,7 +17,7 @@ const NATIVE_PROJECT_FILES: [&str; 3] = ["Podfile", "settings.gradle", "settings
 
 /// Mocks by the package that they stand for. As in Jest, every `__mocks__` folder under the
 /// roots counts. The shallowest wins.
-pub(super) fn package_mocks(
+pub fn package_mocks(
     tree: &dyn SourceTree,
     config: &ProjectConfig,
     ignored: &PathPatterns,
