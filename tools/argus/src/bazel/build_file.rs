@@ -1,206 +1,305 @@
-//! Finds the calls in a BUILD file, and the place of each argument in its text.
+//! Reads a BUILD or MODULE file: its calls, its comments, and the place of each in its text.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Word,
-    Text,
-    Comment,
-    Mark(u8),
+use starlark_syntax::{
+    codemap::{CodeMap, Span},
+    lexer::{Lexer, Token},
+    syntax::{
+        AstModule, Dialect,
+        ast::{AssignTarget, AstExpr, AstStmt, BinOp, Expr, Stmt},
+        top_level_stmts::top_level_stmts,
+    },
+};
+
+use crate::error::Error;
+
+pub(super) type Place = Range<usize>;
+
+#[derive(Default)]
+pub(super) struct BuildFile {
+    pub(super) name: String,
+    pub(super) text: String,
+    /// Those that are statements, or that a statement assigns. A `load` is one too.
+    pub(super) calls: Vec<Call>,
+    /// The names that the file assigns.
+    pub(super) variables: BTreeSet<String>,
+    /// The names that its expressions read.
+    pub(super) used: BTreeSet<String>,
+    /// The start of the first statement that is no docstring.
+    pub(super) code_start: Option<usize>,
+    comments: Vec<Place>,
+    /// By their offsets.
+    strings: Vec<(usize, String)>,
+    /// The text with spaces for its comments.
+    code: String,
 }
 
-#[derive(Clone)]
-struct Token {
-    kind: Kind,
-    place: Range<usize>,
+pub(super) struct Call {
+    /// What is called, such as `argus_test` or `npm.lock`.
+    pub(super) kind: String,
+    pub(super) variable: Option<String>,
+    pub(super) place: Place,
+    pub(super) arguments: Vec<Item>,
 }
 
-/// A call that is a statement of its own.
-pub(super) struct Call<'a> {
-    pub(super) kind: &'a str,
-    pub(super) place: Range<usize>,
-    pub(super) arguments: Vec<Item<'a>>,
+/// An argument of a call, an entry of a list or a dict, or an operand of a sum.
+pub(super) struct Item {
+    /// The keyword of an argument, or the key of a dict's entry.
+    pub(super) key: Option<String>,
+    /// With its key, and without its comma.
+    pub(super) place: Place,
+    pub(super) value: Place,
+    pub(super) shape: Shape,
 }
 
-/// An argument of a call, or an entry of a list or a dict.
-pub(super) struct Item<'a> {
-    pub(super) keyword: Option<&'a str>,
-    /// With its keyword and its comma.
-    pub(super) place: Range<usize>,
-    pub(super) value: Range<usize>,
-    source: &'a str,
-    /// Those of the value, without comments.
-    tokens: Vec<Token>,
+pub(super) enum Shape {
+    Text(String),
+    /// A list or a dict.
+    Entries(Vec<Item>),
+    Sum(Vec<Item>),
+    Other,
 }
 
-/// The error is the offset of a string or a bracket that is never closed.
-pub(super) fn calls(source: &str) -> Result<Vec<Call<'_>>, usize> {
-    let mut tokens = tokens(source)?;
-    tokens.retain(|token| token.kind != Kind::Comment);
-    let mut calls = Vec::new();
-    let mut next = 0;
-    while let Some(token) = tokens.get(next) {
-        let opening = next;
-        next += 1;
-        if !matches!(token.kind, Kind::Mark(b'(' | b'[' | b'{')) {
-            continue;
+pub(super) fn calls(name: &str, source: &str) -> Result<Vec<Call>, Error> {
+    Ok(BuildFile::parse(name, source)?.calls)
+}
+
+pub(super) fn strings_in(name: &str, source: &str) -> Result<Vec<String>, Error> {
+    Ok(BuildFile::parse(name, source)?.strings.into_iter().map(|(_, text)| text).collect())
+}
+
+fn place_of(span: Span) -> Place {
+    span.begin().get() as usize..span.end().get() as usize
+}
+
+fn add_names(expression: &AstExpr, names: &mut BTreeSet<String>) {
+    if let Expr::Identifier(name) = &expression.node {
+        names.insert(name.ident.clone());
+    }
+    expression.visit_expr(|it| add_names(it, names));
+}
+
+impl BuildFile {
+    pub(super) fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let dialect = Dialect::Extended;
+        // Bazel allows a tab between two tokens, and this parser does not.
+        let module =
+            AstModule::parse(name, text.replace('\t', " "), &dialect).map_err(|error| {
+                let line = error.span().map_or(0, |it| it.resolve_span().begin.line) + 1;
+                let cause = error.without_diagnostic();
+                Error::Usage(format!("{name}:{line}: {cause}; correct the file. Nothing changed"))
+            })?;
+        let mut file =
+            Self { name: name.into(), text: text.into(), code: text.into(), ..Self::default() };
+        let tokens = Lexer::new(text, &dialect, CodeMap::new(name.into(), text.into()));
+        for (start, token, end) in tokens.flatten() {
+            match token {
+                Token::String(value) => file.strings.push((start, value)),
+                Token::Comment(_) => {
+                    file.code.replace_range(start..end, &" ".repeat(end - start));
+                    file.comments.push(start..end);
+                }
+                _ => {}
+            }
         }
-        let closing = closing_of(&tokens, opening).ok_or(token.place.start)?;
-        next = closing + 1;
-        let starts_line =
-            |word: &&Token| word.place.start == line_of(source, word.place.start).start;
-        let word = tokens[..opening].last().filter(|it| it.kind == Kind::Word).filter(starts_line);
-        if let Some(word) = word.filter(|_| token.kind == Kind::Mark(b'(')) {
-            calls.push(Call {
-                kind: &source[word.place.clone()],
-                place: word.place.start..tokens[closing].place.end,
-                arguments: items(source, &tokens[opening + 1..closing]),
+        for statement in top_level_stmts(module.statement()) {
+            file.add(statement);
+        }
+        Ok(file)
+    }
+
+    fn add(&mut self, statement: &AstStmt) {
+        statement.visit_expr(|it| add_names(it, &mut self.used));
+        let place = place_of(statement.span);
+        if !self.text[place.clone()].starts_with(['"', '\'']) {
+            self.code_start.get_or_insert(place.start);
+        }
+        let (variable, expression) = match &statement.node {
+            Stmt::Expression(expression) => (None, expression),
+            Stmt::Assign(assignment) => match &assignment.lhs.node {
+                AssignTarget::Identifier(name) => (Some(name.ident.clone()), &assignment.rhs),
+                _ => return,
+            },
+            Stmt::Load(load) => {
+                let symbols = load.args.iter().map(|it| {
+                    let key = (it.local.span != it.their.span).then(|| it.local.ident.clone());
+                    (key, it.span(), &it.their)
+                });
+                let all = [(None, load.module.span, &load.module)].into_iter().chain(symbols);
+                let arguments = all.map(|(key, span, text)| Item {
+                    key,
+                    place: place_of(span),
+                    value: place_of(text.span),
+                    shape: Shape::Text(text.node.clone()),
+                });
+                let arguments = arguments.collect();
+                return self.calls.push(Call {
+                    kind: "load".into(),
+                    variable: None,
+                    place,
+                    arguments,
+                });
+            }
+            _ => return,
+        };
+        self.variables.extend(variable.clone());
+        if let Expr::Call(callee, arguments) = &expression.node {
+            let arguments = arguments.args.iter().map(|it| Item {
+                key: it.name().map(String::from),
+                place: place_of(it.span),
+                ..self.item(it.expr())
             });
+            let (kind, arguments) = (callee.node.to_string(), arguments.collect());
+            self.calls.push(Call { kind, variable, place, arguments });
         }
     }
-    Ok(calls)
-}
 
-/// Every string in a file, as it is written.
-pub(super) fn strings_in(source: &str) -> Vec<String> {
-    let texts = tokens(source).into_iter().flatten().filter(|token| token.kind == Kind::Text);
-    texts.map(|token| source[token.place].trim_matches(['"', '\'']).to_owned()).collect()
-}
-
-fn tokens(source: &str) -> Result<Vec<Token>, usize> {
-    let is_in_word = |it: char| it.is_alphanumeric() || it == '_' || !it.is_ascii();
-    let mut tokens = Vec::new();
-    let mut start = 0;
-    loop {
-        let rest = source[start..].trim_start();
-        start = source.len() - rest.len();
-        let (kind, length) = match rest.chars().next() {
-            None => return Ok(tokens),
-            Some('#') => (Kind::Comment, rest.find('\n').unwrap_or(rest.len())),
-            Some('"' | '\'') => (Kind::Text, string_length(rest).ok_or(start)?),
-            Some(first) if is_in_word(first) => {
-                (Kind::Word, rest.find(|it| !is_in_word(it)).unwrap_or(rest.len()))
+    fn item(&self, expression: &AstExpr) -> Item {
+        let value = place_of(expression.span);
+        let shape = match &expression.node {
+            Expr::Literal(_) => match self.strings.binary_search_by_key(&value.start, |it| it.0) {
+                Ok(index) => Shape::Text(self.strings[index].1.clone()),
+                Err(_) => Shape::Other,
+            },
+            Expr::List(entries) => {
+                Shape::Entries(entries.iter().map(|it| self.entry(None, it)).collect())
             }
-            Some(_) => (Kind::Mark(rest.as_bytes()[0]), 1),
-        };
-        tokens.push(Token { kind, place: start..start + length });
-        start += length;
-    }
-}
-
-/// Of the string with which `text` starts.
-fn string_length(text: &str) -> Option<usize> {
-    let is_triple = text.starts_with("\"\"\"") || text.starts_with("'''");
-    let (quote, body) = text.as_bytes().split_at(if is_triple { 3 } else { 1 });
-    let mut end = 0;
-    while !body.get(end..)?.starts_with(quote) {
-        end += if *body.get(end)? == b'\\' { 2 } else { 1 };
-    }
-    Some(end + 2 * quote.len())
-}
-
-fn depth_change(token: &Token) -> isize {
-    match token.kind {
-        Kind::Mark(b'(' | b'[' | b'{') => 1,
-        Kind::Mark(b')' | b']' | b'}') => -1,
-        _ => 0,
-    }
-}
-
-fn closing_of(tokens: &[Token], opening: usize) -> Option<usize> {
-    let mut depth = 0;
-    (opening..tokens.len()).find(|&index| {
-        depth += depth_change(&tokens[index]);
-        depth == 0
-    })
-}
-
-/// Splits what stands between two brackets at its commas.
-fn items<'a>(source: &'a str, tokens: &[Token]) -> Vec<Item<'a>> {
-    let mut depth = 0;
-    let is_separator = |token: &Token| {
-        depth += depth_change(token);
-        depth == 0 && token.kind == Kind::Mark(b',')
-    };
-    let item = |whole: &[Token]| {
-        let (last, before) = whole.split_last()?;
-        let written = if last.kind == Kind::Mark(b',') { before } else { whole };
-        let (keyword, value) = match written {
-            [word, equals, value @ ..] if equals.kind == Kind::Mark(b'=') => {
-                (Some(&source[word.place.clone()]), value)
+            Expr::Dict(entries) => {
+                Shape::Entries(entries.iter().map(|(key, it)| self.entry(Some(key), it)).collect())
             }
-            _ => (None, written),
+            Expr::Op(left, BinOp::Add | BinOp::BitOr, right) => {
+                let operands = [left, right].into_iter().flat_map(|it| match self.item(it) {
+                    Item { shape: Shape::Sum(operands), .. } => operands,
+                    operand => vec![operand],
+                });
+                Shape::Sum(operands.collect())
+            }
+            _ => Shape::Other,
         };
-        Some(Item {
-            keyword,
-            place: whole[0].place.start..last.place.end,
-            value: value.first()?.place.start..value.last()?.place.end,
-            source,
-            tokens: value.to_vec(),
-        })
-    };
-    tokens.split_inclusive(is_separator).filter_map(item).collect()
+        Item { key: None, place: value.clone(), value, shape }
+    }
+
+    fn entry(&self, key: Option<&AstExpr>, value: &AstExpr) -> Item {
+        let (key, item) = (key.map(|it| self.item(it)), self.item(value));
+        // The parser's places leave out parentheses.
+        let before = &self.code[..key.as_ref().unwrap_or(&item).place.start];
+        let before = before.trim_end_matches(|it: char| it == '(' || it.is_whitespace());
+        let after = &self.code[item.place.end..];
+        let after = after.trim_start_matches(|it: char| it == ')' || it.is_whitespace());
+        let start = self.code.len() - self.code[before.len()..].trim_start().len();
+        let place = start..self.code[..self.code.len() - after.len()].trim_end().len();
+        match key.map(|it| it.string()) {
+            Some(None) => Item { place, shape: Shape::Other, ..item },
+            key => Item { key: key.flatten(), place, ..item },
+        }
+    }
+
+    /// The offset behind the comma that follows `end`, if there is one.
+    pub(super) fn comma_end(&self, end: usize) -> Option<usize> {
+        self.code[end..].trim_start().strip_prefix(',').map(|rest| self.code.len() - rest.len())
+    }
+
+    /// The offset behind the comma that follows `end`, and behind a comment on that line.
+    pub(super) fn remark_end(&self, end: usize) -> usize {
+        let end = self.comma_end(end).unwrap_or(end);
+        let next = self.text.len() - self.text[end..].trim_start_matches([' ', '\t']).len();
+        self.comments
+            .binary_search_by_key(&next, |it| it.start)
+            .map_or(end, |it| self.comments[it].end)
+    }
+
+    /// The start of the lines of comments that stand directly above `start`.
+    pub(super) fn heading_start(&self, start: usize) -> usize {
+        let starts_line = |at| self.text[line_start(&self.text, at)..at].trim().is_empty();
+        let mut start = start;
+        for comment in
+            self.comments[..self.comments.partition_point(|it| it.start < start)].iter().rev()
+        {
+            let between = &self.text[comment.end..start];
+            if !starts_line(comment.start)
+                || !between.trim().is_empty()
+                || between.matches('\n').count() > 1
+            {
+                break;
+            }
+            start = comment.start;
+        }
+        start
+    }
+
+    pub(super) fn comments_in(&self, place: Place) -> impl Iterator<Item = &str> {
+        let later = &self.comments[self.comments.partition_point(|it| it.start < place.start)..];
+        later.iter().take_while(move |it| it.start < place.end).map(|it| &self.text[it.clone()])
+    }
+
+    pub(super) fn holds_keep(&self, place: Place) -> bool {
+        self.comments_in(place).any(|it| it[1..].split(':').next().map(str::trim) == Some("keep"))
+    }
+
+    /// As for Gazelle, `# keep` at the end of something, or above it, protects it.
+    pub(super) fn is_kept(&self, place: &Place) -> bool {
+        self.holds_keep(self.heading_start(place.start)..place.start)
+            || self.holds_keep(place.end..self.remark_end(place.end))
+    }
 }
 
-/// The line that holds an offset, with its end.
-pub(super) fn line_of(source: &str, offset: usize) -> Range<usize> {
-    let start = source[..offset].rfind('\n').map_or(0, |end| end + 1);
-    start..source[offset..].find('\n').map_or(source.len(), |end| offset + end + 1)
+pub(super) fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |end| end + 1)
 }
 
-/// As for Gazelle, `# keep` at the end of something, or on the line above it, protects it.
-pub(super) fn is_kept(source: &str, place: &Range<usize>) -> bool {
-    let is_mark = |text: &str| {
-        text.trim().strip_prefix('#').is_some_and(|it| it.trim().split(':').next() == Some("keep"))
-    };
-    let first_line = line_of(source, place.start);
-    let starts_line = source[first_line.start..place.start].trim().is_empty();
-    let above = source[..first_line.start].lines().next_back().filter(|_| starts_line);
-    above.is_some_and(is_mark) || is_mark(&source[place.end..line_of(source, place.end).end])
-}
-
-impl<'a> Call<'a> {
-    pub(super) fn argument(&self, keyword: &str) -> Option<&Item<'a>> {
-        self.arguments.iter().find(|item| item.keyword == Some(keyword))
+impl Call {
+    pub(super) fn argument(&self, keyword: &str) -> Option<&Item> {
+        self.arguments.iter().find(|item| item.key.as_deref() == Some(keyword))
     }
 
     pub(super) fn string(&self, keyword: &str) -> Option<String> {
         self.argument(keyword)?.string()
     }
 
-    /// The strings in an argument that is a plain list.
+    /// The strings in an argument's plain lists.
     pub(super) fn strings(&self, keyword: &str) -> Vec<String> {
-        let entries = self.argument(keyword).and_then(Item::entries).unwrap_or_default();
-        entries.iter().filter_map(Item::string).collect()
+        let lists = self.argument(keyword).into_iter().flat_map(Item::lists);
+        lists.flat_map(|(_, entries)| entries).filter_map(Item::string).collect()
     }
 }
 
-impl<'a> Item<'a> {
-    /// The value, if it is one string.
+impl Item {
     pub(super) fn string(&self) -> Option<String> {
-        let [only] = &self.tokens[..] else { return None };
-        self.text_of(only)
+        if let Shape::Text(text) = &self.shape { Some(text.clone()) } else { None }
     }
 
-    /// The entry of a dict, if its key and its value are strings.
-    pub(super) fn pair(&self) -> Option<(String, String)> {
-        let [key, _colon, value] = &self.tokens[..] else { return None };
-        Some((self.text_of(key)?, self.text_of(value)?))
+    /// The place and the entries of a plain list or dict, or of each that a sum has.
+    pub(super) fn lists(&self) -> Vec<(&Place, &[Self])> {
+        match &self.shape {
+            Shape::Entries(entries) => vec![(&self.value, entries)],
+            Shape::Sum(operands) => operands.iter().flat_map(Self::lists).collect(),
+            _ => vec![],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_are_read_as_bazel_reads_them() {
+        let source =
+            "a(\n\tname = 'it\\'s',\n\tsrcs = [r'\\d', \"\t\"] + B + (['''c''']),  # 'é'\n)";
+        let call = &calls("BUILD", source).unwrap()[0];
+        assert_eq!((&*call.kind, call.string("name").unwrap()), ("a", "it's".into()));
+        assert_eq!(call.strings("srcs"), ["\\d", "\t", "c"]);
+        assert_eq!(strings_in("BUILD", source).unwrap(), ["it's", "\\d", "\t", "c"]);
     }
 
-    fn text_of(&self, token: &Token) -> Option<String> {
-        let quoted =
-            Some(&self.source[token.place.clone()]).filter(|_| token.kind == Kind::Text)?;
-        // The escapes that BUILD files use are those of JSON.
-        serde_json::from_str(&format!("\"{}\"", &quoted[1..quoted.len() - 1])).ok()
-    }
-
-    /// The entries, if the value is a plain list or dict.
-    pub(super) fn entries(&self) -> Option<Vec<Item<'a>>> {
-        let is_bracket = matches!(self.tokens.first()?.kind, Kind::Mark(b'[' | b'{'));
-        let closing =
-            closing_of(&self.tokens, 0).filter(|it| is_bracket && it + 1 == self.tokens.len())?;
-        Some(items(self.source, &self.tokens[1..closing]))
+    #[test]
+    fn a_file_that_does_not_parse_gives_the_line() {
+        for source in
+            ["a()\nb(name = [)", "a()\nb('c\\", "a()\nb(c = 1 d = 2)", "a()\nb(c = 1, c = 2)"]
+        {
+            let error = strings_in("x/BUILD", source).unwrap_err().to_string();
+            assert!(error.starts_with("x/BUILD:2: "), "{error}");
+        }
     }
 }

@@ -1,268 +1,181 @@
 //! Brings the rules of a BUILD file up to date, and leaves every other byte as it is.
 
-use std::{collections::BTreeSet, ops::Range};
+pub(super) mod attribute;
+mod entries;
+#[cfg(test)]
+mod tests;
 
+use self::entries::Entry;
 use super::{
-    build_file::{Call, Item, calls, is_kept, line_of},
+    build_file::{BuildFile, Call, Place},
     rule::{Rule, Value, quote},
 };
+use crate::error::Error;
 
 const DEFINITIONS: &str = "@rules_argus//rules:defs.bzl";
+const SYMBOLS: [&str; 8] = [
+    "argus_app_test",
+    "argus_check",
+    "argus_coverage_test",
+    "argus_jest_test",
+    "argus_library",
+    "argus_project",
+    "argus_test",
+    "package_files",
+];
 
 /// A place in the text, and what to put there.
-type Edit = (Range<usize>, String);
+type Edit = (Place, String);
 
 /// `is_outdated` picks, by name, the targets of Argus's rules to remove unless `rules` has them.
-/// The error is the offset of a string or a bracket that is never closed.
 pub(super) fn update(
+    name: &str,
     source: &str,
     rules: &[Rule],
     is_outdated: impl Fn(&str) -> bool,
-) -> Result<String, usize> {
-    let mut edits = Vec::new();
-    let mut missing: Vec<_> = rules.iter().collect();
-    for call in calls(source)? {
-        let Some(name) = call.string("name") else { continue };
-        missing.retain(|rule| rule.name != name);
-        if is_kept(source, &call.place) || !call.kind.starts_with("argus_") {
+) -> Result<String, Error> {
+    let mut file = BuildFile::parse(name, source)?;
+    // From the end, so that an edit moves no call that is still to come.
+    for index in (0..file.calls.len()).rev() {
+        let call = &file.calls[index];
+        let Some(target) = call.string("name").filter(|_| !file.is_kept(&call.place)) else {
             continue;
-        }
-        match rules.iter().find(|rule| rule.name == name) {
-            Some(rule) => edits.extend(rule_edits(source, &call, rule)),
-            None if is_outdated(&name) => {
-                let end = source.len() - source[call.place.end..].trim_start().len();
-                edits.push((call.place.start..end, String::new()));
+        };
+        match rules.iter().find(|rule| rule.name == target) {
+            Some(rule) => update_call(&mut file, index, rule)?,
+            None if call.kind.starts_with("argus_") && is_outdated(&target) => {
+                if file.holds_keep(call.place.clone()) {
+                    return Err(refusal(
+                        &file,
+                        call,
+                        &format!(
+                            "{target} is no longer needed, and holds a `# keep`. Move what you need of it to \
+                         another target and delete it, or put `# keep` on the line above it"
+                        ),
+                    ));
+                }
+                file.apply(removal(&file, &call.place))?;
             }
             None => {}
         }
     }
-    let mut text = apply(source, edits);
-    for rule in missing {
-        text = format!("{}\n\n{}", text.trim_end(), rule.text());
+    for rule in rules {
+        if !file.calls.iter().any(|call| call.string("name").as_ref() == Some(&rule.name)) {
+            file.append(&rule.text())?;
+        }
     }
-    let text = with_load(text.trim_start())?;
-    // The lines that were added must end as the others do.
-    Ok(if source.contains("\r\n") {
-        text.replace("\r\n", "\n").replace('\n', "\r\n")
-    } else {
-        text
+    load_edit(&file).map_or(Ok(()), |edit| file.apply(edit))?;
+    Ok(file.text)
+}
+
+fn refusal(file: &BuildFile, call: &Call, cause: &str) -> Error {
+    let line = file.text[..call.place.start].matches('\n').count() + 1;
+    Error::Usage(format!("{}:{line}: {cause}. Nothing changed", file.name))
+}
+
+fn update_call(file: &mut BuildFile, index: usize, rule: &Rule) -> Result<(), Error> {
+    let call = &file.calls[index];
+    if call.kind != rule.kind {
+        return Err(refusal(
+            file,
+            call,
+            &format!(
+                "`argus sync` needs the name {} for an `{}`, and this target calls `{}`. Rename it, or put \
+             `# keep` on the line above it if it stands in for that rule",
+                rule.name, rule.kind, call.kind
+            ),
+        ));
+    }
+    let mut before = vec!["name"];
+    for (keyword, value) in &rule.attributes {
+        if !matches!(value, Value::Initial(_)) {
+            attribute::set(file, index, keyword, &value.into(), &before)?;
+        }
+        before.push(keyword);
+    }
+    Ok(())
+}
+
+/// Of a statement, with the blank lines that set it off.
+fn removal(file: &BuildFile, place: &Place) -> Edit {
+    let (before, after) =
+        (file.text[..place.start].trim_end(), file.text[place.end..].trim_start());
+    if after.is_empty() && !before.is_empty() {
+        return (before.len()..file.text.len(), "\n".into());
+    }
+    (place.start..file.text.len() - after.len(), String::new())
+}
+
+/// Makes the `load` of Argus's definitions name those that the file uses.
+fn load_edit(file: &BuildFile) -> Option<Edit> {
+    let mut loads: Vec<_> = file.calls.iter().filter(|call| call.kind == "load").collect();
+    let ours = loads.iter().position(|it| it.arguments[0].string().as_deref() == Some(DEFINITIONS));
+    let ours = ours.map(|index| loads.remove(index));
+    // A team may load a macro of its own under one of these names.
+    let elsewhere: Vec<_> = loads.iter().flat_map(|call| &call.arguments[1..]).collect();
+    let entry = |text: &str| Entry { key: None, string: Some(text.into()), code: quote(text) };
+    let needed =
+        SYMBOLS.into_iter().filter(|it| file.used.contains(*it) && !file.variables.contains(*it));
+    let needed = needed.map(entry).filter(|entry| !elsewhere.iter().any(|it| entry.names(it)));
+    let wanted: Vec<_> = [entry(DEFINITIONS)].into_iter().chain(needed).collect();
+
+    let Some(call) = ours else {
+        let start = file.heading_start(file.code_start.filter(|_| wanted.len() > 1)?);
+        let codes: Vec<_> = wanted.into_iter().map(|it| it.code).collect();
+        let gap = if loads.is_empty() { "\n" } else { "" };
+        let start = loads.first().map_or(start, |it| it.place.start);
+        return Some((start..start, format!("load({})\n{gap}", codes.join(", "))));
+    };
+    let is_ours = |it: &Entry| {
+        it.key.is_none() && SYMBOLS.contains(&it.string.as_deref().unwrap_or_default())
+    };
+    let merged = entries::merge(file, &call.place, &call.arguments, &wanted, is_ours);
+    if merged.has_same_entries {
+        return None;
+    }
+    Some(match (merged.codes.len(), merged.has_comments) {
+        (1, _) => {
+            let comments = file.comments_in(call.place.clone()).flat_map(|it| [it, "\n"]);
+            let (place, end) = removal(file, &call.place);
+            (place, end + &comments.collect::<String>())
+        }
+        (_, true) => (call.place.clone(), format!("load({})", merged.block(""))),
+        (_, false) => (call.place.clone(), format!("load({})", merged.codes.join(", "))),
     })
 }
 
-fn apply(source: &str, mut edits: Vec<Edit>) -> String {
-    let mut text = source.to_owned();
-    edits.sort_by_key(|(place, _)| place.start);
-    for (place, replacement) in edits.into_iter().rev() {
-        text.replace_range(place, &replacement);
-    }
-    text
-}
-
-fn rule_edits(source: &str, call: &Call, rule: &Rule) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    // A new attribute goes after the one that comes before it in the rule.
-    let mut previous = call.argument("name").expect("the call was found by its name");
-    let mut has_comma = source[previous.place.clone()].ends_with(',');
-    for (keyword, value) in &rule.attributes {
-        if let Some(item) = call.argument(keyword) {
-            edits.extend(attribute_edit(source, item, value));
-            if !value.is_default() {
-                (previous, has_comma) = (item, source[item.place.clone()].ends_with(','));
-            }
-        } else if !value.is_default() && !matches!(value, Value::Initial(_)) {
-            let (end, line) = (previous.place.end, line_of(source, previous.place.end));
-            if !std::mem::replace(&mut has_comma, true) {
-                edits.push((end..end, ",".to_owned()));
-            }
-            let has_comment = source[end..line.end].trim_start().starts_with('#');
-            let at = if has_comment { source[..line.end].trim_end().len() } else { end };
-            edits.push((at..at, format!("\n    {keyword} = {},", value.text(&[]))));
-        }
-    }
-    edits
-}
-
-fn attribute_edit(source: &str, item: &Item, value: &Value) -> Option<Edit> {
-    if is_kept(source, &item.place) || matches!(value, Value::Initial(_)) {
-        return None;
-    }
-    let entries = item.entries();
-    let (kept, others): (Vec<_>, Vec<_>) =
-        entries.iter().flatten().partition(|entry| is_kept(source, &entry.place));
-    let mut wanted = value.clone();
-    let is_current = match &mut wanted {
-        Value::List(items) => {
-            items
-                .retain(|wanted| !kept.iter().any(|entry| entry.string().as_ref() == Some(wanted)));
-            let written: Option<BTreeSet<_>> = others.iter().map(|entry| entry.string()).collect();
-            entries.is_some() && written.as_ref() == Some(items)
-        }
-        Value::Dict(pairs) => {
-            pairs.retain(|key, _| {
-                !kept.iter().any(|entry| entry.pair().is_some_and(|it| it.0 == *key))
-            });
-            let written: Option<_> = others.iter().map(|entry| entry.pair()).collect();
-            entries.is_some() && written.as_ref() == Some(pairs)
-        }
-        Value::Text(text) => item.string().as_ref() == Some(text),
-        other => source[item.value.clone()] == other.text(&[]),
-    };
-    if is_current {
-        return None;
-    }
-    if wanted.is_default() && kept.is_empty() {
-        let line = line_of(source, item.place.start).start..line_of(source, item.place.end).end;
-        let is_alone = source[line.clone()].trim() == &source[item.place.clone()];
-        return Some((if is_alone { line } else { item.place.clone() }, String::new()));
-    }
-    let kept_line = |entry: &&Item| {
-        let comment = source[entry.place.end..line_of(source, entry.place.end).end].trim();
-        format!(
-            "{},  {}",
-            &source[entry.value.clone()],
-            if comment.starts_with('#') { comment } else { "# keep" }
-        )
-    };
-    Some((item.value.clone(), wanted.text(&kept.iter().map(kept_line).collect::<Vec<_>>())))
-}
-
-/// Makes the `load` of Argus's definitions name those that the file calls.
-fn with_load(source: &str) -> Result<String, usize> {
-    const SYMBOLS: [&str; 7] = [
-        "argus_app_test",
-        "argus_check",
-        "argus_jest_test",
-        "argus_library",
-        "argus_project",
-        "argus_test",
-        "package_files",
-    ];
-    let calls = calls(source)?;
-    let loads: Vec<_> = calls.iter().filter(|call| call.kind == "load").collect();
-    let is_ours = |call: &&&Call| {
-        call.arguments.first().and_then(Item::string).as_deref() == Some(DEFINITIONS)
-    };
-    let ours = loads.iter().find(is_ours);
-    let names_in = |call: &Call| -> Vec<String> {
-        call.arguments
-            .iter()
-            .skip(1)
-            .filter_map(|it| it.keyword.map(String::from).or_else(|| it.string()))
-            .collect()
-    };
-    // A team may load a macro of its own under one of these names.
-    let elsewhere: Vec<_> =
-        loads.iter().filter(|call| !is_ours(call)).flat_map(|call| names_in(call)).collect();
-    let is_needed = |name: &&str| {
-        source.contains(&format!("{name}(")) && !elsewhere.iter().any(|it| it == name)
-    };
-    let needed: Vec<_> = SYMBOLS.into_iter().filter(is_needed).map(quote).collect();
-
-    let written = ours.iter().flat_map(|call| &call.arguments[1..]);
-    let is_managed = |item: &Item| {
-        item.keyword.is_none() && item.string().is_some_and(|it| SYMBOLS.contains(&&*it))
-    };
-    let (managed, others): (Vec<_>, Vec<_>) = written.partition(|item| is_managed(item));
-    let present: BTreeSet<_> =
-        managed.iter().filter_map(|item| item.string()).map(|it| quote(&it)).collect();
-    if present.iter().eq(&needed) {
-        return Ok(source.to_owned());
-    }
-    let others =
-        others.iter().map(|item| source[item.place.clone()].trim_end_matches(',').to_owned());
-    let symbols: Vec<_> = needed.into_iter().chain(others).collect();
-    let load = if symbols.is_empty() {
-        String::new()
+/// `added`, with lines that end as those of `text` do.
+fn with_line_ends(text: &str, added: &str) -> String {
+    if text.contains("\r\n") {
+        added.replace("\r\n", "\n").replace('\n', "\r\n")
     } else {
-        format!("load({}, {})", quote(DEFINITIONS), symbols.join(", "))
-    };
-    let edit = match (ours, loads.first()) {
-        (Some(call), _) => (call.place.clone(), load),
-        (None, Some(first)) => (first.place.start..first.place.start, load + "\n"),
-        (None, None) => {
-            let start = calls
-                .first()
-                .map_or(0, |call| source[..call.place.start].rfind("\n\n").map_or(0, |it| it + 2));
-            (start..start, load + "\n\n")
-        }
-    };
-    Ok(apply(source, vec![edit]))
+        added.into()
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// `text` and then `lines`, after a blank line.
+pub(super) fn appended(text: &str, lines: &str) -> String {
+    let ends = text[text.trim_end().len()..].matches('\n').count();
+    let gap = if text.is_empty() { 0 } else { 2_usize.saturating_sub(ends) };
+    text.to_owned() + &with_line_ends(text, &("\n".repeat(gap) + lines))
+}
 
-    fn suite(deps: &[&str]) -> Rule {
-        let deps = Value::List(deps.iter().map(|it| (*it).to_owned()).collect());
-        let attributes =
-            vec![("size", Value::Initial("\"small\"")), ("config", Value::Absent), ("deps", deps)];
-        Rule { kind: "argus_test", name: "tests".into(), attributes }
+impl BuildFile {
+    fn apply(&mut self, (place, replacement): Edit) -> Result<(), Error> {
+        let mut text = self.text.clone();
+        text.replace_range(place, &with_line_ends(&self.text, &replacement));
+        *self = Self::parse(&self.name, &text)?;
+        Ok(())
     }
 
-    fn updated(source: &str, deps: &[&str]) -> String {
-        let text = update(source, &[suite(deps)], |name| name == "old").unwrap();
-        assert_eq!(update(&text, &[suite(deps)], |_| false).unwrap(), text);
-        text
+    /// `call` is an index.
+    pub(super) fn add_after(&mut self, call: usize, line: &str) -> Result<(), Error> {
+        let end = self.remark_end(self.calls[call].place.end);
+        self.apply((end..end, format!("\n{line}")))
     }
 
-    #[test]
-    fn what_people_wrote_is_kept() {
-        let before = r#"# A (note.
-load("@rules_argus//rules:defs.bzl", "ArgusInfo", "argus_library", "argus_test")
-
-argus_library(name = "old")
-
-genrule(name = 'other', cmd = """ ") """)
-
-argus_test(
-    name = "tests",
-    config = "a.json",
-    tags = ["slow"],  # Why.
-    deps = [
-        ":gone",
-        ":mine",  # keep: it is read by path
-    ],
-)
-"#;
-        let after = before
-            .replace(
-                "\"ArgusInfo\", \"argus_library\", \"argus_test\"",
-                "\"argus_test\", \"ArgusInfo\"",
-            )
-            .replace("argus_library(name = \"old\")\n\n", "")
-            .replace("    config = \"a.json\",\n", "")
-            .replace(":gone", ":new");
-        assert_eq!(updated(before, &[":mine", ":new"]), after);
-        assert_eq!(updated(&before.replace('\n', "\r\n"), &[":new"]), after.replace('\n', "\r\n"));
-    }
-
-    #[test]
-    fn a_list_in_another_style_is_up_to_date() {
-        let source = "load('@rules_argus//rules:defs.bzl', 'argus_test')\nargus_test(name = 'tests', deps = [':b', ':a'])\n";
-        assert_eq!(updated(source, &[":a", ":b"]), source);
-    }
-
-    #[test]
-    fn an_attribute_and_a_load_are_added() {
-        let text = updated("argus_test(name = 'tests')\n", &[":a"]);
-        assert_eq!(
-            text,
-            format!(
-                "load(\"{DEFINITIONS}\", \"argus_test\")\n\nargus_test(name = 'tests',\n    deps = [\":a\"],)\n"
-            )
-        );
-    }
-
-    #[test]
-    fn a_kept_rule_is_left_alone() {
-        let source = "load('//:mine.bzl', 'argus_test')\n\n# keep\nargus_test(name = 'tests', config = 'a.json')\n";
-        assert_eq!(updated(source, &[":a"]), source);
-    }
-
-    #[test]
-    fn a_file_that_does_not_parse_gives_the_place() {
-        assert_eq!(update("a()\nb(name = [)", &[], |_| false), Err(5));
-        assert_eq!(update("a('b\\", &[], |_| false), Err(2));
+    pub(super) fn append(&mut self, lines: &str) -> Result<(), Error> {
+        *self = Self::parse(&self.name, &appended(&self.text, lines))?;
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use argus_core::{format, glob::Globs, names};
 use argus_files::read_text;
 
 use self::{
-    context::{Context, PREFIX, build_source, unclosed},
+    context::{Context, PREFIX, build_source},
     libraries::Libraries,
     project::ProjectTargets,
 };
@@ -80,10 +80,10 @@ pub(super) fn files(
             ));
         }
         let (name, source) = build_source(layout, &package)?;
-        let updated = edit::update(&source, &rules, |name| is_ours && name.starts_with(PREFIX));
-        let updated = updated.map_err(|offset| unclosed(&name, &source, offset))?;
+        let updated =
+            edit::update(&name, &source, &rules, |name| is_ours && name.starts_with(PREFIX))?;
         let needed = ignored.iter().filter(|(file, _)| layout.package_of(file) == package);
-        warn_of_unnamed(&package, &updated, needed);
+        warn_of_unnamed(&package, &strings_in(&name, &updated)?, needed);
         files.insert(name, updated);
     }
     files.insert(IGNORE_FILE.into(), ignore_file(layout)?);
@@ -94,12 +94,12 @@ pub(super) fn files(
 /// `needed` holds ignored files of the package, each with the place where it could be named.
 fn warn_of_unnamed<'a>(
     package: &str,
-    source: &str,
+    strings: &[String],
     needed: impl Iterator<Item = &'a (&'a String, String)>,
 ) {
     let is_named = |file: &str| {
         let matches = |text| Globs::new(&[text], package).is_ok_and(|glob| glob.is_match(file));
-        strings_in(source).into_iter().any(matches)
+        strings.iter().cloned().any(matches)
     };
     for (file, place) in needed.filter(|(file, _)| !is_named(file)) {
         warn(format!(

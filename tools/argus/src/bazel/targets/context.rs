@@ -7,7 +7,7 @@ use argus_core::names;
 use argus_files::read_text;
 
 use crate::{
-    bazel::{build_file::calls, layout::Layout, packages::Packages, rule::Rule},
+    bazel::{layout::Layout, packages::Packages, rule::Rule},
     error::Error,
     setup::Setup,
 };
@@ -44,13 +44,5 @@ pub(super) fn build_source(layout: &Layout, package: &str) -> Result<(String, St
         return Ok((names::join(package, "BUILD.bazel"), String::new()));
     };
     let source = read_text(&layout.root.join(&name))?;
-    calls(&source).map_err(|offset| unclosed(&name, &source, offset))?;
     Ok((name, source))
-}
-
-pub(super) fn unclosed(name: &str, source: &str, offset: usize) -> Error {
-    let line = source[..offset.min(source.len())].matches('\n').count() + 1;
-    Error::Usage(format!(
-        "{name}:{line}: a string or a bracket is never closed; correct the file. Nothing changed"
-    ))
 }

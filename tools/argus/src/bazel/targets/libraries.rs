@@ -80,8 +80,8 @@ impl Libraries {
             deps.extend(needs.packages.iter().map(|it| it.label.clone()));
             // Outside this config's folder, the tests of another may need what is there already.
             if !is_under(&layout.run_folder, package) {
-                let (_, source) = build_source(layout, package)?;
-                let calls = calls(&source).unwrap_or_default();
+                let (name, source) = build_source(layout, package)?;
+                let calls = calls(&name, &source)?;
                 let written =
                     calls.iter().find(|call| call.string("name").as_deref() == Some(LIBRARY));
                 deps.extend(written.into_iter().flat_map(|call| call.strings("deps")));

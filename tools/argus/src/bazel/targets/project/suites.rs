@@ -68,10 +68,10 @@ impl ProjectTargets<'_> {
 
     /// The name and the files of each suite that people have given this project.
     fn written_by_hand(&self, package: &str) -> Result<Vec<(String, Vec<String>)>, Error> {
-        let (_, source) = build_source(self.context.layout, package)?;
+        let (name, source) = build_source(self.context.layout, package)?;
         let labels = [self.label(package), format!("//{}:{}", self.package(), self.name())];
         let mut found = Vec::new();
-        for call in calls(&source).unwrap_or_default() {
+        for call in calls(&name, &source)? {
             let is_of_project = call.string("project").is_some_and(|label| labels.contains(&label));
             if let Some(name) =
                 call.string("name").filter(|name| is_of_project && !name.starts_with(PREFIX))
