@@ -6,6 +6,7 @@ mod coverage;
 mod fetching;
 mod incremental;
 mod monorepo;
+mod node;
 mod presets;
 mod react_native_app;
 mod registries;
@@ -35,6 +36,7 @@ fn daily_work(bazel: Bazel, letter: char) {
     snapshots::only_the_update_target_writes(&server, &project);
     coverage::lcov_is_the_standalone_one(&server, &project);
     fetching::a_vm_comes_from_a_manifest_or_an_archive(&server, &project);
+    node::a_release_is_the_one_on_path_or_a_checked_download(&server, &project);
     fetching::packages_come_from_the_users_registry_and_are_checked(&server, &project);
     registries::no_scope_and_no_path_is_asked_of_a_stranger(&server, &project);
 }

@@ -1,7 +1,7 @@
 """Chooses the Node that runs Babel plugins, transformers and Jest."""
 
 load(":hub.bzl", "PLATFORMS_ATTR", "toolchains_hub")
-load(":node_repositories.bzl", "node_archive", "node_binary", "node_on_path")
+load(":node_repositories.bzl", "node_archive", "node_binary", "node_on_path", "node_release")
 
 visibility("//rules/...")
 
@@ -13,6 +13,8 @@ def _node_impl(mctx):
             if not tag.sha256:
                 fail("node.archive needs the archive's sha256")
             chosen.append((node_archive, tag.platforms, {"binary": tag.binary, "sha256": tag.sha256, "urls": tag.urls}))
+        for tag in tags.release:
+            chosen.append((node_release, [], {"mirror": tag.mirror, "sha256": tag.sha256, "version": tag.version.removeprefix("v")}))
     toolchains = []
     for declare, platforms, attrs in chosen + [(node_on_path, [], {})]:
         name = "node_{}".format(len(toolchains))
@@ -27,7 +29,7 @@ node = module_extension(
 
 ```starlark
 node = use_extension("@rules_argus//rules:extensions.bzl", "node")
-node.archive(urls = ["https://example.com/node-linux-x64.tar.xz"], sha256 = "...")
+node.release(version = "22.11.0")
 ```
 """,
     tag_classes = {
@@ -41,6 +43,11 @@ node.archive(urls = ["https://example.com/node-linux-x64.tar.xz"], sha256 = "...
             "data": attr.label_list(doc = "Files that it needs, such as shared libraries."),
             "label": attr.label(doc = "The `node` executable, publicly visible.", mandatory = True),
             "platforms": PLATFORMS_ATTR,
+        }),
+        "release": tag_class(doc = "A version of Node: the one on `PATH` if it is that, or else a download.", attrs = {
+            "mirror": attr.string(doc = "The folder that holds each release's.", default = "https://nodejs.org/dist"),
+            "sha256": attr.string_dict(doc = "The `.tar.gz` archive's, by platform. By default, from `SHASUMS256.txt`."),
+            "version": attr.string(doc = "An exact version.", mandatory = True),
         }),
     },
 )
