@@ -6,6 +6,7 @@ mod aliases;
 mod app;
 mod babel;
 mod bazel;
+mod bazel_files;
 mod buck2;
 mod bundles;
 mod command_faults;

@@ -14,12 +14,12 @@ mod tracked;
 use std::{fs, path::Path};
 
 use argus_config::install_folder;
-use argus_core::{exit::Exit, pins::Pin};
+use argus_core::exit::Exit;
 use argus_files::{read_text, write_atomic};
 use argus_provision::{ChainArgs, released_vms, shipped_pin};
 
 use self::{
-    module_file::{RulesSource, module_file},
+    module_file::{MODULE_FILE, RulesSource},
     targets::Files,
     tracked::Tracked,
 };
@@ -30,32 +30,14 @@ use crate::{
     setup::Setup,
 };
 
-const MODULE_FILE: &str = "MODULE.bazel";
-const BAZELRC: &str = "\
-coverage --combined_report=lcov
-coverage --coverage_report_generator=@rules_argus//rules:lcov_merger
-test --test_output=errors
-";
-
 /// `rules` is a checkout of Argus.
 pub(crate) fn init(setup: &Setup, rules: Option<&Path>) -> Result<(), Error> {
     let root = install_folder(setup.root()).unwrap_or(setup.root());
-    // On macOS a `build` folder answers to `BUILD`.
-    let exists = |name: &&str| root.join(name).symlink_metadata().is_ok_and(|it| !it.is_dir());
-    if let Some(name) = [MODULE_FILE, "BUILD.bazel", "BUILD", ".bazelrc"].into_iter().find(exists) {
-        return Err(Error::Usage(format!(
-            "{name} already exists; nothing changed. In a module that depends on rules_argus, run `argus sync`"
-        )));
-    }
     let rules = rules_source(setup, rules)?;
-    let module = module_file(root, &rules)?;
-    let mut bazelrc = BAZELRC.to_owned();
-    if let RulesSource::Release { vm: Some(Pin { engine, .. }) } = rules {
-        bazelrc = format!("build --@rules_argus//rules:engine={engine}\n{BAZELRC}");
-    }
+    let module = module_file::files(root, Some(&rules), false)?;
     let tracked = Tracked::load(&ProjectArgs::default(), &setup.workspace, root)?;
     let mut files = targets::files(&tracked, root, None)?;
-    files.extend([(MODULE_FILE.into(), module), (".bazelrc".into(), bazelrc)]);
+    files.extend(module);
     write(root, &files)?;
     say("\nRun the tests with `bazel test //...`, and add `/bazel-*` to .gitignore.");
     Ok(())
@@ -79,6 +61,7 @@ pub(crate) fn sync(args: &SyncArgs) -> Result<Exit, Error> {
     })?;
     let tracked = Tracked::load(&args.project, &setup.workspace, root)?;
     let mut files = targets::files(&tracked, root, args.project.config.as_deref())?;
+    files.extend(module_file::files(root, None, false)?);
     // Git may have changed the ends of the lines.
     let lines_of = |text: &str| text.replace("\r\n", "\n");
     files.retain(|name, text| {

@@ -1,14 +1,24 @@
-//! The `MODULE.bazel` of a new module.
+//! Adds what Argus needs to `MODULE.bazel` and `.bazelrc`, and leaves every other byte as it is.
 
-use std::{collections::BTreeSet, fs, path::Path};
+mod bazelrc;
+mod lock_tag;
+mod module;
+mod patches;
+#[cfg(test)]
+mod tests;
 
-use argus_core::pins::Pin;
+use std::{path::Path, process::Command};
+
+use argus_core::{names, pins::Pin};
 use argus_files::read_text;
+use argus_node::NODE_ON_PATH;
 
-use super::rule::{Value, quote};
+use self::module::Module;
+use super::{build_file::Call, rule::quote, targets::Files};
 use crate::error::Error;
 
-const READABLE_LOCK_FILES: [&str; 3] = ["pnpm-lock.yaml", "yarn.lock", "package-lock.json"];
+pub(super) const MODULE_FILE: &str = "MODULE.bazel";
+const RULES: &str = "rules_argus";
 
 /// Where a new module gets the rules.
 pub(super) enum RulesSource<'a> {
@@ -18,78 +28,106 @@ pub(super) enum RulesSource<'a> {
     Checkout(Option<&'a Path>),
 }
 
-fn rules_lines(root: &Path, source: &RulesSource<'_>) -> Result<Vec<String>, Error> {
-    let rules = match source {
-        RulesSource::Checkout(rules) => rules,
+/// The repository that has the project's packages, once `files` are written.
+pub(super) fn hub_name(root: &Path) -> Result<Option<String>, Error> {
+    Ok(lock_tag::hub_name(&Module::read(root)?, root))
+}
+
+/// `init` gives `rules`, and also gets `.bazelrc`. A file that the module includes is among them
+/// only if it changes.
+pub(super) fn files(
+    root: &Path,
+    rules: Option<&RulesSource>,
+    needs_node: bool,
+) -> Result<Files, Error> {
+    let mut module = Module::read(root)?;
+    let mut files = Files::new();
+    if let Some(rules) = rules {
+        let vm = add_rules(&mut module, root, rules)?;
+        files.insert(bazelrc::NAME.into(), bazelrc::text(root, vm)?);
+    }
+    lock_tag::update(&mut module, root, rules.is_some())?;
+    if needs_node && module.tags("node").is_empty() {
+        let version = quote(&node_version(root)?);
+        module.add("node", |node| format!("{node}.release(version = {version})\n"))?;
+    }
+    for file in module.files {
+        if file.name == MODULE_FILE || file.text != text_of(root, &file.name)? {
+            files.insert(file.name, file.text);
+        }
+    }
+    Ok(files)
+}
+
+/// Returns the VM, if it names one. A module that has the rules has chosen its VM too.
+fn add_rules<'a>(
+    module: &mut Module,
+    root: &Path,
+    rules: &'a RulesSource,
+) -> Result<Option<&'a Pin>, Error> {
+    let is_rules =
+        |it: &&Call| it.kind == "bazel_dep" && it.string("name").as_deref() == Some(RULES);
+    if let Some(call) = module.calls().find(is_rules) {
+        if call.string("repo_name").is_some_and(|name| name != RULES) {
+            return Err(Error::Usage(format!(
+                "{MODULE_FILE} gives {RULES} a `repo_name`, and the targets load @{RULES}; remove it. Nothing changed"
+            )));
+        }
+        return Ok(None);
+    }
+    let (lines, vm) = match rules {
         RulesSource::Release { vm } => {
             let version = env!("CARGO_PKG_VERSION");
-            let mut lines =
-                vec![format!(r#"bazel_dep(name = "rules_argus", version = "{version}")"#)];
-            if let Some(Pin { release, .. }) = vm {
-                lines.push(
-                    "\nhermes = use_extension(\"@rules_argus//rules:extensions.bzl\", \"hermes\")"
-                        .into(),
-                );
-                lines.push(format!("hermes.release(version = \"{release}\")"));
-            }
-            return Ok(lines);
+            (format!("bazel_dep(name = \"{RULES}\", version = \"{version}\")\n"), vm.as_ref())
         }
+        RulesSource::Checkout(checkout) => (checkout_lines(root, *checkout)?, None),
     };
+    module.files[0].append(&lines)?;
+    if let Some(Pin { release, .. }) = vm {
+        module.add("hermes", |hermes| format!("{hermes}.release(version = \"{release}\")\n"))?;
+    }
+    Ok(vm)
+}
+
+fn checkout_lines(root: &Path, checkout: Option<&Path>) -> Result<String, Error> {
     let own_checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let rules = rules.unwrap_or(&own_checkout).canonicalize().ok();
+    let rules = checkout.unwrap_or(&own_checkout).canonicalize().ok();
     let rules = rules.filter(|folder| folder.join("rules/defs.bzl").exists()).ok_or_else(|| {
         Error::Usage("the Bazel rules were not found; name a checkout of Argus with --rules".into())
     })?;
-    let path = rules.strip_prefix(root).unwrap_or(&rules);
-    Ok(vec![
-        r#"bazel_dep(name = "rules_argus")"#.to_owned(),
-        "local_path_override(".to_owned(),
-        r#"    module_name = "rules_argus","#.to_owned(),
-        format!("    path = {},\n)", quote(&path.to_string_lossy())),
-    ])
+    let path = quote(&rules.strip_prefix(root).unwrap_or(&rules).to_string_lossy());
+    Ok(format!(
+        "bazel_dep(name = \"{RULES}\")\nlocal_path_override(\n    module_name = \"{RULES}\",\n    path = {path},\n)\n"
+    ))
 }
 
-pub(super) fn module_file(root: &Path, rules: &RulesSource<'_>) -> Result<String, Error> {
-    let mut lines = rules_lines(root, rules)?;
-    if let Some(lock_file) = lock_file(root)? {
-        lines.push(
-            "\nnpm = use_extension(\"@rules_argus//rules:extensions.bzl\", \"npm\")".to_owned(),
-        );
-        lines.push(format!("npm.lock(\n    lockfile = \"//:{lock_file}\","));
-        let patches = patches(root);
-        if !patches.is_empty() {
-            lines.push(format!("    patches = {},", Value::List(patches).text(&[])));
-        }
-        lines.push(")\nuse_repo(npm, \"npm\")".to_owned());
-    }
-    Ok(lines.join("\n") + "\n")
+/// A version manager chooses by the folder that Node starts in.
+fn node_version(root: &Path) -> Result<String, Error> {
+    let output = Command::new(NODE_ON_PATH).arg("--version").current_dir(root).output().ok();
+    let text = output.and_then(|it| String::from_utf8(it.stdout).ok()).unwrap_or_default();
+    text.trim().strip_prefix('v').map(String::from).ok_or_else(|| {
+        Error::Usage(format!(
+            "the tests need Node, and `node --version` gives none; install it, or name one in \
+             {MODULE_FILE} with `node.release`"
+        ))
+    })
 }
 
-/// `None` for a project without packages.
-fn lock_file(root: &Path) -> Result<Option<&'static str>, Error> {
-    let found: Vec<_> =
-        READABLE_LOCK_FILES.into_iter().filter(|name| root.join(name).exists()).collect();
-    let has_packages =
-        ["node_modules", "bun.lock", "bun.lockb"].iter().any(|name| root.join(name).exists());
-    match found[..] {
-        [] if has_packages => Err(Error::Usage(format!(
-            "the rules take packages from one of {}, and there is none; run `npm install --package-lock-only`",
-            READABLE_LOCK_FILES.join(", ")
-        ))),
-        [] | [_] => Ok(found.first().copied()),
-        _ => Err(Error::Usage(format!(
-            "there are several lock files, {}; remove those that the project does not install from",
-            found.join(" and ")
-        ))),
+/// A file that is missing is empty.
+fn text_of(root: &Path, name: &str) -> Result<String, Error> {
+    match read_text(&root.join(name)) {
+        Err(error) if error.is_not_found() => Ok(String::new()),
+        text => Ok(text?),
     }
 }
 
-/// The labels of what `patch-package` would apply, in its order.
-fn patches(root: &Path) -> BTreeSet<String> {
-    let entries = fs::read_dir(root.join("patches")).into_iter().flatten().flatten();
-    let is_for_npm = |entry: &fs::DirEntry| {
-        read_text(&entry.path()).is_ok_and(|text| text.contains("\n+++ b/node_modules/"))
+/// The label of a file. The lock file's `folder` is a Bazel package, or is about to become one.
+fn label_of(root: &Path, folder: &str, name: &str) -> String {
+    let is_package = |above: &&str| {
+        *above == folder
+            || ["BUILD.bazel", "BUILD"].iter().any(|it| root.join(above).join(it).is_file())
     };
-    let label = |entry: fs::DirEntry| format!("//:patches/{}", entry.file_name().display());
-    entries.filter(is_for_npm).map(label).collect()
+    let package = Path::new(name).ancestors().skip(1).filter_map(Path::to_str).find(is_package);
+    let package = package.unwrap_or_default();
+    format!("//{package}:{}", names::relative(package, name))
 }
