@@ -148,7 +148,7 @@ def rule(impl, attrs, doc = "", is_toolchain_rule = False):
     """Toolchains go in the `toolchains` cell."""
 
     def declare(name, tests = [], **values):
-        if [each for each in name.elems() if each in "[] " or each > "~"]:
+        if [each for each in name.elems() if each in "[] ,$" or each > "~"]:
             fail("Buck2 refuses the target name " + name)
         for key in values:
             if key not in attrs or key.startswith("_"):

@@ -31,7 +31,7 @@ in_package("cart", files = ["__snapshots__/green.test.ts.snap"])
 argus_library(name = "cart", srcs = ["cart.ts"], packages = {"ten": "ten.tgz"}, deps = ["//tax:tax"])
 argus_test(
     name = "tests",
-    srcs = ["green.test.ts", "[id] é.test.ts", "undeclared.test.ts"],
+    srcs = ["green.test.ts", "[id] é,$a.test.ts", "undeclared.test.ts"],
     config = "argus.json",
     deps = [":cart"],
     env = {"PRICE": "50"},
@@ -60,7 +60,7 @@ const SOURCES: [(&str, &str); 10] = [
         "cart/__snapshots__/green.test.ts.snap",
         "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[`total 1`] = `130`;\n",
     ),
-    ("cart/[id] é.test.ts", "test('FAILS', () => expect(1).toBe(2));"),
+    ("cart/[id] é,$a.test.ts", "test('FAILS', () => expect(1).toBe(2));"),
     ("cart/undeclared.test.ts", "import '../tax/hidden'; test('t', () => {});"),
 ];
 
@@ -139,6 +139,6 @@ fn the_commands_of_the_rules_give_true_verdicts() {
 
     let [green, red, undeclared] = &plan.tests[..] else { panic!("expected a test for each file") };
     execute(&project, green).exits(0).says("1 passed");
-    execute(&project, red).exits(1).says("cart/[id] é.test.ts:1:");
+    execute(&project, red).exits(1).says("cart/[id] é,$a.test.ts:1:");
     execute(&project, undeclared).exits(2).says("'../tax/hidden' from 'cart/undeclared.test.ts'");
 }

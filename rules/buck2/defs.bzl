@@ -9,10 +9,10 @@ argus_test(name = "tests", srcs = glob(["*.test.ts"]), deps = [":cart"])
 def _join(*parts) -> str:
     return "/".join([part for part in parts if part])
 
-_TARGET_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_,.=-/~@!+$"
+_TARGET_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.=-/~@!+"
 
 def _target_name(path: str) -> str:
-    """Buck2 refuses brackets, spaces and all that is not ASCII. The hash keeps two such names apart."""
+    """Buck2 refuses brackets, spaces, commas, `$` and all that is not ASCII. The hash keeps two such names apart."""
     allowed = "".join([each if each in _TARGET_CHARACTERS else "_" for each in path.elems()])
     return path if allowed == path else "%s-%x" % (allowed, hash(path) & 0xffffffff)
 
