@@ -1,9 +1,9 @@
 """One project of Jest's config, and the prelude that all its suites share."""
 
 load(":argus_info.bzl", "argus_info")
-load(":engine_flag.bzl", "ENGINES")
+load(":engine_flag.bzl", "ENGINES", "check_engine")
 load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "run_link", "worker_arguments")
-load(":macros.bzl", "NODE", "hermes_of")
+load(":macros.bzl", "NODE", "by_engine", "hermes_of")
 load(":suite_config.bzl", "write_saved_config")
 
 visibility("//rules/...")
@@ -88,13 +88,21 @@ _prelude = rule(
     provides = [PreludeInfo],
 )
 
+def _part_of(project, part):
+    label = native.package_relative_label(project)
+    return label.same_package_label("{}.{}".format(label.name, part))
+
 # buildifier: disable=unnamed-macro
 def prelude_of(project, engine):
-    """The label of a project's prelude for an engine."""
-    label = native.package_relative_label(project)
-    return label.same_package_label("{}.prelude_{}".format(label.name, engine))
+    """The label of a project's prelude for an engine. With none, for the project's own."""
+    return _part_of(project, "prelude_" + engine if engine else "prelude")
 
-def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], env = {}, npm = None, test_args = [], **kwargs):
+# buildifier: disable=unnamed-macro
+def vm_of(project, engine):
+    """The label of the VM for an engine. With none, the project chooses, and then the flag."""
+    return _part_of(project, "hermes") if project and not engine else by_engine(engine, hermes_of)
+
+def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], env = {}, engine = None, npm = None, test_args = [], **kwargs):
     """Declares a config, and compiles the packages that its suites share once for all of them.
 
     ```starlark
@@ -116,6 +124,7 @@ def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], 
         tools: What Babel and the transformers load: their configs, plugins and packages. A project
             with any runs them on the Node toolchain.
         env: Variables for those tools, and for `process.env` in every suite.
+        engine: `"legacy"` or `"v1"`, for the suites that name none. By default, the flag chooses.
         npm: The repository of `npm.lock`, such as `"@npm"`. With it, a package that is installed and
             not declared is never taken for one that is not installed.
         test_args: Flags of `argus-test` for every suite. A suite's `args` come after them.
@@ -135,12 +144,12 @@ def argus_project(name, config, srcs = [], deps = [], imports = [], tools = [], 
         test_args = test_args,
         **common
     )
-    for engine in ENGINES:
-        _prelude(
-            name = prelude_of(name, engine).name,
-            project = name,
-            exec_hermes = hermes_of(engine),
-            exec_node = NODE if tools else None,
-            # Only a suite knows its engine, and the other may have no toolchain.
-            **(common | {"tags": common.get("tags", []) + ["manual"]})
-        )
+    if engine:
+        check_engine(engine, "argus_project({})".format(repr(name)))
+
+    # Only a suite knows its engine, and the other may have no toolchain.
+    manual = common | {"tags": common.get("tags", []) + ["manual"]}
+    native.alias(name = vm_of(name, None).name, actual = by_engine(engine, hermes_of), **manual)
+    native.alias(name = prelude_of(name, None).name, actual = by_engine(engine, lambda each: prelude_of(name, each)), **manual)
+    for each in ENGINES:
+        _prelude(name = prelude_of(name, each).name, project = name, exec_hermes = hermes_of(each), exec_node = NODE if tools else None, **manual)

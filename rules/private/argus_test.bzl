@@ -2,10 +2,10 @@
 
 load(":argus_check.bzl", "declare_test_files")
 load(":argus_file_test.bzl", "argus_file_test")
-load(":argus_project.bzl", "prelude_of")
+load(":argus_project.bzl", "prelude_of", "vm_of")
 load(":argus_suite.bzl", "argus_suite")
 load(":engine_flag.bzl", "check_engine")
-load(":macros.bzl", "NODE", "by_engine", "helper_attrs", "hermes_of", "path_of", "snapshots_beside")
+load(":macros.bzl", "NODE", "helper_attrs", "path_of", "snapshots_beside")
 load(":paths.bzl", "join")
 load(":snapshot_updater.bzl", "snapshot_updater")
 
@@ -57,7 +57,7 @@ def argus_test(
             package or to a `//path` from the repository's root.
         snapshots: The `.snap` files. By default, those in the `__snapshots__` folders beside `srcs`.
         engine: `"legacy"` or `"v1"`, or a list of them for a suite `<name>_<engine>` on each.
-            By default, the value of `--@rules_argus//rules:engine`.
+            By default, that of the project, or else the value of `--@rules_argus//rules:engine`.
         pinned_release: The Hermes release that the app ships. By default, the one that the
             `react-native` in `deps` pins.
         release: Compile all code with the optimiser, as a shipped app is. Any edit reruns every file.
@@ -116,9 +116,9 @@ def argus_test(
             pinned_release = pinned_release,
             release = release,
             project = project,
-            prelude = by_engine(suite_engine, lambda each: prelude_of(project, each)) if project else None,
-            hermes = by_engine(suite_engine, hermes_of),
-            exec_hermes = by_engine(suite_engine, hermes_of),
+            prelude = prelude_of(project, suite_engine) if project else None,
+            hermes = vm_of(project, suite_engine),
+            exec_hermes = vm_of(project, suite_engine),
             node = NODE if node else None,
             exec_node = NODE if node else None,
             visibility = ["//visibility:private"],

@@ -15,5 +15,7 @@ def _engine_flag_impl(ctx):
 engine_flag = rule(
     implementation = _engine_flag_impl,
     doc = "A command-line flag whose value is an engine.",
+    # A project's VM is chosen by this flag for actions too, so it must reach their configuration.
+    attrs = {"scope": attr.string()},
     build_setting = config.string(flag = True),
 )

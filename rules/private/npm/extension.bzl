@@ -2,7 +2,7 @@
 
 load("//rules/private:generated_repository.bzl", "generated_repository")
 load("//rules/private:paths.bzl", "join", "normalize", "package_path", "parent", "plain_name")
-load(":hub.bzl", "hub_content")
+load(":hub.bzl", "hub_content", "hub_files")
 load(":lockfile.bzl", "read_lockfile")
 load(":npm_tarball.bzl", "npm_tarball")
 load(":patches.bzl", "patch_package_patches", "patched_files", "read_patch")
@@ -32,7 +32,7 @@ def _tarball(tarballs, lockfile, package):
         )
     return "@{}//:package.tgz".format(name)
 
-def _hub_content(mctx, tag, tarballs):
+def _declare_hub(mctx, tag, tarballs):
     tree = read_lockfile(mctx, tag.lockfile, tag.dev)
     packages = {location: place.package for location, place in tree.places.items() if place.package}
     added_patches = patch_package_patches(mctx, tag.patches, tree)
@@ -44,7 +44,8 @@ def _hub_content(mctx, tag, tarballs):
         patches += added_patches.get(location, [])
         if patches:
             sources[location]["patched"] = patched_files("patched_" + plain_name(location, tag.name), archive, patches)
-    return hub_content(tree, tag.folder or join(package_path(tag.lockfile), parent(tag.lockfile.name)), sources)
+    folder = tag.folder or join(package_path(tag.lockfile), parent(tag.lockfile.name))
+    generated_repository(name = tag.name, build_file_content = hub_content(tree, folder, sources), files = hub_files(tree, folder))
 
 def _npm_impl(mctx):
     npm_registry(name = "npm_default_registry")
@@ -59,7 +60,7 @@ def _npm_impl(mctx):
                     repr(tag.name),
                 ))
             owners[tag.name] = module.name
-            generated_repository(name = tag.name, build_file_content = _hub_content(mctx, tag, tarballs))
+            _declare_hub(mctx, tag, tarballs)
     return mctx.extension_metadata(reproducible = True)
 
 npm = module_extension(

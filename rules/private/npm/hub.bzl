@@ -9,6 +9,8 @@ visibility("private")
 _HEADER = """\
 load("{}", "argus_library")
 load("{}", "npm_package")
+
+exports_files(["_names", "_versions"])
 """.format(Label("//rules:defs.bzl"), Label(":npm_package.bzl"))
 
 _PUBLIC = ["//visibility:public"]
@@ -23,6 +25,25 @@ def _name(kind, location):
 def _only_on(platforms, name, actual):
     choices = {":_on/" + platform: actual for platform in platforms} | {"//conditions:default": ":_nothing"}
     return "\nalias(name = {}, actual = select({}))\n".format(repr(name), repr(choices))
+
+def hub_files(tree, folder):
+    """Lists what is installed, for those that must know without fetching it.
+
+    Args:
+        tree: A `tree`.
+        folder: The path that its locations start from.
+
+    Returns:
+        The text of `_names`, which no new version changes, and of `_versions`.
+    """
+    versions = {location: place.package.version for location, place in tree.places.items() if place.package}
+    links = {link: target for place in tree.places.values() for link, target in place.links.items()}
+    names = [each for each in versions | links if not each.startswith("node_modules/.pnpm/") or each.startswith("node_modules/.pnpm/node_modules/")]
+    versions |= {link: versions[target] for link, target in links.items() if target in versions}
+    return {
+        "_names": "".join([join(folder, each) + "\n" for each in sorted(names)]),
+        "_versions": "".join(["{}\t{}\n".format(join(folder, each), versions[each]) for each in sorted(versions)]),
+    }
 
 def hub_content(tree, folder, sources):
     """Declares `_/<location>` for each place with all that it needs, and the tree's public targets.

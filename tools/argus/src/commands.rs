@@ -43,11 +43,10 @@ pub(crate) fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
         Some(Command::Compare(args)) => return compare::compare(&args).map(Into::into),
         Some(Command::Check(args)) => return check::check(&args).map(Into::into),
         Some(Command::Provision(args)) => return Ok(args.run().into()),
+        Some(Command::Init(args)) if args.bazel => bazel::init(args.rules.as_deref())?,
         Some(Command::Init(args)) => {
             let setup = Setup::load(&ProjectArgs::default(), &[])?;
-            if args.bazel {
-                bazel::init(&setup, args.rules.as_deref())?;
-            } else if args.vscode {
+            if args.vscode {
                 launch_config::write(setup.root())?;
             } else {
                 init::init(&setup.workspace)?;

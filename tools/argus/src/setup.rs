@@ -38,7 +38,8 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub(crate) fn load(args: &ProjectArgs, patterns: &[String]) -> Result<Self, Error> {
-        Self::load_in(None, args, patterns)
+        let cwd = env::current_dir().map_err(Error::system("find the current folder"))?;
+        Self::load_in(cwd, None, args, patterns)
     }
 
     pub(crate) fn for_run(args: &SuiteArgs, patterns: &[String]) -> Result<Self, Error> {
@@ -50,11 +51,11 @@ impl Setup {
     }
 
     pub(crate) fn load_in(
+        cwd: PathBuf,
         checkout: Option<&Checkout>,
         args: &ProjectArgs,
         patterns: &[String],
     ) -> Result<Self, Error> {
-        let cwd = env::current_dir().map_err(Error::system("find the current folder"))?;
         let open =
             |folder: &Path| if args.no_cache { Store::disabled() } else { Store::new(folder) };
         let mut cache_directory = first_cache_directory(args, &cwd)?;

@@ -7,7 +7,9 @@ mod configs;
 mod gaps;
 mod installed_paths;
 mod jest;
+mod kept;
 mod link;
+mod mirror;
 mod node_tools;
 mod pin;
 mod prelude_map;
@@ -92,7 +94,7 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
     match cli {
         Cli::Link(arguments) => return link::run(&arguments, store, action),
         Cli::Answer(arguments) => answer::run(&arguments, store, action)?,
-        Cli::App(arguments) => app::run(&arguments)?,
+        Cli::App(arguments) => app::run(&arguments, action)?,
         Cli::Check(arguments) => check::run(&arguments, action)?,
         Cli::Jest(arguments) => jest::run(&arguments)?,
         Cli::Compile(arguments) => {

@@ -8,7 +8,7 @@ mod manifest;
 mod undeclared;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     fs, io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
@@ -146,10 +146,14 @@ impl DeclaredTree {
     /// Adds a file that is not on disk, unless the manifest has one of that name.
     pub(crate) fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
         if self.mount_of(name).is_none() {
-            let mount = Mount { path: String::new(), content: Content::Bytes(bytes) };
-            self.mounts.insert(name.to_owned(), mount);
-            self.add_child(name, Entry::File);
+            self.replace_file(name, bytes);
         }
+    }
+
+    pub(crate) fn replace_file(&mut self, name: &str, bytes: Vec<u8>) {
+        let mount = Mount { path: String::new(), content: Content::Bytes(bytes) };
+        self.mounts.insert(name.to_owned(), mount);
+        self.add_child(name, Entry::File);
     }
 
     fn add_child(&mut self, name: &str, entry: Entry) {
@@ -202,9 +206,24 @@ impl DeclaredTree {
         errors.min().map_or(Ok(()), |why| Err(DeclaredTreeError::Archive(why.clone())))
     }
 
-    /// Where the declared files and tarballs are, from the action's folder, sorted.
-    pub(crate) fn input_paths(&self) -> BTreeSet<&Path> {
-        self.mounts.values().map(|mount| Path::new(&mount.path)).collect()
+    /// A digest of each file, tarball and link, by name. Only a worker is told a tarball's.
+    pub(crate) fn identities(&self) -> BTreeMap<String, Option<Digest>> {
+        let identify = |Mount { path, content }: &Mount| match content {
+            Content::File => fs::read(self.inputs.base.join(path)).ok().map(Digest::of),
+            Content::Bytes(bytes) => Some(Digest::of(bytes)),
+            _ => self.inputs.digests.get(path).copied(),
+        };
+        let mut all: BTreeMap<_, _> =
+            self.mounts.iter().map(|(name, it)| (name.clone(), identify(it))).collect();
+        all.extend(self.children.iter().flat_map(|(parent, children)| {
+            children.iter().filter_map(move |(child, entry)| match entry {
+                Entry::Link(target) => {
+                    Some((names::join(parent, child), Some(Digest::of_json(&("link", target)))))
+                }
+                _ => None,
+            })
+        }));
+        all
     }
 
     /// The names of the files that were declared one by one.

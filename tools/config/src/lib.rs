@@ -2,6 +2,7 @@
 
 mod apps;
 mod babel;
+mod detours;
 mod discover;
 mod error;
 mod jest;
@@ -24,6 +25,7 @@ mod vitest;
 mod workspace;
 
 pub use apps::reload_metro;
+pub use detours::{Detours, Recorder, Replay};
 pub use discover::{
     Discovered, covered_among, discover, discover_covered, searched_among, tests_among,
 };

@@ -9,16 +9,17 @@ use argus_core::{
         resolver::{Attempt, CustomResolver, Options, Outcome},
     },
 };
+use argus_files::Store;
 use argus_node::{
     Pool,
     protocol::{DeriveResolverRules, Module, ResolverRules, RunResolver},
 };
 
-use crate::{ConfigError, paths::Portable, reader::Reader};
+use crate::{ConfigError, NodeSetup, paths::Portable, reader::Reader};
 
 pub struct JestResolver {
     /// A portable specifier.
-    pub(crate) name: String,
+    pub name: String,
     module: Module,
     pool: Pool,
     /// It is checked once for each load of the config.
@@ -30,11 +31,19 @@ pub struct JestResolver {
 impl JestResolver {
     /// `written` is the option's value, in the config of the project in `folder`.
     pub(crate) fn load(reader: &Reader, written: &str, folder: &Path) -> Result<Self, ConfigError> {
+        let node = NodeSetup { program: Path::new("node"), root: folder, env: &reader.env };
+        Self::start(&node, &reader.store, written)
+    }
+
+    /// The root of `node` is the project's folder.
+    pub fn start(node: &NodeSetup, store: &Store, written: &str) -> Result<Self, ConfigError> {
+        let NodeSetup { program, root: folder, env } = *node;
         let name = Portable(folder).specifier(written);
         let module = Portable(folder).module(&name);
         let subject = format!("the `resolver` {name}");
-        let pool = Pool::new(&reader.store, folder, &subject, &reader.env);
-        let lister = Pool::new(&reader.store, folder, &format!("rules of {name}"), &reader.env);
+        let mut pool = Pool::new(store, folder, &subject, env);
+        pool.program = program.into();
+        let lister = Pool::new(store, folder, &format!("rules of {name}"), env);
         // With no attempt, this only shows that the resolver loads.
         let (options, attempts) = (Options::default(), Vec::new());
         pool.ask(&RunResolver { module: module.clone(), options, attempts })
@@ -47,7 +56,12 @@ impl JestResolver {
         self.pool.inputs()
     }
 
-    /// This lists the files of every dependency, so only `--showConfig` asks for it.
+    /// Whether a saved config can say all that it does.
+    pub fn follows_rules(&self) -> bool {
+        self.rules().is_some_and(|rules| rules.is_complete)
+    }
+
+    /// This lists the files of every dependency, so only a config that is saved asks for it.
     pub(crate) fn rules(&self) -> Option<ResolverRules> {
         self.lister.ask(&DeriveResolverRules { module: self.module.clone() }).ok()
     }

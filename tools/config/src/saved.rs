@@ -12,7 +12,7 @@ use argus_core::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{locate, paths, plan::Plan};
+use crate::{Detours, locate, paths, plan::Plan};
 
 /// A change to one of these stands for a change to the installed packages.
 pub const LOCK_FILES: [&str; 5] =
@@ -41,6 +41,9 @@ pub struct Extras {
     pub needs_jest: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    /// Present if the project has a resolver that no rules describe.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detours: Option<Detours>,
     /// What tests must know of the app, by paths from the project's folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub app: Option<App>,
@@ -57,8 +60,16 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub const KEYS: [&str; 7] =
-        ["app", "configFlag", "snapshotResolver", "needsJest", "plan", "savedFrom", "savedWith"];
+    pub const KEYS: [&str; 8] = [
+        "app",
+        "configFlag",
+        "detours",
+        "snapshotResolver",
+        "needsJest",
+        "plan",
+        "savedFrom",
+        "savedWith",
+    ];
 }
 
 /// The files that anyone who clones the project and installs its packages has.

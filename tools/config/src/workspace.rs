@@ -135,17 +135,18 @@ impl Workspace {
         warnings.chain(self.resolver_warnings()).collect()
     }
 
-    /// A build action has only the rules that could be worked out from a `resolver`.
-    pub fn resolver_warnings(&self) -> Vec<String> {
+    /// Only `argus sync` saves what such a resolver answers.
+    fn resolver_warnings(&self) -> Vec<String> {
         let resolvers = self.projects.iter().filter_map(|project| project.resolver.as_ref());
         let mut apps = self.projects.iter().flat_map(|project| &project.config.apps);
-        let metro = "Metro's `resolveRequest` has rules of its own, which tests do not get from a saved config";
+        let metro =
+            "Metro's `resolveRequest` has rules of its own, which tests do not get from this JSON";
         let of_metro = apps.any(|app| app.metro.has_resolver).then(|| metro.into());
         resolvers
-            .filter(|it| !it.rules().is_some_and(|rules| rules.is_complete))
+            .filter(|it| !it.follows_rules())
             .map(|it| {
                 format!(
-                    "`resolver` ({}) has rules of its own, which a saved config cannot hold",
+                    "`resolver` ({}) has rules of its own, which this JSON cannot hold",
                     it.name
                 )
             })

@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use argus_app::{app_of, saved_app_of};
 use argus_bundle::DiskProject;
-use argus_config::Project;
-use argus_core::{app::App, engine::EngineKind, names};
+use argus_config::{Detours, Project, Recorder};
+use argus_core::{app::App, engine::EngineKind, names, ports::resolver::CustomResolver};
 use argus_resolve::{Linkage, Need};
 
 use super::{
     layout::Layout,
     packages::{Package, Packages},
+    tracked::Run,
 };
-use crate::{apps, error::Error, setup::Setup};
+use crate::{apps, error::Error};
 
 /// What some files import directly.
 #[derive(Clone, Default)]
@@ -26,6 +27,7 @@ pub(super) struct ModuleOutline {
     pub(super) imports: Vec<Import>,
     /// Whether it computes a specifier or reads files.
     pub(super) may_ask: bool,
+    pub(super) reads_files: bool,
     /// Whether one of the project's tools compiles it.
     pub(super) is_from_node: bool,
 }
@@ -43,11 +45,14 @@ pub(super) struct Imports {
     pub(super) modules: BTreeMap<String, ModuleOutline>,
     /// The setup files, the serializers and the modules of the app's polyfills.
     pub(super) harness: Vec<String>,
+    /// The manual mocks of packages. Each counts wherever it is, whether or not it is used yet.
+    pub(super) mocks: Vec<String>,
     /// The entry files that make a polyfill. A test runs one without its imports.
     pub(super) polyfill_entries: Vec<String>,
     /// Every module that the app's entries reach.
     pub(super) shipped: Vec<String>,
     pub(super) saved_app: App,
+    pub(super) detours: Option<Detours>,
 }
 
 /// Whether the module is a file of the project. Argus's own setup files are not.
@@ -62,34 +67,70 @@ fn is_of_argus(name: &str) -> bool {
 impl Imports {
     /// `tests` are named from the run's root.
     pub(super) fn load(
-        setup: &Setup,
-        layout: &Layout,
+        run: &Run,
+        packages: &Packages,
         project: &Project,
         tests: &[String],
     ) -> Result<Self, Error> {
+        let setup = &run.setup;
         // Both engines have the same imports.
-        let inputs = apps::inputs_of(setup, project, EngineKind::Legacy)?;
+        let mut inputs = apps::inputs_of(setup, project, EngineKind::Legacy)?;
+        let resolver = project.resolver.as_deref().filter(|it| !it.follows_rules());
+        let of_jest = resolver.map(|it| Recorder::new(it));
+        let of_metro = inputs.metro_resolver.map(Recorder::new);
+        inputs.resolver = of_jest.as_ref().map(|it| it as &dyn CustomResolver).or(inputs.resolver);
+        inputs.metro_resolver = of_metro.as_ref().map(|it| it as &dyn CustomResolver);
         let DiskProject { server, .. } = &mut DiskProject::load(&inputs, tests)?;
         let surveys = apps::survey_to_save(setup, project, server)?;
         server.app = app_of(&surveys);
         let (polyfills, entries) = server.polyfill_modules();
         let rename =
-            |name: &String| if is_of_argus(name) { name.clone() } else { layout.name_of(name) };
-        let outline = |linkage: &Linkage, is_from_node| {
+            |name: &String| if is_of_argus(name) { name.clone() } else { run.name_of(name) };
+        let outline = |importer: &str, linkage: &Linkage, is_from_node| {
             let mut imports = Vec::new();
             for link in &linkage.links {
                 for target in link.modules().filter(|name| !names::is_internal(name)) {
                     let (specifier, needs_code) = (link.specifier.clone(), link.need > Need::Name);
                     imports.push(Import { specifier, target: rename(target), needs_code });
                 }
+                // Only the package shows that it lacks a file, or that the import leads elsewhere.
+                let name = names::leading_package(&link.specifier);
+                if (link.target.is_err() || link.is_built_in)
+                    && !name.starts_with(['.', '/'])
+                    && !name.is_empty()
+                    && let Some(folder) = packages.installed(importer, name)
+                {
+                    let (specifier, target) = (name.into(), names::join(&folder, "package.json"));
+                    imports.push(Import { specifier, target, needs_code: false });
+                }
             }
-            ModuleOutline { imports, may_ask: linkage.may_ask(), is_from_node }
+            let (may_ask, reads_files) = (linkage.may_ask(), linkage.imports_file_system);
+            ModuleOutline { imports, may_ask, reads_files, is_from_node }
         };
         let modules = server.compile_reachable(tests).into_iter();
         let harness = server.project.harness.names().chain(&polyfills);
+        let folder = names::absolute(&setup.root().to_string_lossy(), &project.config.root_dir);
+        let detours_of = |recorder: &Option<Recorder>| {
+            recorder.iter().flat_map(|it| it.detours(&folder)).collect()
+        };
         Ok(Self {
+            detours: (of_jest.is_some() || of_metro.is_some()).then(|| Detours {
+                resolver: resolver.map(|it| it.name.clone()),
+                of_jest: detours_of(&of_jest),
+                of_metro: detours_of(&of_metro),
+            }),
             modules: modules
-                .map(|it| (rename(&it.name), outline(&it.linkage, it.is_from_node)))
+                .map(|it| {
+                    (rename(&it.name), outline(&rename(&it.name), &it.linkage, it.is_from_node))
+                })
+                .collect(),
+            mocks: server
+                .definitions
+                .linker
+                .resolver
+                .package_mocks()
+                .values()
+                .map(rename)
                 .collect(),
             polyfill_entries: entries.iter().map(rename).collect(),
             harness: harness.map(rename).collect(),

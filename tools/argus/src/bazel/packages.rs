@@ -12,7 +12,9 @@ use serde_json::Value;
 
 use super::layout::{Layout, folders_above, is_under};
 
-const DEPENDENCIES: [&str; 3] = ["dependencies", "optionalDependencies", "peerDependencies"];
+/// Not every lock file lists peers, so a target is not sure to bring them.
+const DEPENDENCIES: [&str; 2] = ["dependencies", "optionalDependencies"];
+const PNPM_STORE: &str = "node_modules/.pnpm/";
 
 /// A target of `@npm`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +26,8 @@ pub(super) struct Package {
 
 pub(super) struct Packages<'a> {
     layout: &'a Layout,
+    /// The repository of the lock file, with its `@`, if there is one.
+    pub(super) hub: Option<String>,
     manifests: RefCell<BTreeMap<String, Rc<Value>>>,
     closures: RefCell<BTreeMap<String, Rc<BTreeSet<String>>>>,
 }
@@ -34,8 +38,43 @@ pub(super) fn owner_of(file: &str) -> Option<(&str, &str)> {
 }
 
 impl<'a> Packages<'a> {
-    pub(super) fn new(layout: &'a Layout) -> Self {
-        Self { layout, manifests: RefCell::default(), closures: RefCell::default() }
+    pub(super) fn new(layout: &'a Layout, hub: Option<String>) -> Self {
+        let hub = hub.map(|name| format!("@{name}"));
+        Self { layout, hub, manifests: RefCell::default(), closures: RefCell::default() }
+    }
+
+    fn package(&self, target: &str, folder: String) -> Package {
+        Package { label: format!("{}//:{target}", self.hub.as_deref().unwrap_or("@npm")), folder }
+    }
+
+    /// The places at which the rules have the package in `folder`, each with its version.
+    pub(super) fn versions_of(
+        &self,
+        importer: &str,
+        folder: &str,
+    ) -> impl Iterator<Item = (String, String)> {
+        let real =
+            self.layout.path_of(folder).canonicalize().ok().map(|it| self.layout.name_of(&it));
+        let real = real.unwrap_or_default();
+        let manifest = self.manifest(&real);
+        let version = manifest["version"].as_str().unwrap_or_default().to_owned();
+        let places = match (real.split_once(PNPM_STORE), owner_of(&real)) {
+            (_, None) => Vec::new(),
+            (None, Some(_)) => vec![real.clone()],
+            // The rules leave the peers out of the folder's name.
+            (Some((top, _)), Some((_, name))) => {
+                let stored = format!(
+                    "{top}{PNPM_STORE}{}@{version}/node_modules/{name}",
+                    name.replace('/', "+")
+                );
+                let links = folders_above(importer)
+                    .map(|above| names::join(above, &format!("node_modules/{name}")));
+                let link = links.into_iter().find(|link| self.layout.path_of(link).exists());
+                let is_declared = self.declared(importer, name).is_some_and(|it| it.folder == real);
+                link.filter(|_| is_declared).into_iter().chain([stored]).collect()
+            }
+        };
+        places.into_iter().map(move |place| (place, version.clone()))
     }
 
     fn manifest(&self, folder: &str) -> Rc<Value> {
@@ -48,11 +87,11 @@ impl<'a> Packages<'a> {
     }
 
     /// The real folder of a package, as Node finds it from a file.
-    fn installed(&self, importer: &str, name: &str) -> Option<String> {
+    pub(super) fn installed(&self, importer: &str, name: &str) -> Option<String> {
         let candidates = folders_above(importer)
             .map(|folder| self.layout.root.join(folder).join("node_modules").join(name));
         let real = candidates.into_iter().find_map(|path| path.canonicalize().ok())?;
-        Some(self.layout.name_of(real.to_str()?))
+        Some(self.layout.name_of(&real))
     }
 
     /// The dependency of this name of the nearest workspace that declares one.
@@ -69,7 +108,7 @@ impl<'a> Packages<'a> {
             folder => format!("{folder}/node_modules/{name}"),
         };
         let folder = self.installed(&names::join(workspace, "package.json"), name)?;
-        Some(Package { label: format!("@npm//:{path}"), folder })
+        Some(self.package(&path, folder))
     }
 
     /// The target that lets one of the project's own files import `target`. A file of another
@@ -89,7 +128,7 @@ impl<'a> Packages<'a> {
                 let name = names::leading_package(specifier);
                 let folder = self
                     .installed(&names::join(&self.layout.install_folder, "package.json"), name)?;
-                let link = Package { label: format!("@npm//:{name}"), folder };
+                let link = self.package(name, folder);
                 return Some(link)
                     .filter(|link| !specifier.starts_with(['.', '/']) && leads_there(link));
             };
@@ -99,7 +138,7 @@ impl<'a> Packages<'a> {
             if let Some((outer, _)) = outer {
                 return self.for_import(importer, ".", outer);
             }
-            let shared = || Package { label: format!("@npm//:{name}"), folder: folder.into() };
+            let shared = || self.package(name, folder.into());
             Some(self.declared(importer, name).filter(leads_there).unwrap_or_else(shared))
         })
     }

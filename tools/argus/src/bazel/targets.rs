@@ -4,26 +4,27 @@ mod context;
 mod libraries;
 mod project;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use argus_core::{format, glob::Globs, names};
 use argus_files::read_text;
 
+pub(super) use self::{context::PREFIX, libraries::LIBRARY};
 use self::{
-    context::{Context, PREFIX, build_source},
+    context::{Context, Rules, label},
     libraries::Libraries,
     project::ProjectTargets,
 };
 use super::{
     build_file::strings_in,
     edit,
-    layout::{Layout, is_under},
+    layout::Layout,
+    needs::Needs,
     packages::Packages,
     rule::{Rule, Value},
-    tracked::Tracked,
+    saved, settings,
+    tracked::Run,
+    written::Written,
 };
 use crate::{error::Error, output::warn};
 
@@ -32,63 +33,113 @@ const IGNORE_FILE: &str = ".bazelignore";
 /// The text of each file, by its path from the module's root.
 pub(super) type Files = BTreeMap<String, String>;
 
+/// Each is a package and a name.
+type Suites = BTreeSet<(String, String)>;
+
+/// The files, and whether a target needs Node.
 pub(super) fn files(
-    tracked: &Tracked,
-    root: &Path,
-    config_flag: Option<&str>,
-) -> Result<Files, Error> {
-    let Tracked { setup, checkout, .. } = tracked;
-    let layout = &Layout::new(root, setup.root());
-    let context = Context { setup, checkout, layout, packages: Packages::new(layout), config_flag };
-    let mut projects = Vec::new();
-    for (index, project) in setup.workspace.projects.iter().enumerate() {
-        projects.push(ProjectTargets::new(&context, index, project)?);
+    layout: &Layout,
+    packages: &Packages,
+    written: &Written,
+    runs: &[Run],
+) -> Result<(Files, bool), Error> {
+    // Two runs may have targets in one package. The inner run gets the plainer names.
+    let mut contexts = Vec::new();
+    for run in runs.iter().rev() {
+        contexts.push(Context { layout, packages, run, settings: settings::honour(layout, run)? });
     }
-    if projects.iter().all(ProjectTargets::is_empty) {
+    let (mut by_run, mut suffixes) = (Vec::new(), BTreeSet::new());
+    for context in &contexts {
+        let projects = context.run.setup.workspace.projects.iter().enumerate();
+        let projects =
+            projects.map(|(index, it)| ProjectTargets::new(context, index, it, &mut suffixes));
+        by_run.push(projects.collect::<Result<Vec<_>, _>>()?);
+    }
+    let projects = || by_run.iter().flatten();
+    if projects().all(ProjectTargets::is_empty)
+        && !contexts.iter().any(|it| it.settings.may_have_no_tests)
+    {
         return Err(Error::Usage(
             "the project has no tests; `argus init` writes a first one".into(),
         ));
     }
 
-    let mut libraries = Libraries::new(layout);
-    projects.iter().try_for_each(|project| project.add_to(&mut libraries))?;
-    let mut rules = libraries.rules(&context)?;
-    let mut suites = BTreeMap::<String, BTreeSet<String>>::new();
-    let mut files = Files::new();
-    for project in &projects {
-        project.declare(&libraries, &mut rules);
-        project.declare_suites(&libraries, &mut rules, &mut suites)?;
-        let saved = serde_json::to_string_pretty(&format::tagged(
-            &tracked.saved(project.project, project.imports.saved_app.clone()),
-        ));
-        files.insert(
-            project.config_file.clone(),
-            saved.expect("configs have string keys only") + "\n",
-        );
-    }
+    // A library stays once it is written, since people add to it and depend on it.
+    let landmarks = saved::landmarks(layout);
+    let with_content = landmarks.iter().filter(|(_, print)| !print.is_empty());
+    let known =
+        layout.workspaces.iter().chain(&layout.new_packages).chain(&written.libraries).cloned();
+    let mut libraries =
+        Libraries::new(known.chain(with_content.map(|(it, _)| layout.package_of(it).into())));
+    projects().try_for_each(|project| project.add_to(&mut libraries))?;
 
-    let ignored: BTreeSet<_> = projects.iter().flat_map(ProjectTargets::ignored_needs).collect();
-    for (package, mut rules) in rules {
-        // Another config may have tests in a package outside this one's folder.
-        let is_ours = is_under(&layout.run_folder, &package) || suites.contains_key(&package);
-        if is_ours {
-            rules.push(check(
-                layout,
-                &package,
-                &projects,
-                suites.remove(&package).unwrap_or_default(),
-            ));
+    let (mut rules, mut files, mut all_suites) = (libraries.rules(), Files::new(), Suites::new());
+    for (context, projects) in contexts.iter().zip(&by_run) {
+        let mut suites = Suites::new();
+        for project in projects {
+            project.declare(&libraries, &mut rules);
+            project.declare_suites(&libraries, &mut rules, &mut suites)?;
+            let config =
+                saved::config(layout, packages, context.run, project.project, &project.imports);
+            let json = serde_json::to_string_pretty(&format::tagged(&config));
+            files.insert(
+                project.config_file.clone(),
+                json.expect("configs have string keys only") + "\n",
+            );
         }
-        let (name, source) = build_source(layout, &package)?;
-        let updated =
-            edit::update(&name, &source, &rules, |name| is_ours && name.starts_with(PREFIX))?;
+        declare_coverage(context, projects, &libraries, &suites, &mut rules);
+        all_suites.extend(suites);
+    }
+    let attributes = vec![
+        ("landmarks", Value::Dict(landmarks)),
+        ("projects", Value::List(projects().map(|project| project.label("")).collect())),
+        ("subpackages", Value::Absent),
+        ("suites", labels_of("", &all_suites)),
+        ("deps", Value::List(libraries.all_labels(""))),
+    ];
+    let check = Rule { kind: "argus_check", name: format!("{PREFIX}check"), attributes };
+    rules.entry(String::new()).or_default().push(check);
+
+    let ignored: BTreeSet<_> = projects().flat_map(ProjectTargets::ignored_needs).collect();
+    for package in written.packages.iter().chain(rules.keys()).collect::<BTreeSet<_>>() {
+        let (name, source) = layout.build_source(package)?;
+        let rules = rules.get(package).map_or(&[][..], Vec::as_slice);
+        let updated = edit::update(&name, &source, rules, |name| name.starts_with(PREFIX))?;
         let needed = ignored.iter().filter(|(file, _)| layout.package_of(file) == package);
-        warn_of_unnamed(&package, &strings_in(&name, &updated)?, needed);
+        warn_of_unnamed(package, &strings_in(&name, &updated)?, needed);
         files.insert(name, updated);
     }
     files.insert(IGNORE_FILE.into(), ignore_file(layout)?);
-    setup.workspace.resolver_warnings().iter().for_each(warn);
-    Ok(files)
+    Ok((files, projects().any(ProjectTargets::runs_node)))
+}
+
+fn labels_of(from: &str, suites: &Suites) -> Value {
+    Value::List(suites.iter().map(|(package, name)| label(from, package, name)).collect())
+}
+
+/// Only all the suites of a run together meet its thresholds, or show that a file is untested.
+fn declare_coverage(
+    Context { run, settings, .. }: &Context,
+    projects: &[ProjectTargets],
+    libraries: &Libraries,
+    suites: &Suites,
+    rules: &mut Rules,
+) {
+    let covered = projects.iter().flat_map(|project| project.covered.iter().cloned());
+    let needs = Needs { libraries: covered.collect(), ..Needs::default() };
+    if suites.is_empty() || (settings.thresholds.is_empty() && needs.libraries.is_empty()) {
+        return;
+    }
+    let attributes = vec![
+        ("always", Value::Flag(settings.always_covers && !settings.thresholds.is_empty())),
+        ("folder", Value::Text(run.folder.clone())),
+        ("suites", labels_of(projects[0].package(), suites)),
+        ("thresholds", Value::Text(settings.thresholds.clone())),
+        ("deps", Value::List(libraries.labels(projects[0].package(), &needs))),
+    ];
+    let name = format!("{PREFIX}coverage{}", projects[0].suffix);
+    let rule = Rule { kind: "argus_coverage_test", name, attributes };
+    rules.entry(projects[0].package().into()).or_default().push(rule);
 }
 
 /// `needed` holds ignored files of the package, each with the place where it could be named.
@@ -98,8 +149,8 @@ fn warn_of_unnamed<'a>(
     needed: impl Iterator<Item = &'a (&'a String, String)>,
 ) {
     let is_named = |file: &str| {
-        let matches = |text| Globs::new(&[text], package).is_ok_and(|glob| glob.is_match(file));
-        strings.iter().cloned().any(matches)
+        let matches = |text| Globs::new(text, package).is_ok_and(|glob| glob.is_match(file));
+        strings.chunks(1).any(matches)
     };
     for (file, place) in needed.filter(|(file, _)| !is_named(file)) {
         warn(format!(
@@ -107,20 +158,6 @@ fn warn_of_unnamed<'a>(
              receive it, name it in {place}"
         ));
     }
-}
-
-fn check(
-    layout: &Layout,
-    package: &str,
-    projects: &[ProjectTargets],
-    suites: BTreeSet<String>,
-) -> Rule {
-    let attributes = vec![
-        ("projects", Value::List(projects.iter().map(|project| project.label(package)).collect())),
-        ("subpackages", Value::List(layout.subpackages(package))),
-        ("suites", Value::List(suites)),
-    ];
-    Rule { kind: "argus_check", name: format!("{PREFIX}check"), attributes }
 }
 
 /// Bazel must not look for packages in what a package manager has installed.

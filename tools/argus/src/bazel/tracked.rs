@@ -1,35 +1,42 @@
 //! The project as a fresh checkout in an empty environment has it. People commit what `sync`
 //! writes, so nothing else may go in.
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
-use argus_config::{Checkout, Project, SavedConfig, Workspace};
-use argus_core::app::App;
+use argus_config::Workspace;
+use argus_core::names;
 use serde_json::{Value, json};
 
-use super::git::Repository;
+use super::layout::Layout;
 use crate::{args::ProjectArgs, error::Error, output::warn, setup::Setup};
 
 const WHY: &str = "People commit the Bazel files, so the config is evaluated with no variables, no \
     other programs, and only the files that git does not ignore.";
 
-pub(super) struct Tracked {
+/// One config, with all its projects. Folders are named from the Bazel module's root.
+pub(super) struct Run {
     pub(super) setup: Setup,
-    pub(super) checkout: Checkout,
-    repository: Repository,
+    /// Where `argus` would be started.
+    pub(super) start: String,
+    /// The run's root.
+    pub(super) folder: String,
+    /// The value of `--config`.
+    pub(super) config_flag: Option<String>,
 }
 
-impl Tracked {
-    /// `here` is the project as `argus` sees it, and `root` is the Bazel module's.
-    pub(super) fn load(args: &ProjectArgs, here: &Workspace, root: &Path) -> Result<Self, Error> {
+impl Run {
+    pub(super) fn load(layout: &Layout, start: &str, args: &ProjectArgs) -> Result<Self, Error> {
+        let (cwd, checkout) = (layout.path_of(start), &layout.checkout);
+        let here = Setup::load_in(cwd.clone(), None, args, &[]).map_err(|error| match start {
+            "" => error,
+            _ => Error::Usage(format!("in {start}: {error}")),
+        })?;
         let refuse = |cause: String| {
             Error::Usage(format!(
                 "{cause}\n{WHY} Give the config a default for the variable, file or program that it lacks. A file that holds no secret can be committed instead. Nothing changed"
             ))
         };
-        let repository = Repository::around(root)?;
-        let checkout = repository.checkout()?;
-        let setup = Setup::load_in(Some(&checkout), args, &[]);
+        let setup = Setup::load_in(cwd, Some(checkout), args, &[]);
         let mut setup = setup.map_err(|error| refuse(error.to_string()))?;
         // Node keeps these two paths of this machine, and a config may copy every variable.
         let is_local =
@@ -41,19 +48,14 @@ impl Tracked {
             let name = setup.name_of(path);
             return Err(refuse(format!("the config is read from {name}, which git ignores")));
         }
-        warn_of_differences(here, &setup.workspace);
-        Ok(Self { setup, checkout, repository })
+        warn_of_differences(&here.workspace, &setup.workspace);
+        let folder = layout.name_of(setup.root());
+        Ok(Self { setup, start: start.into(), folder, config_flag: args.config.clone() })
     }
 
-    /// It is the same whether or not this machine has the files that git ignores.
-    pub(super) fn saved(&self, project: &Project, app: App) -> SavedConfig {
-        let mut saved = self.setup.workspace.saved(project, app);
-        let folder = self.setup.root().join(&project.config.root_dir);
-        saved.extras.saved_from.retain(|name, fingerprint| match fingerprint {
-            Some(_) => !self.checkout.ignores(&folder.join(name)),
-            None => !self.repository.would_ignore(&folder.join(name)),
-        });
-        saved
+    /// Of a module of the run.
+    pub(super) fn name_of(&self, name: &str) -> String {
+        names::join(&self.folder, name)
     }
 }
 

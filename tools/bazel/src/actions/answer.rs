@@ -59,8 +59,18 @@ pub(super) fn run(
     action: &ActionInputs,
 ) -> Result<(), ActionError> {
     let at = |path: &PathBuf| action.base.join(path);
-    let PreludeMap { index, mut config, plan, env, mocks, engine, coverage, tree_args, .. } =
-        read_format(&at(&arguments.prelude_map))?;
+    let PreludeMap {
+        index,
+        mut config,
+        plan,
+        detours,
+        env,
+        mocks,
+        engine,
+        coverage,
+        tree_args,
+        ..
+    } = read_format(&at(&arguments.prelude_map))?;
     let bundle: TestBundle = read_format(&at(&arguments.bundle))?;
     let reserved = bundle.reserve.iter().map(|(name, text)| (name.clone(), bytes_of(text)));
     let bundled = bundle.sources.modules.iter();
@@ -86,7 +96,13 @@ pub(super) fn run(
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
     let compiling =
         Compiling { engine, coverage, preprocessor, workers: 1, activity: &Activity::default() };
-    let server = Server::new(trees.sources(&config, store), compiling, &[], Remembered::default())?;
+    let replays = trees.replay(&detours, &config);
+    let server = Server::new(
+        trees.sources(&config, &replays, store),
+        compiling,
+        &[],
+        Remembered::default(),
+    )?;
     server.definitions.trust(index.modules.iter().map(|(definition, _)| definition.clone()));
     let delivery = if arguments.sealed { Delivery::Sealed } else { Delivery::OnDemand };
     let (program, cancel) = (Program::new(&server, &index, delivery), Cancel::default());

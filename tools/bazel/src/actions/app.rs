@@ -1,35 +1,47 @@
 //! `argus-bundle app`: `argus check` in a copy of the declared files. It also fails when tests
-//! have been told of another app than it finds.
+//! have been told of another app, or of other answers of a custom resolver, than it finds.
 
 use std::{
-    env,
-    path::{self, PathBuf},
+    collections::BTreeMap,
+    io,
+    path::{self, Path, PathBuf},
+    sync::Mutex,
 };
 
-use argus_aggregate::{Ending, Plan, Report, ReportArgs};
-use argus_app::{Depth, Survey, Surveyor, saved_app_of};
-use argus_bundle::{Compiling, Inputs};
-use argus_config::{SavedConfig, reload_metro};
+use argus_app::{Depth, Survey, Surveyor, imports_for_effect, saved_app_of};
+use argus_bundle::{Compiling, DiskProject, Inputs};
+use argus_config::{Detours, JestResolver, NodeSetup, SavedConfig, discover, reload_metro};
 use argus_core::{
     app::App,
     digest::Digest,
-    exit::Exit,
-    names,
+    engine::Vm,
+    format, names,
     options::Limits,
-    ports::{Activity, Reporter, resolver::AppMetro},
+    ports::{
+        Activity,
+        resolver::{AppMetro, CustomResolver},
+    },
     result::{Failure, FileResult, Outcome},
 };
-use argus_files::Store;
-use argus_resolve::SourceTree;
+use argus_files::{ScratchFolder, Store, read_bytes, write_atomic};
+use argus_resolve::{DiskTree, Linkage, Observations};
 use argus_run_one::identify_vm;
 use clap::Args;
 use serde_json::json;
 
-use super::{configs::merge_configs, pin::pinned_release, unpack::write_folder};
+use super::{
+    configs::{merge_configs, read_json},
+    kept::Kept,
+    mirror::Mirror,
+    pin::pinned_release,
+};
 use crate::{
-    declared_tree::{ActionInputs, DeclaredTree},
+    declared_tree::{ActionInputs, ArchiveCache, DeclaredTree},
     error::ActionError,
 };
+
+/// With its copy and its cache kept, a check after an edit costs what it does under `argus`.
+static COPIES: Kept<Mutex<Option<Copy>>> = Kept::new();
 
 #[derive(Args)]
 pub struct AppArgs {
@@ -39,82 +51,119 @@ pub struct AppArgs {
     /// A manifest of the runtime packages.
     #[arg(long, value_name = "FILE")]
     runtime_inputs: PathBuf,
-    /// The folder from which the paths in the manifests start.
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    base: PathBuf,
     /// A config as `argus --showConfig` prints it. A later one adds to those before it.
     #[arg(long, value_name = "FILE", required = true)]
     config: Vec<PathBuf>,
+    /// A JSON object of the variables that the config sets.
+    #[arg(long, value_name = "FILE")]
+    env_file: PathBuf,
     /// The VM that runs the start-up.
     #[arg(long, value_name = "PATH")]
     hermes: PathBuf,
-    /// The Node that runs Metro, if the app has a config for it.
+    /// The Node that runs Metro and Jest's resolver, if the project has either.
     #[arg(long, value_name = "PATH", default_value = "no-node-was-declared")]
     node: PathBuf,
-    /// Where to write JUnit XML.
-    #[arg(long, value_name = "FILE", env = "XML_OUTPUT_FILE")]
-    junit: Option<PathBuf>,
-    /// Where to put the copy.
-    #[arg(long, value_name = "DIR", env = "TEST_TMPDIR")]
-    temporary_directory: Option<PathBuf>,
+    /// Where to write the results, for argus-aggregate.
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
 }
 
-pub(super) fn run(arguments: &AppArgs) -> Result<(), ActionError> {
-    let action = ActionInputs { base: arguments.base.clone(), ..ActionInputs::default() };
-    let parent = arguments.temporary_directory.clone().unwrap_or_else(env::temp_dir);
-    let cannot_unpack = |source| ActionError::Unpack { folder: parent.clone(), source };
-    let scratch = tempfile::tempdir_in(&parent).map_err(cannot_unpack)?;
-    let unpack = |manifest: &PathBuf, name: &str| -> Result<_, ActionError> {
-        let tree = DeclaredTree::from_manifest(manifest, names::VIRTUAL_ROOT, &action)?;
-        let folder = scratch.path().canonicalize().map_err(cannot_unpack)?.join(name);
-        write_folder(&tree, tree.root(), &folder, true).map_err(cannot_unpack)?;
-        tree.check_archives()?;
-        Ok((tree, folder))
-    };
-    let ((tree, root), (_, runtime)) =
-        (unpack(&arguments.inputs, "project")?, unpack(&arguments.runtime_inputs, "runtime")?);
-    let [hermes, node] =
-        [&arguments.hermes, &arguments.node].map(|it| path::absolute(it).map_err(cannot_unpack));
-    let (node, store) = (node?, &Store::new(&scratch.path().join("cache")));
+struct Copy {
+    project: Mirror,
+    runtime: Mirror,
+    cache: PathBuf,
+    _folder: ScratchFolder,
+}
 
-    let SavedConfig { mut config, extras } = merge_configs(&arguments.config, &tree)?;
+impl Copy {
+    fn new() -> io::Result<Self> {
+        let folder = ScratchFolder::new()?;
+        let top = folder.path().canonicalize()?;
+        let [project, runtime] = ["project", "runtime"].map(|name| Mirror::new(top.join(name)));
+        Ok(Self { project, runtime, cache: top.join("cache"), _folder: folder })
+    }
+}
+
+pub(super) fn run(arguments: &AppArgs, action: &ActionInputs) -> Result<(), ActionError> {
+    let at = |path: &PathBuf| path::absolute(action.base.join(path)).unwrap_or_default();
+    let cannot_unpack = |source| ActionError::Unpack { folder: std::env::temp_dir(), source };
+    let node = action.digests.get(&*arguments.node.to_string_lossy());
+    let key = (!action.digests.is_empty()).then(|| Digest::of_json(&(&arguments.output, node)));
+    let kept = COPIES.get(key, |slot| !slot.is_poisoned());
+    let mut slot = kept.lock().expect("a copy that has seen a panic is replaced");
+    // An update that fails leaves no copy behind.
+    let mut copy = slot.take().map_or_else(Copy::new, Ok).map_err(cannot_unpack)?;
+    // These tarballs are read once, and would push out those that links need.
+    let unshared = &ActionInputs { archives: ArchiveCache::default(), ..action.clone() };
+    for (manifest, mirror) in
+        [(&arguments.inputs, &mut copy.project), (&arguments.runtime_inputs, &mut copy.runtime)]
+    {
+        let tree = DeclaredTree::from_manifest(&at(manifest), names::VIRTUAL_ROOT, unshared)?;
+        mirror.update(&tree).map_err(cannot_unpack)?;
+        tree.check_archives()?;
+    }
+    let copy = slot.insert(copy);
+
+    let root = &copy.project.root;
+    let tree = DiskTree::open(root, Observations::default())?;
+    let saved = merge_configs(&arguments.config.iter().map(at).collect::<Vec<_>>(), &tree)?;
+    let mut vm = identify_vm(&at(&arguments.hermes))?;
+    vm.info.pinned_release = pinned_release(&tree, vm.info.engine, &[&saved.config.root_dir]);
+    let env: BTreeMap<_, _> = read_json(&at(&arguments.env_file))?;
+    let node = NodeSetup { program: &at(&arguments.node), root, env: &env };
+    for (index, result) in check(saved, copy, &vm, &node)?.iter().enumerate() {
+        let text = json!(format::tagged(result)).to_string();
+        let text = text.replace(&*root.to_string_lossy(), names::VIRTUAL_ROOT);
+        write_atomic(&at(&arguments.output).join(format!("{index}.json")), text)?;
+    }
+    Ok(())
+}
+
+fn check(
+    saved: SavedConfig,
+    copy: &Copy,
+    vm: &Vm,
+    node: &NodeSetup,
+) -> Result<Vec<FileResult>, ActionError> {
+    let SavedConfig { mut config, extras } = saved;
+    let (root, store) = (node.root, &Store::new(&copy.cache));
+    let about_saved = |why: Option<String>| {
+        let blank = FileResult::not_run("the saved app", None, &vm.info, Failure::default());
+        let outcome = if why.is_some() { Outcome::Failed } else { Outcome::Passed };
+        FileResult {
+            outcome,
+            errors: why.into_iter().map(Failure::from_message).collect(),
+            ..blank
+        }
+    };
     let saved_apps = json!(config.apps);
     let metros: Vec<_> =
-        config.apps.iter_mut().map(|app| reload_metro(&root, app, &node, store)).collect();
+        config.apps.iter_mut().map(|app| reload_metro(root, app, node.program, store)).collect();
     if let Some(fault) = metros.iter().flatten().find_map(|metro| metro.fault.clone()) {
-        return Err(ActionError::Usage(format!(
-            "{fault}\nMetro needs `node = True` and its packages, which `argus sync` gives it."
-        )));
+        let fix = "Metro needs `node = True` and its packages, which `argus sync` gives it.";
+        return Ok(vec![about_saved(Some(format!("{fault}\n{fix}")))]);
     }
-    let mut vm = identify_vm(&hermes?)?;
-    let engine = vm.info.engine;
-    vm.info.pinned_release = pinned_release(&tree, engine, &[&config.root_dir]);
-    let compiling = Compiling {
-        engine,
-        coverage: false,
-        preprocessor: None,
-        workers: 0,
-        activity: &Activity::default(),
+    let folder = PathBuf::from(names::absolute(&root.to_string_lossy(), &config.root_dir));
+    let name = extras.detours.as_ref().and_then(|it| it.resolver.as_ref());
+    let resolver = name
+        .map(|it| JestResolver::start(&NodeSetup { root: &folder, ..*node }, store, it))
+        .transpose()?;
+    let metro = metros.first().and_then(Option::as_ref).filter(|_| config.app().metro.has_resolver);
+    let (engine, activity) = (vm.info.engine, &Activity::default());
+    let inputs = Inputs {
+        root,
+        runtime: &copy.runtime.root,
+        config: &config,
+        resolver: resolver.as_ref().map(|it| it as &dyn CustomResolver),
+        metro_resolver: metro.map(|it| it as &dyn CustomResolver),
+        compiling: Compiling { engine, coverage: false, preprocessor: None, workers: 0, activity },
+        store,
     };
-    let survey = |platform: &str, depth| -> Result<Vec<Survey>, _> {
-        let inputs = Inputs {
-            root: &root,
-            runtime: &runtime,
-            config: &config,
-            resolver: None,
-            metro_resolver: None,
-            compiling,
-            store,
-        };
-        // The cache lasts no longer than this run, and so sees one VM.
-        let surveyor = Surveyor {
-            inputs,
-            vm: &vm,
-            vm_digest: Digest::default(),
-            depth,
-            limits: Limits::DEFAULT,
-            without_entry: &[],
-        };
+    let vm_digest =
+        store.about_file("content", &vm.path, || read_bytes(&vm.path).map(Digest::of))?;
+    let survey = |platform: &str, depth, without_entry: &[_]| -> Result<Vec<Survey>, _> {
+        let surveyor =
+            Surveyor { inputs, vm, vm_digest, depth, limits: Limits::DEFAULT, without_entry };
         let metros = metros.iter().map(|metro| metro.as_ref().map(|it| it as &dyn AppMetro));
         config
             .apps
@@ -127,30 +176,55 @@ pub(super) fn run(arguments: &AppArgs) -> Result<(), ActionError> {
     let mut results = Vec::new();
     for platform in ["ios", "android"] {
         let with_entry =
-            survey(platform, Depth::Check)?.into_iter().filter(|it| !it.entries.is_empty());
+            survey(platform, Depth::Check, &[])?.into_iter().filter(|it| !it.entries.is_empty());
         results.extend(with_entry.map(|survey| survey.result(&vm.info)));
     }
-    let found = saved_app_of(&survey(config.platform(), Depth::ForTests)?, &config.root_dir);
-    let changed_config = (json!(config.apps) != saved_apps).then(|| "its Metro config".into());
-    if let Some(change) =
-        changed_config.or_else(|| difference(extras.app.unwrap_or_default(), found))
-    {
-        let why = format!(
-            "The app has changed since it was saved for the tests: {change}. Run `argus sync`."
-        );
-        let result =
-            FileResult::not_run("the saved app", None, &vm.info, Failure::from_message(why));
-        results.push(FileResult { outcome: Outcome::Failed, ..result });
+    let tests = discover(root, &config)?.tests;
+    let without_entry = if results.is_empty() {
+        imports_for_effect(&DiskProject::load(&inputs, &tests)?.server)
+    } else {
+        Vec::new()
+    };
+    let found = saved_app_of(
+        &survey(config.platform(), Depth::ForTests, &without_entry)?,
+        &config.root_dir,
+    );
+    let detour =
+        extras.detours.map(|it| other_detour(&it, &inputs, &folder, &tests)).transpose()?;
+    let change = (json!(config.apps) != saved_apps).then(|| "its Metro config".into());
+    let change =
+        change.or(detour.flatten()).or_else(|| difference(extras.app.unwrap_or_default(), found));
+    if change.is_some() || results.is_empty() {
+        let why = |it| {
+            format!("The app has changed since it was saved for the tests: {it}. Run `argus sync`.")
+        };
+        results.push(about_saved(change.map(why)));
     }
+    Ok(results)
+}
 
-    let formats = ReportArgs { junit: arguments.junit.clone(), ..ReportArgs::default() };
-    let mut report =
-        Report::new(&formats, Plan { files: results.len(), is_brief: true, ..Plan::default() })?;
-    results.into_iter().enumerate().for_each(|(index, result)| report.file_finished(index, result));
-    match report.finish(Ending::default()) {
-        Exit::Passed => Ok(()),
-        _ => Err(ActionError::Usage("the app did not pass its check".into())),
-    }
+/// An import of the tests for which the saved answers are not those of the resolvers in `real`.
+fn other_detour(
+    saved: &Detours,
+    real: &Inputs,
+    folder: &Path,
+    tests: &[String],
+) -> Result<Option<String>, ActionError> {
+    let [of_jest, of_metro] = saved.replay(&folder.to_string_lossy());
+    let replayed =
+        Inputs { resolver: of_jest.resolver(), metro_resolver: of_metro.resolver(), ..*real };
+    let (real, replayed) = (DiskProject::load(real, tests)?, DiskProject::load(&replayed, tests)?);
+    real.save();
+    replayed.save();
+    let targets = |linkage: &Linkage| -> Vec<_> {
+        let links = linkage.links.iter();
+        links.map(|it| (it.specifier.clone(), it.modules().cloned().collect::<Vec<_>>())).collect()
+    };
+    Ok(real.server.scan.modules().find_map(|(name, linkage)| {
+        let others = targets(replayed.server.scan.linkage(name)?);
+        let (specifier, _) = targets(linkage).into_iter().find(|it| !others.contains(it))?;
+        Some(format!("where its resolver leads '{specifier}' from {name}"))
+    }))
 }
 
 /// One that tests could tell, wherever the packages are installed.

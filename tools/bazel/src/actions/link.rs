@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use argus_bundle::{
     Compiling, Delivery, FileSession, PreludeIndex, Program, Remembered, Server, write_prelude,
 };
-use argus_config::{Plan, SavedConfig};
+use argus_config::{Detours, Plan, SavedConfig};
 use argus_core::{
     config::ProjectConfig,
     coverage::RequiredCoverage,
@@ -109,6 +109,7 @@ pub struct LinkArgs {
 struct Settings {
     config: ProjectConfig,
     plan: Option<Plan>,
+    detours: Detours,
     env: BTreeMap<String, String>,
 }
 
@@ -128,12 +129,12 @@ pub(super) fn run(
     let app = saved.extras.app.take().unwrap_or_default();
     let (settings, shared) = match &arguments.shared_map {
         Some(path) => {
-            let PreludeMap { config, plan, env, index, .. } = read_format(&at(path))?;
-            (Settings { config, plan, env }, Some(index))
+            let PreludeMap { config, plan, detours, env, index, .. } = read_format(&at(path))?;
+            (Settings { config, plan, detours, env }, Some(index))
         }
         None => (own_settings(arguments, saved, &trees, action)?, None),
     };
-    let Settings { config, plan, env } = &settings;
+    let Settings { config, plan, detours, env } = &settings;
     let context = Context { config, env, sources: &*trees.sources, action, store };
     let tools =
         plan.as_ref().map(|plan| NodeTools::new(plan, &arguments.node, context)).transpose()?;
@@ -146,8 +147,13 @@ pub(super) fn run(
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
     let compiling =
         Compiling { engine, coverage, preprocessor, workers: 0, activity: &Activity::default() };
-    let server =
-        Server::new(trees.sources(config, store), compiling, &tests, Remembered::default());
+    let replays = trees.replay(detours, config);
+    let server = Server::new(
+        trees.sources(config, &replays, store),
+        compiling,
+        &tests,
+        Remembered::default(),
+    );
     trees.check_archives()?;
     let mut server = server?;
     saved_app::give(&mut server, app, &tests);
@@ -210,7 +216,8 @@ fn own_settings(
     }
     let env = arguments.env_file.as_ref().map(|path| read_json(&action.base.join(path)));
     let env = env.transpose()?.unwrap_or_default();
-    Ok(Settings { config: saved.config, plan: saved.extras.plan, env })
+    let detours = saved.extras.detours.unwrap_or_default();
+    Ok(Settings { config: saved.config, plan: saved.extras.plan, detours, env })
 }
 
 /// The bundle of a test file: all the answers that it can be seen to need.
@@ -273,6 +280,7 @@ fn write_own_prelude(
         index,
         config: settings.config.clone(),
         plan: settings.plan.clone(),
+        detours: settings.detours.clone(),
         env: settings.env.clone(),
         mocks: mocks_of(server),
         engine: arguments.engine,

@@ -1,30 +1,33 @@
 //! Runs a saved plan in a build action. Node starts only for a file that needs it, and sees only
-//! the declared tools and that file.
+//! the declared tools and the files that it is asked about. A worker keeps it, and its answers.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
-    sync::{Mutex, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
-use argus_config::{NodeSetup, Plan};
+use argus_config::{NodeSetup, Plan, without_ranges};
 use argus_core::{
     config::ProjectConfig,
     digest::Digest,
     names,
     ports::{Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs},
 };
-use argus_files::{Store, write_atomic};
+use argus_files::{ScratchFolder, Store, write_atomic};
 use argus_resolve::tree::{Entry, SourceTree, path_of};
 use clap::Args;
-use tempfile::TempDir;
 
-use super::{installed_paths::follow_layout, unpack::write_folder};
+use super::{installed_paths::follow_layout, kept::Kept, unpack::write_folder};
 use crate::{
     declared_tree::{ActionInputs, DeclaredTree},
     error::ActionError,
 };
+
+const MANIFEST: &str = "package.json";
+
+static SESSIONS: Kept<Session> = Kept::new();
 
 #[derive(Args)]
 pub(super) struct NodeArgs {
@@ -54,7 +57,8 @@ pub(super) struct NodeTools<'a> {
     /// It fails for exactly the files that need Node.
     without_node: Box<dyn Preprocessor>,
     toolchain: Option<Toolchain>,
-    running: OnceLock<Result<Running, String>>,
+    /// For a run that is no worker's.
+    own_session: Arc<Session>,
     pub(super) outputs: Mutex<Outputs>,
     refused: Mutex<BTreeSet<String>>,
 }
@@ -66,11 +70,21 @@ struct Toolchain {
     digest: Option<Digest>,
 }
 
+#[derive(Default)]
+struct Session {
+    running: OnceLock<Result<Running, String>>,
+    /// Babel remembers what it has read of a folder, so each stays as Node first saw it.
+    folders: Mutex<BTreeMap<String, Digest>>,
+}
+
+/// The files of one folder that tell Babel which config holds there, by name.
+type Steering = Vec<(String, Vec<u8>)>;
+
 struct Running {
     // This is dropped first, so that Node stops before its folder goes.
     preprocessor: Box<dyn Preprocessor>,
     root: PathBuf,
-    _folder: TempDir,
+    _folder: ScratchFolder,
 }
 
 impl<'a> NodeTools<'a> {
@@ -82,15 +96,17 @@ impl<'a> NodeTools<'a> {
         let Context { action, config, env, .. } = context;
         let mut toolchain = None;
         if let (Some(node), Some(manifest)) = (&arguments.node, &arguments.tool_inputs) {
-            let tools = DeclaredTree::from_manifest(
-                &action.base.join(manifest),
-                names::VIRTUAL_ROOT,
-                action,
-            )?;
-            let digest_of = |path: &Path| action.digests.get(path.to_str()?);
-            let inputs = [node.as_path(), manifest].into_iter().chain(tools.input_paths());
-            let digests: Option<Vec<_>> = inputs.map(digest_of).collect();
-            let digest = digests.map(|digests| Digest::of_json(&(digests, plan, config, env)));
+            let manifest = action.base.join(manifest);
+            let mut tools = DeclaredTree::from_manifest(&manifest, names::VIRTUAL_ROOT, action)?;
+            for name in tools.file_names().cloned().collect::<Vec<_>>() {
+                if let Some(bytes) = read_for_node(&tools, &name) {
+                    tools.replace_file(&name, bytes);
+                }
+            }
+            let (files, program) =
+                (tools.identities(), action.digests.get(&*node.to_string_lossy()));
+            let is_known = program.is_some() && files.values().all(Option::is_some);
+            let digest = is_known.then(|| Digest::of_json(&(program, files, plan, config, env)));
             toolchain = Some(Toolchain { node: action.base.join(node), tools, digest });
         }
         Ok(Self {
@@ -98,7 +114,7 @@ impl<'a> NodeTools<'a> {
             context,
             without_node: plan.preprocessor(config, None)?,
             toolchain,
-            running: OnceLock::new(),
+            own_session: Arc::default(),
             outputs: Mutex::default(),
             refused: Mutex::default(),
         })
@@ -113,7 +129,7 @@ impl<'a> NodeTools<'a> {
         &self,
         Toolchain { node, tools, .. }: &Toolchain,
     ) -> Result<Running, Box<dyn std::error::Error>> {
-        let folder = tempfile::Builder::new().prefix("argus-").tempdir()?;
+        let folder = ScratchFolder::new()?;
         let root = folder.path().canonicalize()?.join("project");
         write_folder(tools, tools.root(), &root, false)?;
         tools.check_archives()?;
@@ -126,20 +142,19 @@ impl<'a> NodeTools<'a> {
         Ok(Running { preprocessor, root, _folder: folder })
     }
 
-    /// The file itself, and those in the folders above it that tell Babel which config holds.
-    fn files_for(&self, file: &SourceFile) -> Vec<(String, Vec<u8>)> {
+    /// Of each folder above the file.
+    fn steering_of(&self, file: &SourceFile) -> BTreeMap<String, Steering> {
         let sources = self.context.sources;
-        let mut wanted = vec![file.name.to_owned()];
-        for folder in Path::new(file.name).ancestors().skip(1).filter_map(Path::to_str) {
-            for (name, entry) in &*sources.list(&path_of(sources, folder)) {
-                if *entry == Entry::File && (name == "package.json" || name.starts_with(".babelrc"))
-                {
-                    wanted.push(names::join(folder, name));
-                }
-            }
-        }
-        let read = |name: String| sources.read(&path_of(sources, &name)).ok().map(|it| (name, it));
-        wanted.into_iter().filter_map(read).collect()
+        let in_folder = |folder: &str| {
+            let listing = sources.list(&path_of(sources, folder));
+            let steers = |(name, entry): &&(String, Entry)| {
+                *entry == Entry::File && (name == MANIFEST || name.starts_with(".babelrc"))
+            };
+            let names = listing.iter().filter(steers).map(|(name, _)| names::join(folder, name));
+            names.filter_map(|name| read_for_node(sources, &name).map(|it| (name, it))).collect()
+        };
+        let folders = Path::new(file.name).ancestors().skip(1).filter_map(Path::to_str);
+        folders.map(|folder| (folder.into(), in_folder(folder))).collect()
     }
 
     /// `question` tells apart the ways of asking.
@@ -156,16 +171,24 @@ impl<'a> NodeTools<'a> {
             return Ok(known.clone());
         }
         let toolchain = self.toolchain.as_ref().ok_or_else(|| self.refusal(file))?;
-        let files = self.files_for(file);
-        let store_key = toolchain.digest.map(|tools| {
+        let mut files = Vec::new();
+        let mut folders = BTreeMap::new();
+        for (folder, steering) in self.steering_of(file) {
             let contents: Vec<_> =
-                files.iter().map(|(name, bytes)| (name, Digest::of(bytes))).collect();
-            Digest::of_json(&(tools, &key, contents))
-        });
+                steering.iter().map(|(name, it)| (name, Digest::of(it))).collect();
+            folders.insert(folder, Digest::of_json(&contents));
+            files.extend(steering);
+        }
+        // A transformer may read the file itself, whose text it is not given if that is no code.
+        let content = read_for_node(self.context.sources, file.name).unwrap_or_default();
+        let store_key = toolchain
+            .digest
+            .map(|tools| Digest::of_json(&(tools, &key, &folders, Digest::of(&content))));
+        files.push((file.name.into(), content));
         let stored = store_key.and_then(|key| self.context.store.get_bytes(key));
         let answer = match stored {
             Some(answer) => String::from_utf8_lossy(&answer).into_owned(),
-            None => self.run(toolchain, &files, ask)?,
+            None => self.run(toolchain, &self.session(toolchain, &folders), &files, ask)?,
         };
         store_key.inspect(|key| self.context.store.put_bytes(*key, answer.as_bytes()));
         let prepared: Prepared = serde_json::from_str(&answer).expect("it was written just so");
@@ -173,19 +196,36 @@ impl<'a> NodeTools<'a> {
         Ok(prepared)
     }
 
+    /// One that has seen these folders as they are now, or not at all.
+    fn session(&self, toolchain: &Toolchain, folders: &BTreeMap<String, Digest>) -> Arc<Session> {
+        let agrees = |session: &Session| {
+            let seen = session.folders.lock().unwrap();
+            let has_failed = session.running.get().is_some_and(Result::is_err);
+            !has_failed
+                && folders.iter().all(|(name, now)| seen.get(name).is_none_or(|it| it == now))
+        };
+        let session = match toolchain.digest {
+            Some(digest) => SESSIONS.get(Some(digest), agrees),
+            None => self.own_session.clone(),
+        };
+        session.folders.lock().unwrap().extend(folders.clone());
+        session
+    }
+
     /// Gives the answer as JSON. Plugins write paths into code, and none may name the temporary folder.
     fn run(
         &self,
         toolchain: &Toolchain,
+        session: &Session,
         files: &[(String, Vec<u8>)],
         ask: impl FnOnce(&dyn Preprocessor) -> Result<Prepared, String>,
     ) -> Result<String, String> {
         let started =
-            self.running.get_or_init(|| self.start(toolchain).map_err(|it| it.to_string()));
+            session.running.get_or_init(|| self.start(toolchain).map_err(|it| it.to_string()));
         let running = started.as_ref().map_err(|why| format!("Cannot start Node: {why}"))?;
         for (name, bytes) in files {
             let path = running.root.join(name);
-            if fs::symlink_metadata(&path).is_err() {
+            if !fs::read(&path).is_ok_and(|now| now == *bytes) {
                 write_atomic(&path, bytes).map_err(|error| error.to_string())?;
             }
         }
@@ -208,6 +248,14 @@ impl<'a> NodeTools<'a> {
             self.plan.tools().join(", ")
         )
     }
+}
+
+/// Node is not shown the versions that the project asks for, so that a bump keeps its answers.
+fn read_for_node(tree: &dyn SourceTree, name: &str) -> Option<Vec<u8>> {
+    let bytes = tree.read(&path_of(tree, name)).ok()?;
+    let is_own_manifest = names::is_first_party(name) && Path::new(name).ends_with(MANIFEST);
+    let plain = is_own_manifest.then(|| without_ranges(&bytes)).flatten();
+    Some(plain.map_or(bytes, String::into_bytes))
 }
 
 impl Preprocessor for NodeTools<'_> {

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use argus_bundle::PreludeIndex;
-use argus_config::Plan;
+use argus_config::{Detours, Plan};
 use argus_core::{config::ProjectConfig, engine::EngineKind, format::Format, program::Sources};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,7 @@ pub(super) struct PreludeMap {
     pub(super) index: PreludeIndex,
     pub(super) config: ProjectConfig,
     pub(super) plan: Option<Plan>,
+    pub(super) detours: Detours,
     /// The variables that the plan's tools see.
     pub(super) env: BTreeMap<String, String>,
     /// The manual mocks of packages. A running test has only those that its bundle carries.

@@ -3,11 +3,13 @@
 use std::{path::PathBuf, sync::Arc};
 
 use argus_bundle::tool_identity;
+use argus_config::{Detours, Replay};
 use argus_core::{config::ProjectConfig, names};
 use argus_files::Store;
 use argus_resolve::{
     DiskTree, Observations, SourceTree, Sources,
     framework::{self, Framework},
+    tree::path_of,
 };
 use clap::Args;
 use serde::{Deserialize, Serialize};
@@ -83,14 +85,23 @@ impl Trees {
         Ok(Self { sources, framework: Arc::new(framework), declared, declared_runtime })
     }
 
-    pub(super) fn sources<'a>(&self, config: &'a ProjectConfig, store: &'a Store) -> Sources<'a> {
+    pub(super) fn replay(&self, detours: &Detours, config: &ProjectConfig) -> [Replay; 2] {
+        detours.replay(&path_of(&*self.sources, &config.root_dir))
+    }
+
+    pub(super) fn sources<'a>(
+        &self,
+        config: &'a ProjectConfig,
+        [of_jest, of_metro]: &'a [Replay; 2],
+        store: &'a Store,
+    ) -> Sources<'a> {
         let (tree, framework) = (self.sources.clone(), self.framework.clone());
         Sources {
             tree,
             framework,
             config,
-            resolver: None,
-            metro_resolver: None,
+            resolver: of_jest.resolver(),
+            metro_resolver: of_metro.resolver(),
             store,
             tool: tool_identity(store),
         }

@@ -25,7 +25,7 @@ pub struct Attempt {
 }
 
 /// A call of `defaultResolver`.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Call {
     pub request: String,
     /// For Metro, the importer itself.
@@ -63,7 +63,7 @@ pub struct Reply {
     pub manifests: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     /// The resolver made a call that the attempt has no reply to.

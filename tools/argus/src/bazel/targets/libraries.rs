@@ -2,18 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::context::{Context, Rules, build_source, label};
-use crate::{
-    bazel::{
-        build_file::calls,
-        layout::{Layout, is_under},
-        needs::Needs,
-        rule::{Rule, Value},
-    },
-    error::Error,
+use super::context::{Rules, label};
+use crate::bazel::{
+    needs::Needs,
+    rule::{Rule, Value},
 };
 
-pub(super) const LIBRARY: &str = "hermes_sources";
+pub(in crate::bazel) const LIBRARY: &str = "hermes_sources";
 /// A snapshot is an input of its own test alone.
 const SOURCES: &str = r#"package_files(exclude = ["**/__snapshots__/**"])"#;
 
@@ -21,9 +16,8 @@ const SOURCES: &str = r#"package_files(exclude = ["**/__snapshots__/**"])"#;
 pub(super) struct Libraries(BTreeMap<String, Needs>);
 
 impl Libraries {
-    pub(super) fn new(layout: &Layout) -> Self {
-        let packages = layout.workspaces.iter().chain([&layout.run_folder]);
-        Self(packages.map(|package| (package.clone(), Needs::default())).collect())
+    pub(super) fn new(packages: impl IntoIterator<Item = String>) -> Self {
+        Self(packages.into_iter().map(|package| (package, Needs::default())).collect())
     }
 
     pub(super) fn add(&mut self, package: &str, needs: &Needs) {
@@ -72,20 +66,12 @@ impl Libraries {
         self.0.keys().map(|package| label(from, package, LIBRARY)).collect()
     }
 
-    pub(super) fn rules(&self, Context { layout, .. }: &Context) -> Result<Rules, Error> {
+    pub(super) fn rules(&self) -> Rules {
         let mut rules = Rules::new();
         for (package, needs) in &self.0 {
             let libraries = needs.libraries.iter().filter(|it| !self.closes_cycle(package, it));
             let mut deps: BTreeSet<_> = libraries.map(|it| label(package, it, LIBRARY)).collect();
             deps.extend(needs.packages.iter().map(|it| it.label.clone()));
-            // Outside this config's folder, the tests of another may need what is there already.
-            if !is_under(&layout.run_folder, package) {
-                let (name, source) = build_source(layout, package)?;
-                let calls = calls(&name, &source)?;
-                let written =
-                    calls.iter().find(|call| call.string("name").as_deref() == Some(LIBRARY));
-                deps.extend(written.into_iter().flat_map(|call| call.strings("deps")));
-            }
             let attributes = vec![
                 ("srcs", Value::Initial(SOURCES)),
                 ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
@@ -96,6 +82,6 @@ impl Libraries {
                 vec![Rule { kind: "argus_library", name: LIBRARY.into(), attributes }],
             );
         }
-        Ok(rules)
+        rules
     }
 }

@@ -8,8 +8,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_config::{LOCK_FILES, NodeSetup, NodeTests, Plan, Project};
-use argus_core::names;
+use argus_config::{Detours, NodeSetup, NodeTests, Plan, Project};
+use argus_core::{app::App, names};
 
 use super::{
     context::{Context, PREFIX, Rules, label},
@@ -17,9 +17,11 @@ use super::{
 };
 use crate::{
     bazel::{
+        layout::is_under,
         needs::{Imports, Needs, is_own},
         packages::owner_of,
         rule::{Rule, Value},
+        settings,
     },
     error::Error,
 };
@@ -34,9 +36,11 @@ pub(super) struct ProjectTargets<'a> {
     pub(super) project: &'a Project,
     pub(super) config_file: String,
     /// Tells the targets of this project from those of the others.
-    suffix: String,
+    pub(super) suffix: String,
     on_hermes: Vec<String>,
     on_node: Vec<String>,
+    /// The Bazel packages of the files that `collectCoverageFrom` selects.
+    pub(super) covered: BTreeSet<String>,
     pub(super) imports: Imports,
     /// The files of packages that many tests import.
     shared: BTreeSet<String>,
@@ -47,42 +51,44 @@ pub(super) struct ProjectTargets<'a> {
 }
 
 impl<'a> ProjectTargets<'a> {
+    /// `taken` holds each package with each suffix that another project has there.
     pub(super) fn new(
         context: &'a Context<'a>,
         index: usize,
         project: &'a Project,
+        taken: &mut BTreeSet<(String, usize)>,
     ) -> Result<Self, Error> {
-        let Context { setup, layout, .. } = context;
-        if let Some(resolver) = &project.snapshot_resolver {
-            return Err(Error::Usage(format!(
-                "`snapshotResolver` ({resolver}) needs Node, so it cannot run under Bazel; move the \
-                 snapshots to `__snapshots__/<test file>.snap` and set the option to null"
-            )));
-        }
-        let config = &project.config;
-        let suffix = if index == 0 { String::new() } else { format!("_{}", index + 1) };
-        let config_file =
-            layout.name_of(&names::join(&config.root_dir, &format!("argus{suffix}.bazel.json")));
+        let Context { run, layout, packages, .. } = context;
+        let (setup, config) = (&run.setup, &project.config);
         let tests = argus_config::discover(setup.root(), config)?.tests;
-        if let Some(name) = tests
-            .iter()
-            .map(|it| layout.name_of(it))
-            .chain([config_file.clone()])
-            .find(|it| it.starts_with("../"))
-        {
+        let in_folder = |file: &str| run.name_of(&names::join(&config.root_dir, file));
+        let files: Vec<_> =
+            tests.iter().map(|it| run.name_of(it)).chain([in_folder("package.json")]).collect();
+        if let Some(name) = files.iter().find(|name| name.starts_with("../")) {
             return Err(Error::Usage(format!(
                 "{name} is outside the Bazel module in {}",
                 layout.root.display()
             )));
         }
+        let places =
+            |number| files.iter().map(move |it| (layout.package_of(it).to_owned(), number));
+        let mut number = index + 1;
+        while places(number).any(|place| taken.contains(&place)) {
+            number += 1;
+        }
+        taken.extend(places(number));
+        let suffix = if number == 1 { String::new() } else { format!("_{number}") };
+        let config_file = in_folder(&format!("argus{suffix}.bazel.json"));
+        let covered = argus_config::discover_covered(setup.root(), config)?;
+        let covered = covered.iter().map(|it| run.name_of(it)).filter(|it| !layout.is_ignored(it));
         let for_every_file = project.environment.needs_jest_when_sealed();
         let rules = NodeTests::new(config, for_every_file.as_deref())?;
         let needs_node = |name: &&String| {
             rules.reason(name, &fs::read(setup.root().join(name)).unwrap_or_default()).is_some()
         };
         let (on_node, on_hermes): (Vec<_>, Vec<_>) = tests.iter().partition(needs_node);
-        let in_module =
-            |names: Vec<&String>| names.into_iter().map(|name| layout.name_of(name)).collect();
+        settings::check_project(run, project, !on_hermes.is_empty())?;
+        let in_module = |names: Vec<&String>| names.into_iter().map(|it| run.name_of(it)).collect();
         let mut targets = Self {
             context,
             project,
@@ -90,7 +96,8 @@ impl<'a> ProjectTargets<'a> {
             suffix,
             on_hermes: in_module(on_hermes),
             on_node: in_module(on_node),
-            imports: Imports::load(setup, layout, project, &tests)?,
+            covered: covered.map(|name| layout.package_of(&name).to_owned()).collect(),
+            imports: Imports::load(run, packages, project, &tests)?,
             shared: BTreeSet::new(),
             common: Needs::default(),
             tools: Vec::new(),
@@ -104,7 +111,23 @@ impl<'a> ProjectTargets<'a> {
         self.on_hermes.is_empty() && self.on_node.is_empty()
     }
 
-    fn package(&self) -> &str {
+    pub(super) fn runs_node(&self) -> bool {
+        (self.has_app() && self.app_needs_node())
+            || !self.tools.is_empty()
+            || !self.on_node.is_empty()
+    }
+
+    /// Whether something was saved that only a copy of the whole project can show to be current.
+    fn has_app(&self) -> bool {
+        let Imports { saved_app, detours, .. } = &self.imports;
+        !self.is_empty() && (*saved_app != App::default() || detours.is_some())
+    }
+
+    fn app_needs_node(&self) -> bool {
+        self.project.metros.iter().any(Option::is_some) || self.imports.detours.is_some()
+    }
+
+    pub(super) fn package(&self) -> &str {
         self.context.layout.package_of(&self.config_file)
     }
 
@@ -157,8 +180,18 @@ impl<'a> ProjectTargets<'a> {
             &mut common,
             self.imports.harness.iter().chain(&self.imports.polyfill_entries),
         );
+        if !self.on_hermes.is_empty() {
+            // React Native says which Hermes the app ships.
+            let react_native = packages.installed(&self.config_file, "react-native");
+            let manifest = react_native.map(|folder| names::join(&folder, "package.json"));
+            let detours = self.imports.detours.iter().flat_map(Detours::targets);
+            let detours: Vec<_> =
+                detours.map(|it| names::join(names::parent(&self.config_file), it)).collect();
+            self.add_files(&mut common, self.imports.mocks.iter().chain(&manifest).chain(&detours));
+        }
         // The manifests of the folders above a file steer how its imports resolve.
-        common.libraries.extend([self.package(), &layout.install_folder].map(String::from));
+        let above = layout.workspaces.iter().filter(|it| is_under(it, &self.config_file));
+        common.libraries.extend(above.cloned().chain([self.package().into()]));
 
         let mut users = BTreeMap::<&String, (usize, &String, &String)>::new();
         for test in &self.on_hermes {
@@ -208,7 +241,7 @@ impl<'a> ProjectTargets<'a> {
     }
 
     fn find_tools(&self) -> Result<Vec<String>, Error> {
-        let setup = self.context.setup;
+        let setup = &self.context.run.setup;
         let mut modules = self.imports.closure(self.imports.harness.iter().chain(&self.on_hermes));
         modules.extend(&self.imports.polyfill_entries);
         let is_needed = !self.on_node.is_empty() || self.needs_node(&modules);
@@ -225,7 +258,7 @@ impl<'a> ProjectTargets<'a> {
 
     fn names_in_module(&self, paths: &[PathBuf]) -> Vec<String> {
         let real = paths.iter().filter_map(|path| path.canonicalize().ok());
-        let names = real.map(|path| self.context.layout.name_of(&path.to_string_lossy()));
+        let names = real.map(|path| self.context.layout.name_of(&path));
         names.filter(|name| !name.starts_with("../")).collect()
     }
 
@@ -251,13 +284,18 @@ impl<'a> ProjectTargets<'a> {
             self.tools.iter().chain(&self.config_files()).filter(|it| is_own(it)),
         );
         self.add_files(&mut others, self.imports.shipped.iter().filter(|it| is_own(it)));
+        others.libraries.extend(self.covered.iter().cloned());
+        others
+            .libraries
+            .extend(tests.iter().map(|it| self.context.layout.package_of(it).to_owned()));
         libraries.declare(&others);
         Ok(())
     }
 
     /// That of another package comes through its library, if people have named it there.
     fn is_ignored_tool(&self, name: &str) -> bool {
-        self.context.is_ignored(name) && self.context.layout.package_of(name) == self.package()
+        self.context.layout.is_ignored(name)
+            && self.context.layout.package_of(name) == self.package()
     }
 
     /// The ignored files that the tests need, each with the place where people can name it.
@@ -272,46 +310,44 @@ impl<'a> ProjectTargets<'a> {
             }
         };
         let ignored =
-            files.chain(&self.tools).filter(|it| is_own(it) && self.context.is_ignored(it));
+            files.chain(&self.tools).filter(|it| is_own(it) && self.context.layout.is_ignored(it));
         ignored.map(|name| (name, place(name))).collect()
     }
 
     /// What Jest reads to load the config.
     fn config_files(&self) -> Vec<String> {
-        self.names_in_module(&self.context.setup.workspace.config_inputs.paths().read_files)
+        self.names_in_module(&self.context.run.setup.workspace.config_inputs.paths().read_files)
     }
 
     pub(super) fn declare(&self, libraries: &Libraries, rules: &mut Rules) {
-        let package = self.package();
+        let (package, Context { packages, settings, .. }) = (self.package(), self.context);
         let own = Needs { libraries: self.common.libraries.clone(), ..Needs::default() };
         let attributes = vec![
             ("srcs", Value::List(libraries.labels(package, &own))),
             ("config", Value::Text(names::relative(package, &self.config_file))),
-            ("env", Value::Dict(self.context.setup.workspace.settings.env.clone())),
+            ("engine", Value::Text(settings.engine.map(|it| it.to_string()).unwrap_or_default())),
+            ("env", Value::Dict(self.context.run.setup.workspace.settings.env.clone())),
             ("imports", Value::List(self.shared.clone())),
+            ("npm", Value::Text(packages.hub.clone().unwrap_or_default())),
+            ("test_args", Value::List(settings.test_args.iter().cloned().collect())),
             ("tools", Value::List(self.tool_labels(libraries))),
             ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
             ("deps", Value::List(self.common.packages.iter().map(|it| it.label.clone()).collect())),
         ];
         let rules = rules.entry(package.into()).or_default();
         rules.push(Rule { kind: "argus_project", name: self.name(), attributes });
-        if !self.imports.saved_app.entries.is_empty() {
+        if self.has_app() {
             rules.push(self.app_check(libraries));
         }
     }
 
     /// It has every library and package, since Metro and its config may read any.
     fn app_check(&self, libraries: &Libraries) -> Rule {
-        let (package, layout) = (self.package(), self.context.layout);
+        let package = self.package();
         let mut deps = libraries.all_labels(package);
-        if LOCK_FILES
-            .iter()
-            .any(|name| layout.root.join(&layout.install_folder).join(name).exists())
-        {
-            deps.insert("@npm//:node_modules".into());
-        }
+        deps.extend(self.context.packages.hub.iter().map(|hub| format!("{hub}//:node_modules")));
         let attributes = vec![
-            ("node", Value::Flag(self.project.metros.iter().any(Option::is_some))),
+            ("node", Value::Flag(self.app_needs_node())),
             ("project", Value::Text(self.label(package))),
             ("deps", Value::List(deps)),
         ];

@@ -8,10 +8,11 @@ use super::ProjectTargets;
 use crate::{
     bazel::{
         build_file::calls,
-        needs::{Needs, is_own},
+        needs::{ModuleOutline, Needs, is_own},
         rule::{Rule, Value},
         targets::{
-            context::{PREFIX, Rules, build_source},
+            Suites,
+            context::{PREFIX, Rules},
             libraries::Libraries,
         },
     },
@@ -21,37 +22,35 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Plain,
-    /// The project's own code reads files or computes a specifier, so the test needs its sources
-    /// while it runs. Such files are kept apart, since every edit reruns them.
+    /// The test may read any file of the workspace while it runs. Such files are kept apart, since
+    /// every edit reruns them.
     Asking,
     Jest,
 }
 
 impl ProjectTargets<'_> {
-    /// `suites` gets their names, by package.
     pub(in crate::bazel::targets) fn declare_suites(
         &self,
         libraries: &Libraries,
         rules: &mut Rules,
-        suites: &mut BTreeMap<String, BTreeSet<String>>,
+        suites: &mut Suites,
     ) -> Result<(), Error> {
         let layout = self.context.layout;
+        let askers = self.askers();
         let on_hermes = self.on_hermes.iter().map(|test| {
             let modules = self.imports.closure(self.imports.harness.iter().chain([test]));
-            let asks = self.imports.any(&modules, |name, module| module.may_ask && is_own(name));
-            (test, if asks { Kind::Asking } else { Kind::Plain })
+            (test, if modules.is_disjoint(&askers) { Kind::Plain } else { Kind::Asking })
         });
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (test, kind) in on_hermes.chain(self.on_node.iter().map(|test| (test, Kind::Jest))) {
             groups.entry((layout.package_of(test), kind)).or_default().push(test);
         }
         for ((package, kind), mut tests) in groups {
-            let names = suites.entry(package.into()).or_default();
             for (name, files) in self.written_by_hand(package)? {
                 tests.retain(|test| !files.contains(test));
-                names.insert(format!(":{name}"));
+                suites.insert((package.into(), name));
             }
-            if let Some(test) = tests.iter().find(|test| self.context.is_ignored(test)) {
+            if let Some(test) = tests.iter().find(|test| layout.is_ignored(test)) {
                 return Err(Error::Usage(format!(
                     "{test} is a test, and git ignores it, so no target may hold it. Commit it, add it to \
                      `testPathIgnorePatterns`, or list it in a suite of your own. Nothing changed"
@@ -59,19 +58,38 @@ impl ProjectTargets<'_> {
             }
             if !tests.is_empty() {
                 let rule = self.suite(libraries, package, kind, &tests)?;
-                names.insert(format!(":{}", rule.name));
+                suites.insert((package.into(), rule.name.clone()));
                 rules.entry(package.into()).or_default().push(rule);
             }
         }
         Ok(())
     }
 
+    /// The project's own modules that compute a specifier or read files, themselves or through a
+    /// package that they import. A preset loads its packages for every test, so those do not count.
+    fn askers(&self) -> BTreeSet<&String> {
+        let of_presets = self.imports.closure(self.imports.harness.iter().filter(|it| !is_own(it)));
+        let own = || self.imports.modules.iter().filter(|(name, _)| is_own(name));
+        let imported = own().flat_map(|(_, module)| &module.imports).filter(|it| it.needs_code);
+        let mut readers: BTreeSet<_> =
+            imported.map(|it| &it.target).filter(|it| !is_own(it)).collect();
+        readers.retain(|target| {
+            let modules = &self.imports.closure([*target]) - &of_presets;
+            self.imports.any(&modules, |_, module| module.reads_files)
+        });
+        let asks = |module: &ModuleOutline| {
+            module.may_ask
+                || module.imports.iter().any(|it| it.needs_code && readers.contains(&it.target))
+        };
+        own().filter(|(_, module)| asks(module)).map(|(name, _)| name).collect()
+    }
+
     /// The name and the files of each suite that people have given this project.
     fn written_by_hand(&self, package: &str) -> Result<Vec<(String, Vec<String>)>, Error> {
-        let (name, source) = build_source(self.context.layout, package)?;
+        let (file, source) = self.context.layout.build_source(package)?;
         let labels = [self.label(package), format!("//{}:{}", self.package(), self.name())];
         let mut found = Vec::new();
-        for call in calls(&name, &source)? {
+        for call in calls(&file, &source)? {
             let is_of_project = call.string("project").is_some_and(|label| labels.contains(&label));
             if let Some(name) =
                 call.string("name").filter(|name| is_of_project && !name.starts_with(PREFIX))
@@ -109,13 +127,15 @@ impl ProjectTargets<'_> {
         let project = ("project", Value::Text(self.label(package)));
         if kind == Kind::Jest {
             self.add_jest(&mut needs)?;
-            let layout = self.context.layout;
-            let args = self.context.config_flag.map(|config| format!("--config={config}"));
+            // Nothing tells what Jest will read.
+            let deps = &libraries.labels(package, &needs) | &libraries.all_labels(package);
+            let run = self.context.run;
+            let args = run.config_flag.as_ref().map(|config| format!("--config={config}"));
             attributes.extend([
                 ("args", Value::List(args.into_iter().collect())),
-                ("folder", Value::Text(names::relative(self.package(), &layout.run_folder))),
+                ("folder", Value::Text(names::relative(self.package(), &run.start))),
                 project,
-                ("deps", Value::List(libraries.labels(package, &needs))),
+                ("deps", Value::List(deps)),
             ]);
             return Ok(Rule {
                 kind: "argus_jest_test",
@@ -126,15 +146,14 @@ impl ProjectTargets<'_> {
 
         let own_modules = &modules - &self.prelude();
         let (name, data) = if kind == Kind::Asking {
-            needs.libraries.extend(self.common.libraries.iter().cloned());
-            ("asking_tests", needs.clone())
+            ("asking_tests", &libraries.labels(package, &needs) | &libraries.all_labels(package))
         } else {
-            ("tests", self.asking_packages(&own_modules))
+            ("tests", libraries.labels(package, &self.run_time_packages(&own_modules)))
         };
         attributes.insert(0, ("size", Value::Initial("\"small\"")));
         attributes.extend([
             ("config", Value::Absent),
-            ("data", Value::List(libraries.labels(package, &data))),
+            ("data", Value::List(data)),
             ("node", Value::Flag(self.needs_node(&own_modules))),
             ("pinned_release", Value::Absent),
             project,
@@ -143,13 +162,16 @@ impl ProjectTargets<'_> {
         Ok(Rule { kind: "argus_test", name: format!("{PREFIX}{name}{}", self.suffix), attributes })
     }
 
-    /// The packages that may ask for their own files while a test runs, beyond the project's.
-    fn asking_packages(&self, modules: &BTreeSet<&String>) -> Needs {
+    /// The packages whose files may be asked for while a test runs, beyond the project's: those
+    /// that ask, or all of them if a preset reads files, as one does to find a package's mocks.
+    fn run_time_packages(&self, modules: &BTreeSet<&String>) -> Needs {
         let packages = &self.context.packages;
         let is_missing =
             |name: &str| !self.common.packages.iter().any(|package| packages.brings(package, name));
-        let asking =
-            modules.iter().filter(|name| self.imports.modules[**name].may_ask && is_missing(name));
+        let harness = self.imports.closure(&self.imports.harness);
+        let are_all_read = self.imports.any(&harness, |_, module| module.reads_files);
+        let is_read = |name: &str| are_all_read || self.imports.modules[name].may_ask;
+        let asking = modules.iter().filter(|name| is_read(name) && is_missing(name));
         let mut needs = Needs::default();
         packages.cover(&mut needs.packages, &self.config_file, asking.copied());
         needs

@@ -1,0 +1,162 @@
+//! Each setting of a run is honoured under Bazel, or refused, or cannot change a verdict. The
+//! patterns here name every field, so that a new setting does not compile until it is one of these.
+
+use std::fs;
+
+use argus_config::{ArgusSettings, GlobalHooks, Project, Settings};
+use argus_core::{engine::EngineKind, names, pattern::ROOT_DIR};
+use argus_files::installed_package;
+use serde_json::Value;
+
+use super::{layout::Layout, tracked::Run};
+use crate::error::Error;
+
+/// With these, a reporter or a processor of results fails a run whose tests have passed.
+const WAYS_TO_FAIL: [&str; 4] = ["getLastError", "process.exit", ".success =", "success: false"];
+
+/// What the targets are told, apart from the saved config.
+pub(super) struct Honoured {
+    pub(super) engine: Option<EngineKind>,
+    /// Flags of `argus-test`.
+    pub(super) test_args: Vec<String>,
+    /// As JSON, or empty.
+    pub(super) thresholds: String,
+    pub(super) always_covers: bool,
+    pub(super) may_have_no_tests: bool,
+}
+
+pub(super) fn honour(layout: &Layout, run: &Run) -> Result<Honoured, Error> {
+    let Settings {
+        verbose,
+        randomize,
+        pass_with_no_tests,
+        collect_coverage,
+        coverage_threshold,
+        reporters,
+        test_results_processor,
+        argus,
+        // `argus_project` has these as its `env`.
+        env: _,
+        // `check_project` looks at these.
+        global_hooks: _,
+        // Bazel has its own scheduling, caching, reports and exit codes.
+        bail: _,
+        max_workers: _,
+        silent: _,
+        coverage_directory: _,
+        coverage_reporters: _,
+        cache_directory: _,
+        watch_path_ignore_patterns: _,
+        test_failure_exit_code: _,
+        test_location_in_results: _,
+    } = &run.setup.workspace.settings;
+    let ArgusSettings {
+        hermes,
+        engine,
+        timeout,
+        memory_limit,
+        // The saved config follows from these.
+        platform: _,
+        babel_plugins: _,
+        // Bazel has its own.
+        concurrency: _,
+        junit: _,
+    } = argus;
+
+    let module = fs::read_to_string(layout.path_of("MODULE.bazel")).unwrap_or_default();
+    if hermes.is_some() && !module.replace('\'', "\"").contains("\"hermes\")") {
+        return Err(refusal(
+            run,
+            "`hermes` names a VM of this machine. Name that VM in MODULE.bazel too, with `hermes.binary` \
+             or `hermes.archive` from @rules_argus//rules:extensions.bzl",
+        ));
+    }
+    let listeners = reporters.iter().flatten().map(|(name, _)| ("reporters", name));
+    for (key, name) in
+        listeners.chain(test_results_processor.iter().map(|it| ("testResultsProcessor", it)))
+    {
+        if may_fail_run(run, name) {
+            let why = format!(
+                "{name} in `{key}` may fail a run, and under Bazel nothing runs around all the tests. Have \
+                 the config list it only when a variable such as CI is set, since `sync` sees none"
+            );
+            return Err(refusal(run, &why));
+        }
+    }
+
+    let flags = [
+        timeout.map(|milliseconds| format!("--timeout={milliseconds}")),
+        memory_limit.map(|mebibytes| format!("--memory-limit={mebibytes}")),
+        randomize.then(|| "--randomize".into()),
+        verbose.then(|| "--verbose".into()),
+    ];
+    let thresholds = Some(coverage_threshold.clone()).filter(|it| !it.is_empty());
+    Ok(Honoured {
+        engine: *engine,
+        test_args: flags.into_iter().flatten().collect(),
+        thresholds: thresholds.map(|it| Value::from(it).to_string()).unwrap_or_default(),
+        always_covers: *collect_coverage,
+        may_have_no_tests: *pass_with_no_tests,
+    })
+}
+
+pub(super) fn check_project(run: &Run, project: &Project, is_on_hermes: bool) -> Result<(), Error> {
+    let Project {
+        snapshot_resolver,
+        global_hooks,
+        // The saved config holds these, or says how to load them in an action.
+        config: _,
+        preprocessor: _,
+        plan: _,
+        resolver: _,
+        metros: _,
+        // Its files run under Jest if it needs Node.
+        environment: _,
+    } = project;
+    if let Some(resolver) = snapshot_resolver {
+        let why = format!(
+            "`snapshotResolver` ({resolver}) needs Node, so it cannot run under Bazel. Move the snapshots \
+             to `__snapshots__/<test file>.snap` and set the option to null"
+        );
+        return Err(refusal(run, &why));
+    }
+    // Jest runs them itself, around each of its files.
+    for GlobalHooks { setup, teardown } in
+        [global_hooks, &run.setup.workspace.settings.global_hooks]
+    {
+        for (key, module) in [("globalSetup", setup), ("globalTeardown", teardown)] {
+            if let Some(module) = module.as_ref().filter(|_| is_on_hermes) {
+                let why = format!(
+                    "`{key}` ({module}) runs in Node around a whole run, and under Bazel each file runs \
+                     alone. Set variables at the top of the config, which saves them; make generated \
+                     files with a rule; and move a check into a test"
+                );
+                return Err(refusal(run, &why));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn refusal(run: &Run, why: &str) -> Error {
+    let place = if run.start.is_empty() { String::new() } else { format!("in {}: ", run.start) };
+    Error::Usage(format!("{place}{why}. Nothing changed"))
+}
+
+/// The project's own may do anything. Jest's own have no package.
+fn may_fail_run(run: &Run, module: &str) -> bool {
+    let is_path = module.starts_with(ROOT_DIR) || module.starts_with(['.', '/']);
+    let package =
+        if is_path { names::package_of(module) } else { Some(names::leading_package(module)) };
+    let Some(package) = package else { return true };
+    let Some(folder) = installed_package(run.setup.root(), package) else { return false };
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false)
+        .filter_entry(|it| it.depth() == 0 || it.file_name() != "node_modules");
+    walk.build().flatten().filter(|file| names::is_code(&file.path().to_string_lossy())).any(
+        |file| {
+            let text = fs::read_to_string(file.path()).unwrap_or_default();
+            WAYS_TO_FAIL.iter().any(|way| text.contains(way))
+        },
+    )
+}
