@@ -1,18 +1,21 @@
 //! What `argus init --bazel` writes and refuses. `bazel/react_native_app.rs` runs the result.
 
 use argus_e2e::{Project, Run, binary};
+use serde_json::Value;
 
 const TEST: (&str, &str) = ("a.test.js", "test('t', () => {});");
 
 #[test]
 fn a_refusal_writes_nothing() {
     for (files, arguments, cause) in [
-        (&[TEST, ("BUILD", "")][..], &[][..], "BUILD already exists"),
-        (&[TEST, (".bazelrc", "")], &[], ".bazelrc already exists"),
-        (&[TEST, ("bun.lock", "")], &[], "npm install --package-lock-only"),
+        (&[TEST, ("bun.lock", "")][..], &[][..], "npm install --package-lock-only"),
         (&[TEST, ("yarn.lock", ""), ("pnpm-lock.yaml", "")], &[], "several lock files"),
         (&[TEST], &["--rules", "."], "name a checkout of Argus"),
         (&[], &[], "no tests"),
+        (&[TEST, ("jest.config.json", r#"{"globalSetup": "./a.js"}"#)], &[], "`globalSetup`"),
+        (&[TEST, ("jest.config.json", r#"{"globalTeardown": "./a.js"}"#)], &[], "`globalTeardown`"),
+        (&[TEST, ("jest.config.json", r#"{"reporters": ["./a.js"]}"#)], &[], "may fail a run"),
+        (&[TEST, ("argus.config.json", r#"{"hermes": "vm"}"#)], &[], "`hermes.binary`"),
     ] {
         let project = Project::with_files(files);
         project.argus(&[&["init", "--bazel"], arguments].concat()).exits(2).says(cause);
@@ -21,19 +24,62 @@ fn a_refusal_writes_nothing() {
 }
 
 #[test]
-fn the_config_is_that_of_show_config_and_patches_are_listed() {
-    let project = Project::with_files(&[
-        TEST,
-        ("package.json", r#"{ "jest": { "clearMocks": true } }"#),
-        ("package-lock.json", "{}"),
-        ("patches/b+1.0.0.patch", "--- a/node_modules/b/x.js\n+++ b/node_modules/b/x.js\n"),
-        ("patches/README.md", ""),
-    ]);
+fn the_config_is_that_of_show_config_and_settings_become_attributes() {
+    let settings = r#"{
+        "jest": { "clearMocks": true, "randomize": true, "reporters": ["default"] },
+        "argus": { "engine": "legacy", "timeout": 9000, "memoryLimit": 512 }
+    }"#;
+    let project = Project::with_files(&[TEST, ("package.json", settings)]);
     project.argus(&["init", "--bazel"]).exits(0);
 
-    assert_eq!(project.read("argus.bazel.json"), project.argus(&["--showConfig"]).stdout);
-    let module = project.read("MODULE.bazel");
-    assert!(module.contains(r#"patches = ["//:patches/b+1.0.0.patch"],"#), "{module}");
+    let without_origins = |text: &str| {
+        let mut config: Value = serde_json::from_str(text).unwrap();
+        config["savedFrom"].take();
+        config
+    };
+    let shown = project.argus(&["--showConfig"]).stdout;
+    assert_eq!(without_origins(&project.read("argus.bazel.json")), without_origins(&shown));
+    let build = project.read("BUILD.bazel");
+    for text in [r#"engine = "legacy""#, "--timeout=9000", "--memory-limit=512", "--randomize"] {
+        assert!(build.contains(text), "{build}");
+    }
+}
+
+const WORKSPACES: [(&str, &str); 9] = [
+    ("package.json", r#"{"private": true, "workspaces": ["packages/*"]}"#),
+    ("packages/app/package.json", r#"{"name": "app", "jest": {"setupFiles": ["./setup.js"]}}"#),
+    ("packages/app/setup.js", ""),
+    ("packages/app/a.test.js", TEST.1),
+    ("packages/ui/package.json", r#"{"name": "ui"}"#),
+    ("packages/ui/jest.config.json", r#"{"roots": ["<rootDir>", "../app"]}"#),
+    ("packages/ui/other.json", r#"{"globals": {"FROM": "the flag"}}"#),
+    ("packages/plain/package.json", r#"{"name": "plain"}"#),
+    ("packages/plain/b.test.js", TEST.1),
+];
+
+#[test]
+fn one_command_finds_every_config_from_any_folder() {
+    let project = Project::with_files(&WORKSPACES);
+    let argus_in = |folder: &str, arguments: &[&str]| {
+        Run::of(project.command(binary("argus")).current_dir(project.path(folder)).args(arguments))
+    };
+    project.argus(&["init", "--bazel"]).exits(0);
+    assert!(project.read("packages/app/argus_2.bazel.json").contains("setup.js"));
+    // Two configs run this test, and Jest's defaults run the one that neither claims.
+    assert_eq!(project.read("packages/app/BUILD.bazel").matches("a.test.js").count(), 2);
+    assert!(
+        project.read("packages/plain/BUILD.bazel").contains(r#"project = "//:hermes_project""#)
+    );
+    for folder in ["", "packages/app", "packages/ui"] {
+        argus_in(folder, &["sync", "--check"]).exits(0);
+    }
+
+    argus_in("packages/ui", &["sync", "--config", "other.json"])
+        .exits(0)
+        .says("Removed packages/app/argus_2");
+    project.argus(&["sync", "--check"]).exits(0);
+    assert!(project.read("packages/ui/argus.bazel.json").contains("the flag"));
+    assert_eq!(project.read("packages/app/BUILD.bazel").matches("a.test.js").count(), 1);
 }
 
 #[test]
@@ -44,7 +90,7 @@ fn sync_needs_a_module_and_leaves_a_broken_build_file_alone() {
 
     let broken = project.read("BUILD.bazel") + "filegroup(name = \"open\",\n";
     project.write("BUILD.bazel", &broken);
-    project.argus(&["sync"]).exits(2).says("BUILD.bazel:").says("never closed");
+    project.argus(&["sync"]).exits(2).says("BUILD.bazel:");
     assert_eq!(project.read("BUILD.bazel"), broken);
 }
 

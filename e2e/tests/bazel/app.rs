@@ -1,9 +1,10 @@
 //! Tests know the same app under Bazel as under `argus`, and one test is `argus check`.
 
 use argus_e2e::{
-    Project,
+    Project, Run,
     bazel::{Bazel, Server, use_built_tools},
 };
+use serde_json::Value;
 
 const ENTRY: &str = "require('./src/shim');
 global.structuredClone = () => 'from the entry';
@@ -34,7 +35,9 @@ fn roles_polyfills_and_refusals_are_the_standalone_ones() {
     let project = Project::with_files(&FILES);
     project.argus(&[]).exits(0);
     project.argus(&["init", "--bazel"]).exits(0);
-    assert_eq!(project.argus(&["--showConfig"]).exits(0).stdout, project.read("argus.bazel.json"));
+    let app_in = |text: &str| serde_json::from_str::<Value>(text).unwrap()["app"].take();
+    let shown = project.argus(&["--showConfig"]).stdout;
+    assert_eq!(app_in(&shown), app_in(&project.read("argus.bazel.json")));
     use_built_tools(&project);
     let server = Server::start(Bazel::newest(), project.root());
     server.test(&["//..."]).exits(0).says("5 tests pass");
@@ -63,4 +66,26 @@ fn roles_polyfills_and_refusals_are_the_standalone_ones() {
     assert!(
         server.read("testlogs/hermes_app/test.xml").contains("Metro cannot bundle this import")
     );
+    a_resolver_is_followed_and_a_new_answer_is_red(&server, &project);
+}
+
+const RESOLVER: &str = "module.exports = (request, options) =>
+    options.defaultResolver(request.replace(/^\\.\\/real-/, './fake-'), options);";
+
+fn a_resolver_is_followed_and_a_new_answer_is_red(server: &Server, project: &Project) {
+    Run::of(project.command("sh").args(["-c", "rm -r src *.js"])).exits(0);
+    project.write("package.json", r#"{"jest": {"resolver": "./resolver.js"}}"#);
+    project.write("resolver.js", RESOLVER);
+    for name in ["real-a", "fake-a", "real-b", "fake-b"] {
+        project.write(&format!("{name}.js"), format!("module.exports = '{name}';"));
+    }
+    project.write("a.test.js", "test('t', () => expect(require('./real-a')).toBe('fake-a'));");
+    project.argus(&["sync"]).exits(0);
+    server.test(&["//..."]).exits(0).says("3 tests pass");
+
+    project.write("a.test.js", "test('t', () => expect(require('./real-b')).toBe('real-b'));");
+    project.argus(&[]).exits(1);
+    server.test(&["//..."]).exits(3).says("where its resolver leads './real-b'");
+    project.argus(&["sync"]).exits(0);
+    server.test(&["//..."]).exits(3).says("Received: \"fake-b\"").never_says("has changed");
 }

@@ -8,6 +8,7 @@ mod incremental;
 mod monorepo;
 mod node;
 mod presets;
+mod random_edits;
 mod react_native_app;
 mod registries;
 mod remote;

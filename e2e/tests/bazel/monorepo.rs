@@ -139,8 +139,8 @@ fn each_lock_file_gives_the_standalone_verdicts_and_drift_is_red() {
         project.argus(&["init", "--bazel"]).exits(0);
         use_built_tools(&project);
 
-        // Each of the two Bazel packages has a check, beside the four test files.
-        server.test(&["//..."]).exits(0).says("6 tests pass");
+        // There is a check beside the four test files.
+        server.test(&["//..."]).exits(0).says("5 tests pass");
         project.argus(&["sync", "--check"]).exits(0);
     }
     let fetched = fs::read_dir(server.output("output/external")).unwrap().flatten();
@@ -148,9 +148,24 @@ fn each_lock_file_gives_the_standalone_verdicts_and_drift_is_red() {
     assert!(fetched.iter().any(|name| name.contains("is-odd")), "{fetched:?}");
     assert!(!fetched.iter().any(|name| name.contains("left-pad")), "{fetched:?}");
 
+    a_bump_of_an_unused_package_needs_no_sync(&server, &project, &tools);
     a_new_import_reruns_its_own_test(&server, &project);
     a_changed_config_is_red_until_it_is_saved(&server, &project);
     a_test_without_a_target_is_red(&server, &project);
+}
+
+fn a_bump_of_an_unused_package_needs_no_sync(server: &Server, project: &Project, tools: &Project) {
+    project.edit("package.json", r#""left-pad":"1.3.0""#, r#""left-pad":"1.2.0""#);
+    let mut pnpm = project.command("node");
+    pnpm.arg(tools.path("node_modules/pnpm/bin/pnpm.cjs"));
+    Run::of(pnpm.args(["install", "--no-frozen-lockfile"])).exits(0);
+    project.argus(&["sync", "--check"]).exits(0);
+
+    let run = server.test(&["//..."]);
+    run.exits(0);
+    assert!(run.executed("ArgusCompile").is_empty());
+    // This one may read `package.json`.
+    assert_eq!(run.executed("TestRunner"), ["//:hermes_asking_tests/app/fixture.test.js"]);
 }
 
 fn a_new_import_reruns_its_own_test(server: &Server, project: &Project) {

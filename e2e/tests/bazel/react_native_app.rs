@@ -26,13 +26,13 @@ fn init_is_followed_by_a_green_run_with_no_edits() {
     let project = Project::fixture("react-native-app").with_packages();
     let files = project.argus(&["--listTests"]).exits(0).stdout.lines().count();
     project.argus(&["init", "--bazel"]).exits(0);
-    project.argus(&["init", "--bazel"]).exits(2).says("MODULE.bazel already exists");
+    project.argus(&["init", "--bazel"]).exits(0).never_says("Wrote");
 
     let (server, tools) = (Server::start(Bazel::newest(), project.root()), warm_target());
     let run = server.test(&[&tools, "//..."]);
     run.exits(0).says("the app ships Hermes");
-    // One more test checks that the targets are up to date, and another checks the app.
-    assert_eq!(run.executed("TestRunner").len(), files + 2);
+    // The others are those of the targets, of the app and of the coverage.
+    assert_eq!(run.executed("TestRunner").len(), files + 3);
 
     project.write("BUILD.bazel", project.read("BUILD.bazel") + WITHOUT_CONFIG);
     server.test(&[&tools, "//:from_attributes"]).exits(0).says("2 tests pass");

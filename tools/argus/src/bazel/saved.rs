@@ -65,6 +65,15 @@ fn packages_read(
     run: &Run,
 ) -> BTreeMap<String, Option<String>> {
     let importer = run.name_of(MANIFEST);
+    // Babel's aliases are tried with the names of the project's own files.
+    let is_sample = |package: &str| {
+        let own = run.name_of(package);
+        package.contains('.')
+            || layout.files.iter().any(|it| {
+                it.strip_prefix(&own)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
+            })
+    };
     let mut places = BTreeMap::new();
     for path in run.setup.workspace.config_inputs.paths().files {
         let name = layout.name_of(&path);
@@ -75,7 +84,7 @@ fn packages_read(
             places.extend(
                 packages.versions_of(&importer, folder).map(|(it, version)| (it, Some(version))),
             );
-        } else if folder.matches("node_modules").count() == 1 && !package.contains('.') {
+        } else if folder.matches("node_modules").count() == 1 && !is_sample(package) {
             places.insert(folder.into(), None);
         }
     }
