@@ -16,6 +16,7 @@ use std::{
 
 use argus_core::{digest::Digest, names};
 use argus_files::FileError;
+use rustc_hash::FxHashMap;
 
 use self::{
     archive::Archive,
@@ -66,9 +67,9 @@ struct Mount {
 pub(crate) struct DeclaredTree {
     root: String,
     inputs: ActionInputs,
-    mounts: HashMap<String, Mount>,
+    mounts: FxHashMap<String, Mount>,
     /// The declared names and the folders above them, by parent.
-    children: HashMap<String, BTreeMap<String, Entry>>,
+    children: FxHashMap<String, BTreeMap<String, Entry>>,
     looks: Mutex<Looks>,
 }
 
@@ -85,8 +86,8 @@ impl DeclaredTree {
         let mut tree = Self {
             root: root.to_owned(),
             inputs: inputs.clone(),
-            mounts: HashMap::new(),
-            children: HashMap::new(),
+            mounts: FxHashMap::default(),
+            children: FxHashMap::default(),
             looks: Mutex::default(),
         };
         let mut seen = HashMap::new();

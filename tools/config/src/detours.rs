@@ -80,6 +80,10 @@ impl CustomResolver for Replay {
         self.identity
     }
 
+    fn may_change(&self, request: &str) -> bool {
+        self.outcomes.keys().any(|(known, ..)| known == request)
+    }
+
     fn run(&self, options: &Options, attempts: &[&Attempt]) -> Result<Vec<Outcome>, String> {
         let outcome = |attempt: &&Attempt| {
             let (call, _) = &attempt.calls[0];

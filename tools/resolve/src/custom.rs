@@ -86,7 +86,8 @@ impl<'a> Custom<'a> {
         let is_open = |request: &&String| {
             !self.verdicts.lock().unwrap().contains_key(&(folder.into(), (*request).clone()))
         };
-        let attempts = requests.iter().filter(is_open).map(|request| {
+        let requests = requests.iter().filter(|request| self.resolver.may_change(request));
+        let attempts = requests.filter(is_open).map(|request| {
             let options = Options::default();
             let call = Call { request: request.clone(), basedir: folder.into(), options };
             let reply = (self.by_default)(&call);

@@ -65,15 +65,20 @@ impl DeclaredTree {
         self.looks().used.insert(mount.path.clone());
     }
 
-    /// A link finds an empty `node_modules` everywhere, so that it goes on to name the package
-    /// that it wants. No import can tell.
+    /// A link finds an empty `node_modules` beside each manifest, so that it goes on to name the
+    /// package that it wants. No import can tell.
     pub(super) fn note_miss(&self, parent: &str, child: &str) -> Option<Entry> {
-        let name = names::join(parent, child);
-        if holds_packages(&name) && !self.inputs.are_of_running_test {
+        let is_among_packages = holds_packages(parent);
+        let may_hold_packages = if is_among_packages {
+            child.starts_with('@')
+        } else {
+            child == "node_modules" && self.find(parent, "package.json").is_some()
+        };
+        if may_hold_packages && !self.inputs.are_of_running_test {
             return Some(Entry::Folder);
         }
-        if holds_packages(parent) || self.mount_of(parent).is_none() {
-            self.looks().missed.insert(name);
+        if is_among_packages || self.mount_of(parent).is_none() {
+            self.looks().missed.insert(names::join(parent, child));
         }
         None
     }

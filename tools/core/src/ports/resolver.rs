@@ -13,6 +13,11 @@ pub trait CustomResolver: Send + Sync {
     /// Changes whenever the outcome of any attempt may change.
     fn identity(&self) -> Digest;
 
+    /// False if it is known to leave this request to the default resolver.
+    fn may_change(&self, _request: &str) -> bool {
+        true
+    }
+
     /// Runs the resolver once for each attempt, with these options from Jest.
     fn run(&self, options: &Options, attempts: &[&Attempt]) -> Result<Vec<Outcome>, String>;
 }
