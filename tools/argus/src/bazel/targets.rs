@@ -74,6 +74,11 @@ pub(super) fn files(
     projects().try_for_each(|project| project.add_to(&mut libraries))?;
 
     let (mut rules, mut files, mut all_suites) = (libraries.rules(), Files::new(), Suites::new());
+    libraries::declare_tools(
+        layout,
+        projects().flat_map(ProjectTargets::tools_elsewhere),
+        &mut rules,
+    );
     for (context, projects) in contexts.iter().zip(&by_run) {
         let mut suites = Suites::new();
         for project in projects {

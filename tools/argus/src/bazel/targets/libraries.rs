@@ -2,13 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argus_core::names;
+
 use super::context::{Rules, label};
 use crate::bazel::{
+    layout::Layout,
     needs::Needs,
     rule::{Rule, Value},
 };
 
 pub(in crate::bazel) const LIBRARY: &str = "hermes_sources";
+pub(super) const TOOLS: &str = "hermes_tools";
 /// A snapshot is an input of its own test alone.
 const SOURCES: &str = r#"package_files(exclude = ["**/__snapshots__/**"])"#;
 
@@ -74,7 +78,7 @@ impl Libraries {
             deps.extend(needs.packages.iter().map(|it| it.label.clone()));
             let attributes = vec![
                 ("srcs", Value::Initial(SOURCES)),
-                ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
+                visible_everywhere(),
                 ("deps", Value::List(deps)),
             ];
             rules.insert(
@@ -84,4 +88,26 @@ impl Libraries {
         }
         rules
     }
+}
+
+/// Gives the Babel of other packages these files, without the rest of their libraries.
+pub(super) fn declare_tools<'a>(
+    layout: &Layout,
+    files: impl Iterator<Item = &'a String>,
+    rules: &mut Rules,
+) {
+    let mut by_package = BTreeMap::<_, BTreeSet<_>>::new();
+    for file in files {
+        let package = layout.package_of(file);
+        by_package.entry(package).or_default().insert(names::relative(package, file));
+    }
+    for (package, files) in by_package {
+        let attributes = vec![("data", Value::List(files)), visible_everywhere()];
+        let rule = Rule { kind: "argus_library", name: TOOLS.into(), attributes };
+        rules.entry(package.into()).or_default().push(rule);
+    }
+}
+
+pub(super) fn visible_everywhere() -> (&'static str, Value) {
+    ("visibility", Value::List(["//:__subpackages__".to_owned()].into()))
 }

@@ -13,7 +13,7 @@ use argus_core::{app::App, names};
 
 use super::{
     context::{Context, PREFIX, Rules, label},
-    libraries::{LIBRARY, Libraries},
+    libraries::{LIBRARY, Libraries, TOOLS, visible_everywhere},
 };
 use crate::{
     bazel::{
@@ -331,7 +331,7 @@ impl<'a> ProjectTargets<'a> {
             ("npm", Value::Text(packages.hub.clone().unwrap_or_default())),
             ("test_args", Value::List(settings.test_args.iter().cloned().collect())),
             ("tools", Value::List(self.tool_labels(libraries))),
-            ("visibility", Value::List(["//:__subpackages__".to_owned()].into())),
+            visible_everywhere(),
             ("deps", Value::List(self.common.packages.iter().map(|it| it.label.clone()).collect())),
         ];
         let rules = rules.entry(package.into()).or_default();
@@ -354,17 +354,27 @@ impl<'a> ProjectTargets<'a> {
         Rule { kind: "argus_app_test", name: format!("{PREFIX}app{}", self.suffix), attributes }
     }
 
-    /// Files of this package are named one by one, so that an edit to a source leaves Node's answers cached.
+    /// The project's own tools that are in another package, which must give them a target.
+    pub(super) fn tools_elsewhere(&self) -> impl Iterator<Item = &String> {
+        let layout = self.context.layout;
+        let own = self.tools.iter().filter(|name| is_own(name) && !layout.is_ignored(name));
+        own.filter(|name| layout.package_of(name) != self.package())
+    }
+
+    /// Files are named one by one, so that an edit to a source leaves Node's answers cached.
     fn tool_labels(&self, libraries: &Libraries) -> BTreeSet<String> {
-        let package = self.package();
-        let (here, elsewhere): (Vec<_>, Vec<_>) = self
+        let (package, layout) = (self.package(), self.context.layout);
+        let (named, others): (Vec<_>, Vec<_>) = self
             .tools
             .iter()
             .filter(|name| !self.is_ignored_tool(name))
-            .partition(|name| is_own(name) && self.context.layout.package_of(name) == package);
+            .partition(|name| is_own(name) && !layout.is_ignored(name));
         let mut needs = Needs::default();
-        self.add_files(&mut needs, elsewhere.into_iter());
-        let files = here.into_iter().map(|name| names::relative(package, name));
+        self.add_files(&mut needs, others.into_iter());
+        let files = named.into_iter().map(|name| match layout.package_of(name) {
+            own if own == package => names::relative(package, name),
+            other => label(package, other, TOOLS),
+        });
         files.chain(libraries.labels(package, &needs)).collect()
     }
 }
