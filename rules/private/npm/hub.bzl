@@ -30,13 +30,13 @@ def hub_files(tree, folder):
     """Lists what is installed, for those that must know without fetching it.
 
     Args:
-        tree: A `tree`.
+        tree: What `argus-bundle lock tree` gives.
         folder: The path that its locations start from.
 
     Returns:
         The text of `_names`, which no new version changes, and of `_versions`.
     """
-    versions = {location: place.package.version for location, place in tree.places.items() if place.package}
+    versions = {location: place.package["version"] for location, place in tree.places.items() if place.package}
     links = {link: target for place in tree.places.values() for link, target in place.links.items()}
     names = [each for each in versions | links if not each.startswith("node_modules/.pnpm/") or each.startswith("node_modules/.pnpm/node_modules/")]
     versions |= {link: versions[target] for link, target in links.items() if target in versions}
@@ -49,9 +49,9 @@ def hub_content(tree, folder, sources):
     """Declares `_/<location>` for each place with all that it needs, and the tree's public targets.
 
     Args:
-        tree: A `tree`.
+        tree: What `argus-bundle lock tree` gives.
         folder: The path that its locations start from.
-        sources: For each location with a package, the `archive` and `patched` of its `npm_package`.
+        sources: For each location with a package, the attributes that give its `npm_package` the files.
 
     Returns:
         The text.
@@ -62,16 +62,16 @@ def hub_content(tree, folder, sources):
 
     def declare(name, location, needs):
         place = tree.places[location]
-        if place.package and place.package.platforms != None:
-            content.append(_only_on(place.package.platforms, name, ":" + _name("_native", location)))
+        if place.package and place.package["platforms"] != None:
+            content.append(_only_on(place.package["platforms"], name, ":" + _name("_native", location)))
             name = _name("_native", location)
+        source = sources.get(location, {})
         content.append(_call(
             "npm_package",
             name = name,
             path = join(folder, location),
             links = {join(folder, link): join(folder, target) for link, target in place.links.items()},
-            deps = needs,
-            **sources.get(location, {})
+            **(source | {"deps": needs + source.get("deps", [])})
         ))
 
     for group in strongly_connected({location: place.needs for location, place in tree.places.items()}):

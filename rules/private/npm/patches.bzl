@@ -55,18 +55,19 @@ def read_patch(mctx, file, prefix = ""):
         rewritten.append(line)
     return struct(files = [path.removeprefix("package/") for path in _changed_paths(rewritten)], text = "\n".join(rewritten))
 
-def patch_package_patches(mctx, patches, tree):
+def patch_package_patches(mctx, patches, tree, archives):
     """Finds the package that each of `patch-package`'s patches changes.
 
     Args:
         mctx: The extension's context.
         patches: Labels, in the order to apply them.
-        tree: The lock file's `tree`.
+        tree: The lock file's tree.
+        archives: The locations that have a tarball.
 
     Returns:
         Lists of what `read_patch` gives, by location.
     """
-    locations = {location: location for location, place in tree.places.items() if place.package}
+    locations = {location: location for location in archives}
     links = {link: target for place in tree.places.values() for link, target in place.links.items() if target in locations}
     locations |= links
     found = {}

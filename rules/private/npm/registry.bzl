@@ -1,9 +1,10 @@
 """Finds the user's npm registry, and downloads packages from it."""
 
-load(":model.bzl", "BASE64_DIGITS")
 load(":registry_settings.bzl", "registry_settings")
 
 visibility("//rules/...")
+
+_BASE64_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 def _npm_registry_impl(rctx):
     npm = rctx.which("npm")
@@ -26,12 +27,12 @@ REGISTRY_ATTRS = {
     "version": attr.string(doc = "The package's version."),
 }
 
-def _urls(rctx, settings, has_checksum):
+def _urls(rctx, settings):
     package, resolved = rctx.attr.package, rctx.attr.resolved
     path = "/{}/-/{}-{}.tgz".format(package, package.rpartition("/")[2], rctx.attr.version)
 
-    # Only a hash shows that a registry has the same tarball as the lock file's URL.
-    if resolved and not (has_checksum and resolved.replace("%2f", "/").replace("%2F", "/").endswith(path)):
+    # The hash shows whether a registry has the same tarball as the lock file's URL.
+    if resolved and not resolved.replace("%2f", "/").replace("%2F", "/").endswith(path):
         return [resolved]
     own_registry = settings.get(package.partition("/")[0] + ":registry")
     if own_registry:
@@ -50,7 +51,7 @@ def _decode_base64(text):
     decoded = ""
     bits, count = 0, 0
     for digit in text.rstrip("=").elems():
-        bits, count = bits << 6 | BASE64_DIGITS.find(digit), count + 6
+        bits, count = bits << 6 | _BASE64_DIGITS.find(digit), count + 6
         if count >= 8:
             count -= 8
             decoded += json.decode('"\\u00%x%x"' % (bits >> count + 4, bits >> count & 15))
@@ -85,5 +86,5 @@ def download_package(rctx, output, **checksum):
         **checksum: `integrity` or `sha256`.
     """
     settings = registry_settings(rctx, rctx.attr.lockfile, rctx.attr.package.partition("/")[0])
-    urls = _urls(rctx, settings, has_checksum = any(checksum.values()))
+    urls = _urls(rctx, settings)
     rctx.download(urls, output, auth = _auth(settings, urls), **checksum)

@@ -3,7 +3,7 @@
 load("//rules/private:read_json.bzl", "read_json")
 load("//rules/private/npm:registry.bzl", "npm_registry")
 load(":hub.bzl", "PLATFORMS_ATTR", "toolchains_hub")
-load(":tools_repositories.bzl", "tools_archive", "tools_from_source")
+load(":tools_repositories.bzl", "host_tools", "tools_archive", "tools_from_source")
 
 visibility("//rules/...")
 
@@ -12,6 +12,10 @@ _RELEASED = Label("//rules:released_tools.json")
 
 def _toolchain(repository, platforms):
     return struct(platforms = platforms, repository = repository, type = Label("//rules:tools_toolchain_type"))
+
+def _host_platform(mctx):
+    os = "macos" if mctx.os.name.startswith("mac") else mctx.os.name
+    return "{}-{}".format(os, {"amd64": "x86_64", "arm64": "aarch64"}.get(mctx.os.arch, mctx.os.arch))
 
 def _tools_impl(mctx):
     toolchains = []
@@ -27,7 +31,10 @@ def _tools_impl(mctx):
         tools_archive(name = name, registry = "@registry//:registry.json", sha256 = build["sha256"], **build["npm"])
         toolchains.append(_toolchain(name, build["platforms"]))
     tools_from_source(name = "from_source")
-    toolchains_hub("argus_tools_toolchains", toolchains + [_toolchain("from_source", [])])
+    toolchains.append(_toolchain("from_source", []))
+    toolchains_hub("argus_tools_toolchains", toolchains)
+    for_host = [each for each in toolchains if not each.platforms or _host_platform(mctx) in each.platforms]
+    host_tools(name = "argus_host_tools", build = "@{}//:BUILD.bazel".format(for_host[0].repository))
     return mctx.extension_metadata(reproducible = True)
 
 tools = module_extension(

@@ -77,3 +77,13 @@ tools_from_source = repository_rule(
     implementation = _tools_from_source_impl,
     doc = "Builds the tools for this machine with Cargo, in `CARGO_TARGET_DIR` if that is set.",
 )
+
+def _host_tools_impl(rctx):
+    rctx.symlink(rctx.path(rctx.attr.build).dirname.get_child("argus-bundle"), "argus-bundle")
+    rctx.file("BUILD.bazel", "", executable = False)
+
+host_tools = repository_rule(
+    implementation = _host_tools_impl,
+    doc = "Gives one name to the build that runs on this machine, for repositories, which have no toolchains.",
+    attrs = {"build": attr.label(doc = "The BUILD file of that build's repository.", mandatory = True)},
+)

@@ -3,6 +3,7 @@
 mod build_file;
 mod edit;
 mod git;
+mod installed;
 mod layout;
 mod module_file;
 mod needs;
@@ -136,6 +137,8 @@ impl Module {
         let packages = Packages::new(layout, module_file::hub_name(root)?);
         let (mut files, needs_node) = targets::files(layout, &packages, written, runs)?;
         files.extend(module_file::files(root, rules, needs_node)?);
+        let (record, needless) = installed::files(root, &layout.path_of(&layout.install_folder))?;
+        files.extend(record);
 
         // A target that people have kept may still name its config.
         let is_named = |config: &String| {
@@ -145,7 +148,8 @@ impl Module {
         };
         let is_obsolete =
             |it: &&String| !files.contains_key(*it) && !is_named(it) && root.join(it).exists();
-        let obsolete = written.configs.iter().filter(is_obsolete).cloned().collect();
+        let obsolete =
+            written.configs.iter().filter(is_obsolete).cloned().chain(needless).collect();
         // Git may have changed the ends of the lines.
         let lines_of = |text: &str| text.replace("\r\n", "\n");
         files.retain(|name, text| {

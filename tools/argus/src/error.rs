@@ -27,6 +27,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     App(#[from] argus_app::AppError),
     #[error(transparent)]
+    Lock(#[from] argus_npm::LockError),
+    #[error(transparent)]
     Node(#[from] argus_node::NodeError),
     #[error(transparent)]
     Seal(#[from] argus_run_one::SealError),

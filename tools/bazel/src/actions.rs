@@ -9,6 +9,7 @@ mod installed_paths;
 mod jest;
 mod kept;
 mod link;
+mod lock;
 mod mirror;
 mod node_tools;
 mod pin;
@@ -51,6 +52,9 @@ pub enum Cli {
     App(AppArgs),
     /// Run test files under the project's Jest, in a copy of the declared files.
     Jest(JestArgs),
+    /// Read a lock file, or the files around it, for a repository rule.
+    #[command(subcommand)]
+    Lock(lock::LockQuestion),
 }
 
 #[derive(Args)]
@@ -97,6 +101,7 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
         Cli::App(arguments) => app::run(&arguments, action)?,
         Cli::Check(arguments) => check::run(&arguments, action)?,
         Cli::Jest(arguments) => jest::run(&arguments)?,
+        Cli::Lock(question) => lock::run(&question)?,
         Cli::Compile(arguments) => {
             let vm = match arguments.vm {
                 Some(file) => {

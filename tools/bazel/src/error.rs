@@ -32,6 +32,8 @@ pub enum ActionError {
     Transform(#[from] argus_transform::TransformError),
     #[error(transparent)]
     Settings(#[from] argus_config::ConfigError),
+    #[error(transparent)]
+    Lock(#[from] argus_npm::LockError),
     #[error("cannot unpack the declared files into {}: {source}", folder.display())]
     Unpack { folder: PathBuf, source: io::Error },
     #[error("in the config: {0}")]

@@ -18,4 +18,4 @@ pub use scratch::ScratchFolder;
 pub use spawning::lock_spawning;
 pub use stamp::Stamp;
 pub use store::{Second, Store};
-pub use workspaces::{installed_package, package_folders};
+pub use workspaces::{folders_matching, installed_package, package_folders};
