@@ -35,7 +35,9 @@ fn settings(lock: &Path, scope: &str) -> Result<Settings, LockError> {
     let folder = lock.parent().unwrap_or(lock);
     let files: Vec<PathBuf> = match lock.extension().and_then(|it| it.to_str()) {
         Some("lock") => {
-            let folders = env::var_os("HOME").map(PathBuf::from).into_iter().chain([folder.into()]);
+            let above: Vec<_> = folder.ancestors().map(PathBuf::from).collect();
+            let home = env::var_os("HOME").map(PathBuf::from);
+            let folders = home.into_iter().chain(above.into_iter().rev());
             folders.flat_map(|it| [it.join(".yarnrc"), it.join(".yarnrc.yml")]).collect()
         }
         Some("yaml") => vec![folder.join("pnpm-workspace.yaml")],
