@@ -5,6 +5,7 @@ mod contract;
 mod coverage;
 mod fetching;
 mod incremental;
+mod locks;
 mod monorepo;
 mod node;
 mod presets;
@@ -40,6 +41,8 @@ fn daily_work(bazel: Bazel, letter: char) {
     node::a_release_is_the_one_on_path_or_a_checked_download(&server, &project);
     fetching::packages_come_from_the_users_registry_and_are_checked(&server, &project);
     registries::no_scope_and_no_path_is_asked_of_a_stranger(&server, &project);
+    locks::a_folder_is_copied_with_its_dependencies(&server, &project);
+    locks::sync_records_the_install_and_its_hashes(&server, &project);
 }
 
 #[test]

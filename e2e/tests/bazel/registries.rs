@@ -11,24 +11,37 @@ use std::{
 use argus_e2e::{Project, Run, bazel::Server};
 use serde_json::json;
 
-/// Serves one body to requests for `path` that carry the token, and nothing to others.
+/// Serves the body of a path to requests that carry the token, and nothing to others.
 pub(crate) struct Registry {
     pub(crate) address: String,
     requests: Receiver<String>,
 }
 
 impl Registry {
-    pub(crate) fn start(path: &'static str, body: Vec<u8>) -> Self {
+    pub(crate) fn start(path: &str, body: Vec<u8>) -> Self {
+        Self::with_routes(|_| vec![(path.into(), body)])
+    }
+
+    /// The requests since the last call.
+    pub(crate) fn asked(&self) -> String {
+        self.requests.try_iter().collect()
+    }
+
+    /// `routes` is given the address.
+    pub(crate) fn with_routes(routes: impl FnOnce(&str) -> Vec<(String, Vec<u8>)>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap().to_string();
+        let routes = routes(&address);
         let (seen, requests) = mpsc::channel();
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let lines = BufReader::new(&stream).lines().map_while(Result::ok);
                 let request = lines.take_while(|it| !it.is_empty()).collect::<Vec<_>>().join("\n");
-                let is_allowed = request.contains(path) && request.contains("Bearer sesame");
+                let route = routes
+                    .iter()
+                    .find(|it| request.contains(&it.0) && request.contains("Bearer sesame"));
                 seen.send(request).ok();
-                let (status, body) = if is_allowed { (200, &*body) } else { (404, &[][..]) };
+                let (status, body) = route.map_or((404, &[][..]), |it| (200, &it.1));
                 let head = format!("HTTP/1.0 {status} -\r\nContent-Length: {}\r\n\r\n", body.len());
                 stream.write_all(&[head.as_bytes(), body].concat()).ok();
             }
@@ -40,7 +53,14 @@ impl Registry {
 /// A tarball that is new to Bazel's download cache, and its SHA-512 in base 64.
 pub(crate) fn private_package(project: &Project) -> (Vec<u8>, String) {
     let marker = project.root().to_str().unwrap();
-    project.write("package/index.js", format!("module.exports = 'private'; // {marker}"));
+    pack(project, &[("index.js", &format!("module.exports = 'private'; // {marker}"))])
+}
+
+/// Leaves the tarball as `private.tgz`.
+pub(crate) fn pack(project: &Project, files: &[(&str, &str)]) -> (Vec<u8>, String) {
+    for (name, text) in files {
+        project.write(&format!("package/{name}"), text);
+    }
     Run::of(project.command("tar").args(["-czf", "private.tgz", "package"])).exits(0);
     let digest = "openssl dgst -sha512 -binary private.tgz | openssl base64 -A";
     let digest = Run::of(project.command("sh").args(["-c", digest])).exits(0).stdout.clone();
@@ -48,7 +68,12 @@ pub(crate) fn private_package(project: &Project) -> (Vec<u8>, String) {
 }
 
 /// Declares the repository `@<folder>`, for a project with one dependency.
-fn add_lock(project: &Project, folder: &str, (name, wanted): (&str, &str), lock: (&str, &str)) {
+pub(crate) fn add_lock(
+    project: &Project,
+    folder: &str,
+    (name, wanted): (&str, &str),
+    lock: (&str, &str),
+) {
     let manifest = json!({ "dependencies": { name: wanted } });
     project.write(&format!("{folder}/package.json"), manifest.to_string());
     project.write(&format!("{folder}/BUILD.bazel"), "exports_files(glob(['*']))");
@@ -83,7 +108,7 @@ fn add_scoped_locks(project: &Project, private: &str, public: &str, hash: &str) 
     }
     let lock = PNPM_LOCK.replace("HASH", hash);
     add_lock(project, "pnpm", ("@pnpm/a", "1.0.0"), ("pnpm-lock.yaml", &lock));
-    // A later Yarn's lock file has no hash, and without one Bazel does not speak plain HTTP.
+    // A later Yarn's lock file would need its hashes recorded.
     for folder in ["classic", "scope", "server"] {
         let lock = format!("\"@{folder}/a@1.0.0\":\n  version \"1.0.0\"\n  integrity {hash}\n");
         add_lock(project, folder, (&format!("@{folder}/a"), "1.0.0"), ("yarn.lock", &lock));
@@ -110,6 +135,7 @@ fn add_scoped_locks(project: &Project, private: &str, public: &str, hash: &str) 
 fn add_path_locks(project: &Project) {
     let copied = r#"{"packages": {"node_modules/a": {"version": "1.0.0", "resolved": "file:a"}}}"#;
     add_lock(project, "copied", ("a", "file:a"), ("package-lock.json", copied));
+    project.write("copied/a/package.json", "{}");
     let packed = "a@./a.tgz:\n  version \"1.0.0\"\n  resolved \"./a.tgz\"\n";
     add_lock(project, "packed", ("a", "./a.tgz"), ("yarn.lock", packed));
     fs::copy(project.path("private.tgz"), project.path("packed/a.tgz")).unwrap();
@@ -133,8 +159,8 @@ pub(crate) fn no_scope_and_no_path_is_asked_of_a_stranger(server: &Server, proje
 
     let scopes = ["root", "pnpm", "classic", "scope", "server"];
     build(&[&scopes[..], &["copied", "packed"]].concat()).exits(0);
-    let asked: String = private.requests.try_iter().collect();
+    let asked = private.asked();
     assert!(scopes.iter().all(|scope| asked.contains(&format!("/@{scope}/a/"))), "{asked}");
     build(&["absent", "bare"]).exits(1).says("404").says("`file:` and a path");
-    assert_eq!(public.requests.try_iter().collect::<String>(), "");
+    assert_eq!(public.asked(), "");
 }
