@@ -3,6 +3,7 @@
 mod html;
 mod istanbul;
 mod lcov;
+mod measures;
 mod projection;
 mod reporters;
 mod table;
@@ -18,8 +19,9 @@ use argus_core::{
     names,
     result::FileResult,
 };
+use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{reporters::Reporters, threshold::Thresholds};
+pub(crate) use self::{measures::Measures, reporters::Reporters, threshold::Thresholds};
 use crate::{ReportError, terminal::Tone};
 
 /// Maps by module name, besides those that the results carry.
@@ -49,7 +51,7 @@ impl Coverage {
             for (name, counters) in &result.coverage {
                 let own = result.coverage_maps.get(name);
                 let Some(map) = own.or(loadable.get(name)).or(required.get(name)) else { continue };
-                let file = FileCoverage::entry(&mut files, name, map);
+                let file = FileCoverage::entry(&mut files, name, map, Origin::Hermes);
                 if file.counters.len() != counters.len() || own.is_some_and(|own| *own != file.map)
                 {
                     return Err(ReportError::CoverageMismatch(name.clone()));
@@ -60,13 +62,13 @@ impl Coverage {
         for result in of_jest {
             for (name, counters) in &result.coverage {
                 let Some(own) = result.coverage_maps.get(name) else { continue };
-                let file = FileCoverage::entry(&mut files, name, own);
+                let file = FileCoverage::entry(&mut files, name, own, Origin::Jest);
                 file.add(&projection::project(counters, own, &file.map));
             }
         }
         let carried = results.iter().flat_map(|result| &result.coverage_maps);
         for (name, map) in required.iter().chain(carried) {
-            FileCoverage::entry(&mut files, name, map);
+            FileCoverage::entry(&mut files, name, map, Origin::Untested);
         }
         files.retain(|name, _| only.as_ref().is_none_or(|only| only.contains(name)));
         Ok(Self { files })
@@ -94,17 +96,26 @@ fn base_name(name: &str) -> &str {
     name.rsplit_once('/').map_or(name, |(_, base)| base)
 }
 
-#[derive(Debug)]
+/// Whose map a module's counters follow. Of several, the first is the one that is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Origin {
+    Hermes,
+    Jest,
+    Untested,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 struct FileCoverage {
+    origin: Origin,
     map: CoverageMap,
     /// As many as the map has places.
     counters: Vec<u64>,
 }
 
 impl FileCoverage {
-    fn untested(map: CoverageMap) -> Self {
+    fn untested(map: CoverageMap, origin: Origin) -> Self {
         let arms: usize = map.branches.iter().map(|branch| branch.arms.len()).sum();
-        Self { counters: vec![0; map.statements.len() + map.functions.len() + arms], map }
+        Self { counters: vec![0; map.statements.len() + map.functions.len() + arms], map, origin }
     }
 
     /// The coverage of `name`, which starts from `map` if it is new.
@@ -112,8 +123,9 @@ impl FileCoverage {
         files: &'a mut BTreeMap<String, Self>,
         name: &str,
         map: &CoverageMap,
+        origin: Origin,
     ) -> &'a mut Self {
-        files.entry(name.to_owned()).or_insert_with(|| Self::untested(map.clone()))
+        files.entry(name.to_owned()).or_insert_with(|| Self::untested(map.clone(), origin))
     }
 
     fn add(&mut self, counters: &[u64]) {

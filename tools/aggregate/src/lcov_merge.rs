@@ -9,6 +9,8 @@ use std::{
 
 use argus_files::{FileError, read_text, write_atomic};
 
+use crate::coverage::Measures;
+
 /// The name under which `argus-aggregate` is this program. Bazel fixes its flags.
 pub const PROGRAM_NAME: &str = "argus-lcov-merger";
 
@@ -43,17 +45,36 @@ impl MergerArgs {
         if let Some(list) = &self.reports_file {
             files.extend(read_text(list)?.lines().map(PathBuf::from));
         }
-        let mut records = BTreeMap::new();
+        let manifest = self.source_file_manifest.as_deref().map(read_text).transpose()?;
+        let wanted: Option<HashSet<_>> =
+            manifest.as_ref().map(|it| it.lines().map(in_tree).collect());
+        let is_wanted = |record: &&str| {
+            let source = record.lines().find_map(|line| line.strip_prefix("SF:"));
+            source.is_some_and(|name| wanted.as_ref().is_none_or(|it| it.contains(in_tree(name))))
+        };
+        let (mut measures, mut records) = (Measures::default(), BTreeMap::new());
         for file in files {
-            add_records(&mut records, &read_text(&file)?);
+            for record in read_text(&file)?.split("\nend_of_record").filter(is_wanted) {
+                if !measures.add(record) {
+                    add_records(&mut records, record);
+                }
+            }
         }
-        if let Some(manifest) = &self.source_file_manifest {
-            let manifest = read_text(manifest)?;
-            let wanted: HashSet<_> = manifest.lines().collect();
-            records.retain(|source, _| wanted.contains(source.as_str()));
-        }
-        write_atomic(&self.output_file, print(&records))
+        let coverage = measures.into_coverage();
+        // One test's output is merged again.
+        let text = if self.reports_file.is_none() {
+            coverage.lcov_to_merge() + &print(&records)
+        } else {
+            add_records(&mut records, &coverage.lcov());
+            print(&records)
+        };
+        write_atomic(&self.output_file, text)
     }
+}
+
+/// Where imports see a file. Bazel names a generated one from `bazel-out/<configuration>/bin`.
+fn in_tree(path: &str) -> &str {
+    path.strip_prefix("bazel-out/").and_then(|rest| rest.splitn(3, '/').nth(2)).unwrap_or(path)
 }
 
 fn data_files(folder: &Path) -> Result<Vec<PathBuf>, FileError> {

@@ -20,7 +20,7 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// For a message or a log: its lines, without colour.
-pub(crate) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     block(text, false)
 }
 
