@@ -3,6 +3,7 @@
 load(":argus_info.bzl", "ArgusInfo", "argus_info", "merge_infos", "run_time_part")
 load(":argus_project.bzl", "PreludeInfo", "ProjectInfo")
 load(":inputs_manifest.bzl", "write_inputs_manifest")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "RUNFILES_ROOT")
 load(":link_action.bzl", "LINK_ATTRS", "declare_prelude", "run_link", "worker_arguments")
 load(":package_files.bzl", "WORKSPACE_NAMES")
 load(":paths.bzl", "join", "parent", "tree_path")
@@ -11,18 +12,13 @@ load(":suite_config.bzl", "write_suite_config")
 visibility("//rules/...")
 
 SuiteInfo = provider(
-    doc = "A linked suite.",
+    doc = "The test files of a suite, on Hermes or under Jest, and how to run each.",
     fields = {
-        "answers": "struct(words, files): the flags of `argus-test` that say where a running test's requests are answered from, and a depset of the Files that they lead to.",
-        "engine": "string: the engine that the code was lowered for.",
         "env": "dict: the variables that the project's config sets.",
+        "files": "depset of File: what the manifests and the programs among the words lead to.",
         "gaps": "list of File: what the links of the suite and of its prelude looked for in vain.",
-        "hermes": "ToolchainInfo: the VM for the target platform.",
-        "other_snapshots": "list of File: the snapshot files of tests that are not in this suite.",
-        "pinned_release": "string: the Hermes release that the app ships, or empty.",
-        "prelude": "File: the bytecode that every test starts from.",
-        "prelude_map": "File: the prelude's source map.",
-        "tests": "dict from a test file's Label to struct(bundle, snapshot, coverage_maps): Files, the last two optional.",
+        "settings": "A `ProjectInfo`, or its fields `configs`, `env`, `node`, `sources` and `tools`.",
+        "tests": "dict from a test file's Label to struct(file, words): its File, and the command that runs it.",
     },
 )
 
@@ -33,6 +29,24 @@ def _test_file(target):
               "not; list its files in srcs, or move it to deps").format(target.label))
     return files[0]
 
+def suite_tests(ctx, words_of):
+    """The `tests` of a `SuiteInfo`.
+
+    Args:
+        ctx: The context of a rule with `srcs` and `snapshots`.
+        words_of: Gives the command for a test's File and its snapshot File, if it has one.
+
+    Returns:
+        A dict.
+    """
+    snapshots = {tree_path(file): file for file in ctx.files.snapshots}
+    tests = {}
+    for target in ctx.attr.srcs:
+        file = _test_file(target)
+        snapshot = snapshots.get(join(parent(tree_path(file)), "__snapshots__", file.basename + ".snap"))
+        tests[target.label] = struct(file = file, words = words_of(file, snapshot))
+    return tests
+
 def _answers(ctx, plan):
     trees = {"inputs": plan.run_time, "runtime-inputs": ctx.attr._runtime[ArgusInfo]}
     words, files = list(plan.words), []
@@ -40,7 +54,7 @@ def _answers(ctx, plan):
         node = ctx.attr.node[platform_common.ToolchainInfo]
         words += ["--node", node.binary]
         files.append(node.files)
-        trees["tool-inputs"] = plan.tools
+        trees["tool-inputs"] = plan.settings.tools
     for flag, info in trees.items():
         name = "{}/test-{}.txt".format(ctx.label.name, flag)
         words += ["--" + flag, write_inputs_manifest(ctx, name, info, in_runfiles = True)]
@@ -48,9 +62,10 @@ def _answers(ctx, plan):
     return struct(words = words, files = depset(transitive = files))
 
 def _with_own_prelude(ctx, args, sources):
-    prelude = declare_prelude(ctx, args, write_suite_config(ctx), {}, ctx.attr.release)
+    settings = struct(configs = write_suite_config(ctx), env = {}, node = None, sources = sources, tools = None)
+    prelude = declare_prelude(ctx, args, settings.configs, {}, ctx.attr.release)
     run_time = run_time_part(sources, ctx.attr.data)
-    return struct(env = {}, gaps = [], prelude = prelude, run_time = run_time, sources = sources, tools = None, words = [])
+    return struct(gaps = [], prelude = prelude, run_time = run_time, settings = settings, sources = sources, words = [])
 
 def _sight(ctx, project):
     """Any new file reruns a test that is told every name, so only one that reads the workspace is told."""
@@ -65,25 +80,21 @@ def _with_project(ctx, args, sources):
     # The map is an input of every test, so the app comes apart from it.
     args.add_all(project.configs, before_each = "--config")
     return struct(
-        env = project.env,
         gaps = [shared.gaps],
         prelude = struct(bytecode = shared.bytecode, link_inputs = [shared.map, shared.node_outputs] + project.configs, link_outputs = [], map = shared.map),
         # The suite's `deps` are left out, so that a new one reruns only the test that imports it.
         run_time = merge_infos([project.packages, argus_info(deps = ctx.attr.data)]),
+        settings = project,
         sources = merge_infos([project.sources, sources]),
-        tools = project.tools,
         words = _sight(ctx, project) + project.test_args,
     )
 
-def _snapshot_path(test):
-    return join(parent(tree_path(test)), "__snapshots__", test.basename + ".snap")
-
 def _argus_suite_impl(ctx):
     hermes = ctx.attr.hermes[platform_common.ToolchainInfo]
-    files = {target.label: _test_file(target) for target in ctx.attr.srcs}
+    files = [_test_file(target) for target in ctx.attr.srcs]
     bundles = {
         file: ctx.actions.declare_file(join(ctx.label.name, "bundles", tree_path(file) + ".json"))
-        for file in files.values()
+        for file in files
     }
     args = worker_arguments(ctx, "link")
     for test, bundle in bundles.items():
@@ -103,41 +114,38 @@ def _argus_suite_impl(ctx):
         ctx,
         args,
         sources = plan.sources,
-        tools = plan.tools,
+        tools = plan.settings.tools,
         inputs = plan.prelude.link_inputs,
         outputs = plan.prelude.link_outputs + bundles.values() + ([coverage_maps] if coverage_maps else []),
     )
-    snapshots = {tree_path(file): file for file in ctx.files.snapshots}
-    own_snapshots = {file: snapshots.pop(_snapshot_path(file), None) for file in bundles}
+    tools, answers = ctx.attr._tools[platform_common.ToolchainInfo], _answers(ctx, plan)
+    words = [tools.test, "--bundler", tools.bundle, "--inputs-base", RUNFILES_ROOT] + answers.words
+    words += ["--hermes", hermes.binary, "--engine", hermes.engine]
+    words += ["--prelude", plan.prelude.bytecode, "--prelude-map", plan.prelude.map]
+    if ctx.attr.pinned_release:
+        words += ["--pinned-release", ctx.attr.pinned_release]
+
+    def words_of(file, snapshot):
+        # Any edit changes these maps, so only one test reports the files that none loads.
+        own = {"--bundle": bundles[file], "--coverage-maps": coverage_maps if file == files[0] else None, "--snapshots": snapshot}
+        return words + [word for flag, value in own.items() if value for word in [flag, value]]
+
     return [
         DefaultInfo(files = depset([plan.prelude.bytecode, plan.prelude.map] + bundles.values())),
         SuiteInfo(
-            answers = _answers(ctx, plan),
-            engine = hermes.engine,
-            env = plan.env,
+            env = plan.settings.env,
+            files = depset(transitive = [hermes.files, answers.files]),
             gaps = plan.gaps + [gaps],
-            hermes = hermes,
-            other_snapshots = snapshots.values(),
-            pinned_release = ctx.attr.pinned_release,
-            prelude = plan.prelude.bytecode,
-            prelude_map = plan.prelude.map,
-            tests = {
-                label: struct(
-                    bundle = bundles[file],
-                    # Any edit changes these maps, so only one test reports the files that none loads.
-                    coverage_maps = coverage_maps if index == 0 else None,
-                    snapshot = own_snapshots[file],
-                )
-                for index, (label, file) in enumerate(files.items())
-            },
+            settings = plan.settings,
+            tests = suite_tests(ctx, words_of),
         ),
-        coverage_common.instrumented_files_info(ctx, dependency_attributes = ["deps"]),
+        coverage_common.instrumented_files_info(ctx, dependency_attributes = ["data", "deps", "project"]),
     ]
 
 argus_suite = rule(
     implementation = _argus_suite_impl,
     doc = "Links test files for one engine. `argus_test` documents the attributes that it passes on.",
-    attrs = LINK_ATTRS | {
+    attrs = LAUNCHER_ATTRS | LINK_ATTRS | {
         "aliases": attr.string_dict(),
         "config": attr.label(allow_single_file = [".json"]),
         "data": attr.label_list(allow_files = True),

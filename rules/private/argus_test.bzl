@@ -1,13 +1,11 @@
 """A suite of test files."""
 
 load(":argus_check.bzl", "declare_test_files")
-load(":argus_file_test.bzl", "argus_file_test")
 load(":argus_project.bzl", "prelude_of", "vm_of")
 load(":argus_suite.bzl", "argus_suite")
 load(":engine_flag.bzl", "check_engine")
-load(":macros.bzl", "NODE", "helper_attrs", "path_of", "snapshots_beside")
-load(":paths.bzl", "join")
-load(":snapshot_updater.bzl", "snapshot_updater")
+load(":macros.bzl", "NODE", "helper_attrs", "snapshots_beside")
+load(":suite_targets.bzl", "declare_suite_targets")
 
 visibility("//rules/...")
 
@@ -92,13 +90,6 @@ def argus_test(
     if project:
         declare_test_files(name, srcs, project, on_node = False, linked = [each + ".linked" for each in suites])
 
-    # A test_suite's tags filter its tests, so it takes only the one that wildcards look at.
-    suite_attrs = {
-        "tags": [tag for tag in kwargs.get("tags", []) if tag == "manual"],
-        "visibility": kwargs.get("visibility"),
-    }
-    updater = name + "_update_snapshots"
-
     for suite_name, suite_engine in suites.items():
         if suite_engine != None:
             check_engine(suite_engine, where)
@@ -124,26 +115,4 @@ def argus_test(
             visibility = ["//visibility:private"],
             **helper
         )
-        tests = {join(suite_name, path_of(src)): src for src in srcs}
-        if len(tests) != len(srcs):
-            fail(where + ": two entries of srcs have the same path; give each its own argus_test")
-        for test_name, src in tests.items():
-            argus_file_test(
-                name = test_name,
-                src = src,
-                suite = suite_name + ".linked",
-                env = env,
-                update_command = "bazel run //{}:{}".format(native.package_name(), updater),
-                **kwargs
-            )
-        native.test_suite(name = suite_name, tests = [":" + test for test in tests], **suite_attrs)
-
-    if name not in suites:
-        native.test_suite(name = name, tests = suites.keys(), **suite_attrs)
-    snapshot_updater(
-        name = updater,
-        suite = suites.keys()[0] + ".linked",
-        env = env,
-        visibility = kwargs.get("visibility"),
-        **helper
-    )
+    declare_suite_targets(name, {each: each + ".linked" for each in suites}, srcs, env, kwargs)

@@ -26,34 +26,10 @@ def shell_line(ctx, words):
     """Quotes each string, and the place of each File in the runfiles."""
     return " ".join([_shell_word(ctx, word) for word in words])
 
-def test_words(ctx, suite, test):
-    """The command that runs one test file.
-
-    Args:
-        ctx: The context of a rule with `LAUNCHER_ATTRS`.
-        suite: A `SuiteInfo`.
-        test: One of its `tests`.
-
-    Returns:
-        A list of strings and Files.
-    """
-    tools = ctx.attr._tools[platform_common.ToolchainInfo]
-    words = [tools.test, "--bundler", tools.bundle, "--inputs-base", RUNFILES_ROOT]
-    words += suite.answers.words
-    words += ["--hermes", suite.hermes.binary, "--engine", suite.engine]
-    words += ["--prelude", suite.prelude, "--prelude-map", suite.prelude_map]
-    words += ["--bundle", test.bundle]
-    if suite.pinned_release:
-        words += ["--pinned-release", suite.pinned_release]
-    if test.snapshot:
-        words += ["--snapshots", test.snapshot]
-    if test.coverage_maps:
-        words += ["--coverage-maps", test.coverage_maps]
-    return words
-
-def suite_files(suite):
-    """What the words of `test_words` lead to."""
-    return depset(transitive = [suite.hermes.files, suite.answers.files])
+def expand_arguments(ctx, data = []):
+    """Makes words of the attribute `arguments`, as Bazel does of a test's `args`."""
+    line = ctx.expand_location(" ".join(ctx.attr.arguments), data)
+    return ctx.tokenize(ctx.expand_make_variables("args", line, {}))
 
 def write_launcher(ctx, commands, words, other_files):
     """Writes the rule's executable.

@@ -42,6 +42,32 @@ def run_in_worker(ctx, args, **kwargs):
         **kwargs
     )
 
+def add_trees(ctx, args, folder, *, sources, node, tools):
+    """Gives an action that compiles modules the files that it may see.
+
+    Args:
+        ctx: The context of a rule with `_runtime`.
+        args: The action's arguments.
+        folder: Where to write the manifests.
+        sources: The `ArgusInfo` that imports resolve in.
+        node: The `ToolchainInfo` of a Node, or None.
+        tools: The `ArgusInfo` that this Node sees.
+
+    Returns:
+        The inputs, as a list of depsets.
+    """
+    trees = {"inputs": sources, "runtime-inputs": ctx.attr._runtime[ArgusInfo]}
+    inputs = []
+    if node:
+        args.add("--node", node.binary)
+        inputs.append(node.files)
+        trees["tool-inputs"] = tools
+    for flag, info in trees.items():
+        manifest = write_inputs_manifest(ctx, "{}/{}.txt".format(folder, flag), info)
+        args.add("--" + flag, manifest)
+        inputs.append(depset([manifest], transitive = [info.inputs]))
+    return inputs
+
 def run_link(ctx, args, *, sources, tools, inputs, outputs):
     """Declares a link action.
 
@@ -58,17 +84,8 @@ def run_link(ctx, args, *, sources, tools, inputs, outputs):
     """
     name = ctx.label.name
     hermes = ctx.attr.exec_hermes[platform_common.ToolchainInfo]
-    trees = {"inputs": sources, "runtime-inputs": ctx.attr._runtime[ArgusInfo]}
-    transitive = []
-    if ctx.attr.exec_node:
-        node = ctx.attr.exec_node[platform_common.ToolchainInfo]
-        args.add("--node", node.binary)
-        transitive.append(node.files)
-        trees["tool-inputs"] = tools
-    for flag, info in trees.items():
-        manifest = write_inputs_manifest(ctx, "{}/{}.txt".format(name, flag), info)
-        args.add("--" + flag, manifest)
-        transitive.append(depset([manifest], transitive = [info.inputs]))
+    node = ctx.attr.exec_node[platform_common.ToolchainInfo] if ctx.attr.exec_node else None
+    transitive = add_trees(ctx, args, name, sources = sources, node = node, tools = tools)
     args.add("--engine", hermes.engine)
     if ctx.configuration.coverage_enabled:
         args.add("--coverage")

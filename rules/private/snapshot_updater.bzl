@@ -1,7 +1,7 @@
 """The target that writes a suite's snapshots to the source tree."""
 
 load(":argus_suite.bzl", "SuiteInfo")
-load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "suite_files", "test_words", "write_launcher")
+load(":launcher.bzl", "LAUNCHER_ATTRS", "shell_line", "write_launcher")
 
 visibility("//rules/...")
 
@@ -15,22 +15,15 @@ def _snapshot_updater_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
 
     # Another repository's files are not in the workspace.
-    runs = [
-        test_words(ctx, suite, test) + ["--update-snapshots-in", "."]
-        for label, test in suite.tests.items()
-        if not label.repo_name
-    ]
+    tests = [test for label, test in suite.tests.items() if not label.repo_name]
+    runs = [test.words + ["--update-snapshots-in", "."] for test in tests]
 
     # The last run also looks at the snapshot files that belong to none of these tests.
     if runs:
-        runs[-1].extend([
-            "--remove-if-obsolete=" + file.short_path
-            for file in suite.other_snapshots
-            if file.is_source and not file.owner.repo_name
-        ])
+        runs[-1] += ["--remove-obsolete"] + ["--generated-test=" + test.file.short_path for test in tests if not test.file.is_source]
     commands = _PREAMBLE + [shell_line(ctx, words) + ' "$@" || status=$?' for words in runs]
     return [
-        write_launcher(ctx, commands + ['exit "$status"'], [word for words in runs for word in words], suite_files(suite)),
+        write_launcher(ctx, commands + ['exit "$status"'], [word for words in runs for word in words], suite.files),
         RunEnvironmentInfo(environment = suite.env | ctx.attr.env),
     ]
 
@@ -39,7 +32,7 @@ snapshot_updater = rule(
     doc = "Runs every file of a suite as `jest -u` would, writing under the workspace.",
     attrs = LAUNCHER_ATTRS | {
         "env": attr.string_dict(doc = "Variables for `process.env`."),
-        "suite": attr.label(doc = "The linked suite.", mandatory = True, providers = [SuiteInfo]),
+        "suite": attr.label(doc = "The suite.", mandatory = True, providers = [SuiteInfo]),
     },
     executable = True,
 )

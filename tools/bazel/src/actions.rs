@@ -4,6 +4,7 @@ mod answer;
 mod app;
 mod check;
 mod configs;
+mod coverage_maps;
 mod gaps;
 mod installed_paths;
 mod jest;
@@ -16,6 +17,7 @@ mod pin;
 mod prelude_map;
 mod reserve;
 mod saved_app;
+mod thresholds;
 mod trees;
 mod unpack;
 
@@ -31,7 +33,10 @@ use argus_run_one::identify_vm;
 use argus_transform::write_inline_snapshots;
 use clap::{Args, Parser};
 
-use self::{answer::AnswerArgs, app::AppArgs, check::CheckArgs, jest::JestArgs, link::LinkArgs};
+use self::{
+    answer::AnswerArgs, app::AppArgs, check::CheckArgs, coverage_maps::CoverageMapsArgs,
+    jest::JestArgs, link::LinkArgs, thresholds::ThresholdsArgs,
+};
 use crate::{declared_tree::ActionInputs, error::ActionError};
 
 /// Resolves, transforms and links test files into programs for Hermes.
@@ -50,11 +55,15 @@ pub enum Cli {
     Check(CheckArgs),
     /// Do what `argus check` does, in a copy of the declared files, and say if the saved app is out of date.
     App(AppArgs),
-    /// Run test files under the project's Jest, in a copy of the declared files.
+    /// Run a test file under the project's Jest, in a copy of the declared files, and report it.
     Jest(JestArgs),
     /// Read a lock file, or the files around it, for a repository rule.
     #[command(subcommand)]
     Lock(lock::LockQuestion),
+    /// Write the coverage maps of the inputs that collectCoverageFrom selects.
+    CoverageMaps(Box<CoverageMapsArgs>),
+    /// Hold the coverage in some results to coverageThreshold.
+    Thresholds(ThresholdsArgs),
 }
 
 #[derive(Args)]
@@ -102,6 +111,8 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
         Cli::Check(arguments) => check::run(&arguments, action)?,
         Cli::Jest(arguments) => jest::run(&arguments)?,
         Cli::Lock(question) => lock::run(&question)?,
+        Cli::CoverageMaps(arguments) => coverage_maps::run(&arguments, store, action)?,
+        Cli::Thresholds(arguments) => thresholds::run(&arguments)?,
         Cli::Compile(arguments) => {
             let vm = match arguments.vm {
                 Some(file) => {

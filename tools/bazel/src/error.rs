@@ -3,7 +3,7 @@
 use std::{io, path::PathBuf};
 
 use argus_bundle::BundleError;
-use argus_core::{pattern::PatternError, ports::ServeError};
+use argus_core::{exit::Exit, pattern::PatternError, ports::ServeError};
 use argus_files::FileError;
 use argus_resolve::ResolveError;
 use argus_run_one::cli::RunError;
@@ -42,6 +42,27 @@ pub enum ActionError {
     Config { path: PathBuf, source: serde_json::Error },
     #[error("lost the test that was asking: {0}")]
     Questions(io::Error),
+    #[error(transparent)]
+    Snapshot(#[from] argus_snapshot::SnapshotError),
+    #[error(
+        "cannot write the snapshots of {0}: the workspace's file is not the one that the test had. \
+         Declare it, run the update again after an edit, or use no inline snapshot in a generated file"
+    )]
+    WriteBack(String),
+    #[error(
+        "cannot measure the coverage of {name}; if it is not code, leave it out of \
+         `collectCoverageFrom`.\n{why}"
+    )]
+    Unmeasured { name: String, why: String },
     #[error("{0}")]
     Usage(String),
+    /// A test's report has said why.
+    #[error("the test did not pass")]
+    Reported(Exit),
+}
+
+impl ActionError {
+    pub(crate) fn unless_passed(exit: Exit) -> Result<(), Self> {
+        if exit == Exit::Passed { Ok(()) } else { Err(Self::Reported(exit)) }
+    }
 }

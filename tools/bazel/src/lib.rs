@@ -7,3 +7,4 @@ pub mod test_action;
 pub mod worker;
 
 pub use declared_tree::ActionInputs;
+pub use error::ActionError;

@@ -1,25 +1,35 @@
-//! One test action: whatever happens to the VM, every report is written.
+//! One test action: whatever happens to what runs the file, every report is written.
 
 mod args;
+mod on_hermes;
 mod snapshots;
 
 use std::{error::Error, fs, path::Path, slice};
 
 use argus_aggregate::{Coverage, CoverageMaps, Ending, Plan, Report, ReportArgs};
 use argus_core::{
+    config::ProjectConfig,
     coverage::RequiredCoverage,
     engine::{EngineKind, VmInfo},
     exit::Exit,
     ports::Reporter,
-    program::TestBundle,
     result::{Failure, FileResult, Outcome},
 };
 use argus_files::{FileError, read_format, write_atomic, write_format};
 use argus_run_one::{Cancel, cancel_on_signals};
 
-pub use self::args::Args;
+pub use self::args::{Args, Contract};
 
-pub fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
+/// Hermes or Jest, with one test file.
+pub trait Runner {
+    /// Writes the snapshots too, if it is asked to. An error is no fault of the test's.
+    fn run(&self, cancel: &Cancel) -> Result<FileResult, Box<dyn Error>>;
+    fn not_run(&self, why: Failure) -> FileResult;
+    fn config(&self) -> Result<ProjectConfig, Box<dyn Error>>;
+}
+
+pub fn run(args: &Contract, runner: &dyn Runner) -> Result<Exit, Box<dyn Error>> {
+    args.check()?;
     let cancel = cancel_on_signals()?;
     let outputs = &args.outputs;
     write_if_named(outputs.premature_exit_file.as_deref(), "")?;
@@ -28,13 +38,13 @@ pub fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
         tempfile::env::override_temp_dir(folder).ok();
     }
 
-    let mut result = match run_file(args, &cancel) {
+    let mut result = match runner.run(&cancel) {
         Ok(result) => result,
         Err(error) => {
             let cause = error.to_string().replace('\n', " ");
             let note = format!("argus-test\n{cause}\n");
             write_if_named(outputs.infrastructure_failure_file.as_deref(), &note)?;
-            never_ran(args, cause)
+            runner.not_run(Failure::from_message(cause))
         }
     };
     if cancel.is_cancelled() && Exit::from(result.outcome) != Exit::Error {
@@ -55,13 +65,24 @@ pub fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
         );
     }
 
+    if let Some(path) = &outputs.only_result {
+        // The build system would keep the result, and a later run may well finish.
+        if cancel.is_cancelled() || result.outcome == Outcome::Timeout {
+            return Err(format!("{} was stopped before it finished", result.path).into());
+        }
+        write_format(path, &result)?;
+        return Ok(Exit::Passed);
+    }
+
     let mut ending = Ending::default();
     // As with `argus -u`, an update of some tests, or an interrupted one, removes no file.
     if let Some(root) = &args.update_snapshots_in
+        && args.remove_obsolete
         && args.options().test_name_pattern.is_none()
         && !cancel.is_cancelled()
     {
-        ending.removed_snapshot_files = snapshots::remove_obsolete(root, &args.remove_if_obsolete)?;
+        ending.removed_snapshot_files =
+            snapshots::remove_obsolete(root, runner.config()?, &args.generated_test)?;
     }
 
     let exit = report(args, result, ending)?;
@@ -71,48 +92,19 @@ pub fn run(args: &Args) -> Result<Exit, Box<dyn Error>> {
     Ok(exit)
 }
 
-fn run_file(args: &Args, cancel: &Cancel) -> Result<FileResult, Box<dyn Error>> {
-    let mut inputs = args.inputs.clone();
-    let inherited = std::env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let scratch =
-        args.temporary_directory.iter().map(|it| ("TMPDIR".into(), it.display().to_string()));
-    inputs.env = inherited.chain(scratch).chain(inputs.env).collect();
-
-    let mut result = inputs.run(&args.options(), args.limits(), cancel)?;
-    if let Some(expected) = args.engine.filter(|expected| *expected != result.vm.engine) {
-        let VmInfo { engine, release, .. } = result.vm;
-        return Err(format!(
-            "the suite asks for the engine {expected}, but its VM is Hermes {release} ({engine}); \
-             correct the toolchain's `engine`"
-        )
-        .into());
-    }
-    if let (Some(root), Some(bundler)) = (&args.update_snapshots_in, &args.inputs.answers.bundler)
-        && !cancel.is_cancelled()
-    {
-        let dialect = read_format::<TestBundle>(&inputs.bundle)?.project.config.dialect;
-        snapshots::update(root, bundler, dialect, &mut result);
-    }
-    Ok(result)
-}
-
-fn never_ran(args: &Args, cause: String) -> FileResult {
-    let bundle = &args.inputs.bundle;
-    let path = read_format::<TestBundle>(bundle)
-        .map_or_else(|_| bundle.display().to_string(), |bundle| bundle.path);
-    let vm = VmInfo {
-        engine: args.engine.unwrap_or(EngineKind::Legacy),
+/// For a result that no VM gave.
+pub(crate) fn unknown_vm(engine: Option<EngineKind>) -> VmInfo {
+    VmInfo {
+        engine: engine.unwrap_or(EngineKind::Legacy),
         release: "unknown".to_owned(),
         bytecode_version: 0,
         source: "--hermes".to_owned(),
         pinned_release: None,
         host: None,
-    };
-    FileResult::not_run(&path, None, &vm, Failure::from_message(cause))
+    }
 }
 
-fn report(args: &Args, result: FileResult, ending: Ending) -> Result<Exit, Box<dyn Error>> {
+fn report(args: &Contract, result: FileResult, ending: Ending) -> Result<Exit, Box<dyn Error>> {
     let outputs = &args.outputs;
     if let Some(folder) = &outputs.result_directory {
         write_format(&folder.join("argus-result.json"), &result)?;
@@ -122,7 +114,7 @@ fn report(args: &Args, result: FileResult, ending: Ending) -> Result<Exit, Box<d
         let required = required.transpose()?.unwrap_or_default().maps;
         let maps = CoverageMaps { required, ..CoverageMaps::default() };
         let coverage = Coverage::of(slice::from_ref(&result), maps)?;
-        write_atomic(&folder.join("argus.dat"), coverage.lcov())?;
+        write_atomic(&folder.join("argus.dat"), coverage.lcov_to_merge())?;
     }
     let formats =
         ReportArgs { junit: outputs.junit.clone(), verbose: args.verbose, ..ReportArgs::default() };

@@ -3,7 +3,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { packageThrough, requireFrom } = require('./modules.cjs');
+const { findFirst, packageThrough, requireFrom } = require('./modules.cjs');
 
 const OLDEST_JEST = 27;
 
@@ -13,6 +13,8 @@ const run = /** @type {import('./protocol').Invocation & { jestVersion?: string,
 let core;
 /** @type {Promise<any> | undefined} */
 let reading;
+/** @type {any} What `chooseProject` has found. */
+let chosen;
 
 /** @param {import('./protocol').OpenJest} request */
 function openJest({ invocation }) {
@@ -47,10 +49,20 @@ function isArgusConfig(config) {
   return path.basename(config).startsWith('argus.') || /"format":\s*"argus-config"/.test(text);
 }
 
-async function readConfigs() {
-  const { config, cwd, flags, rootDir } = run;
-  /** @type {Record<string, unknown>} */
-  const argv = { _: [] };
+/**
+ * The options that the `jest` command makes of its arguments. Each release keeps its parser in another file.
+ * @param {string[]} words
+ */
+function parseArguments(words) {
+  const folder = packageThrough(run.cwd, ['jest', 'jest-cli']) ?? run.root;
+  const file = findFirst(folder, ['./build/run.js', './build/cli/index.js', './build/index.js']);
+  return requireFrom(folder)(file).buildArgv(words);
+}
+
+/** @param {string[]} [words] */
+async function readConfigs(words = []) {
+  const { cwd, flags, rootDir } = run;
+  const { config = run.config, ...argv } = words.length > 0 ? await parseArguments(words) : { _: [] };
   if (config !== null && !isArgusConfig(config)) argv.config = config;
   if (rootDir !== null) argv.rootDir = rootDir;
   for (const [option, value] of Object.entries(flags)) {
@@ -80,6 +92,33 @@ async function globalConfig() {
   };
 }
 
+/** @type {(folder: string, displayName: unknown) => string} */
+const identify = (folder, displayName) => JSON.stringify([fs.realpathSync(folder), displayName ?? null]);
+
+/** @type {(configs: any[], identity: string | undefined) => any[]} */
+const knownAs = (configs, identity) =>
+  configs.filter((each) => identify(each.rootDir, each.displayName?.name) === identity);
+
+/** @param {import('./protocol').ChooseProject} request */
+async function chooseProject({ test, arguments: words, variables }) {
+  Object.assign(process.env, variables);
+  const { configs, globalConfig: shared } = await (reading = readConfigs(words));
+  let alike = configs.length === 1 ? configs : knownAs(configs, run.projects.map((each) => identify(...each))[0]);
+  if (alike.length > 1) {
+    const { SearchSource } = load('@jest/core');
+    alike = alike.filter((/** @type {unknown} */ config) => new SearchSource({ config }).isTestFilePath(test));
+  }
+  if (alike.length !== 1) {
+    throw new Error(
+      `${alike.length} projects of Jest's config could be this suite's. Give each its own \`displayName\`, and run \`argus sync\`.`,
+    );
+  }
+  [chosen] = alike;
+  /** @param {string} option */
+  const hooks = (option) => [chosen[option], shared[option]].filter(Boolean).map((module) => ({ module, project: 0 }));
+  return { setups: hooks('globalSetup'), teardowns: hooks('globalTeardown') };
+}
+
 /**
  * Jest's config for one of Argus's projects, or without Jest the little that Argus knows of it.
  * Projects are told apart by folder and name, and then by their order.
@@ -90,12 +129,10 @@ async function projectConfig(index) {
   if (!run.hasJest) return { rootDir, displayName: name ? { name, color: 'white' } : undefined };
   /** @type {any[]} */
   const configs = (await (reading ??= readConfigs())).configs;
-  /** @type {(folder: string, displayName: unknown) => string} */
-  const identify = (folder, displayName) => JSON.stringify([fs.realpathSync(folder), displayName ?? null]);
   const identities = run.projects.map((project) => identify(...project));
   const place = identities.slice(0, index).filter((identity) => identity === identities[index]).length;
-  const alike = configs.filter((each) => identify(each.rootDir, each.displayName?.name) === identities[index]);
-  const config = configs.length === 1 && identities.length === 1 ? configs[0] : alike[place];
+  const isAlone = configs.length === 1 && identities.length === 1;
+  const config = chosen ?? (isAlone ? configs[0] : knownAs(configs, identities[index])[place]);
   if (config === undefined) {
     throw new Error(
       `Jest's config has no project in ${rootDir}. Jest does not read Argus's config, so list the project in Jest's own.`,
@@ -118,4 +155,4 @@ async function testsOf(files, createContext) {
   return files.map((file) => ({ context: contexts.get(file.project), path: path.resolve(run.root, file.name) }));
 }
 
-module.exports = { globalConfig, load, nameOf, openJest, projectConfig, run, testsOf };
+module.exports = { chooseProject, globalConfig, load, nameOf, openJest, projectConfig, run, testsOf };

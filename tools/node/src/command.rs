@@ -1,8 +1,6 @@
 //! The `jest` or `vitest` command itself, as its user would run it.
 
 use std::{
-    io,
-    os::fd::AsFd,
     path::{Path, PathBuf},
     process::ExitStatus,
     time::Duration,
@@ -11,7 +9,7 @@ use std::{
 use argus_core::ports::Cancel;
 
 use crate::{
-    process::{Launch, Node, NodeError, Patience},
+    process::{Launch, NODE_ON_PATH, Node, NodeError, Patience},
     protocol::RunCommand,
 };
 
@@ -23,18 +21,10 @@ impl RunCommand {
         Some(argus_files::installed_package(folder, package)?.join(script))
     }
 
-    /// Gives how it ended, and the last lines that it printed. A command that can be cancelled is
-    /// silent and leads a group. A build system ends the others, and forbids groups.
-    pub fn run(
-        &self,
-        node: &Path,
-        folder: &Path,
-        cancel: Option<&Cancel>,
-    ) -> Result<(ExitStatus, String), NodeError> {
-        let stdout = cancel.is_none().then(|| io::stdout().as_fd().try_clone_to_owned());
-        let launch = Launch { stdout: stdout.transpose()?, leads_group: cancel.is_some() };
-        let cancel = cancel.cloned().unwrap_or_default();
-        let patience = Patience::After(&cancel, Duration::ZERO);
-        Node::start(node, folder, launch)?.end(self, patience, |_, _| {})
+    /// Gives how it ended, and the last lines that it printed.
+    pub fn run(&self, folder: &Path, cancel: &Cancel) -> Result<(ExitStatus, String), NodeError> {
+        let launch = Launch { stdout: None, leads_group: true };
+        let patience = Patience::After(cancel, Duration::ZERO);
+        Node::start(NODE_ON_PATH.as_ref(), folder, launch)?.end(self, patience, |_, _| {})
     }
 }

@@ -5,7 +5,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs, mem,
-    path::Path,
+    path::{Path, PathBuf},
     process::ExitStatus,
     time::Duration,
 };
@@ -20,7 +20,8 @@ use argus_core::{
 use crate::{
     process::{Heard, Launch, NODE_ON_PATH, Node, NodeError, Patience},
     protocol::{
-        Hook, Invocation, Leave, Message, OpenJest, ReportedFile, RunFiles, RunHooks, StopFiles,
+        ChooseProject, Hook, Hooks, Invocation, Leave, Message, OpenJest, ReportedFile, RunFiles,
+        RunHooks, StopFiles,
     },
 };
 
@@ -30,15 +31,21 @@ pub(crate) const GRACE: Duration = Duration::from_secs(5);
 /// One Node process serves a whole run, so a teardown finds what its setup left in `globalThis`.
 pub struct Jest {
     pub invocation: Invocation,
+    /// The Node to start.
+    pub program: PathBuf,
     /// The run's VM, which every result names.
     vm: VmInfo,
     node: Option<Node>,
     teardowns: Vec<Hook>,
 }
 
-pub(crate) fn start(invocation: &Invocation, launch: Launch) -> Result<Node, NodeError> {
+pub(crate) fn start(
+    program: &Path,
+    invocation: &Invocation,
+    launch: Launch,
+) -> Result<Node, NodeError> {
     let launch = Launch { leads_group: true, ..launch };
-    let node = Node::start(NODE_ON_PATH.as_ref(), &invocation.cwd, launch)?;
+    let node = Node::start(program, &invocation.cwd, launch)?;
     node.tell(&OpenJest { invocation: invocation.clone() })?;
     Ok(node)
 }
@@ -46,7 +53,17 @@ pub(crate) fn start(invocation: &Invocation, launch: Launch) -> Result<Node, Nod
 impl Jest {
     /// Node starts when a hook or a file first needs it.
     pub fn new(invocation: Invocation, vm: VmInfo) -> Self {
-        Self { invocation, vm, node: None, teardowns: Vec::new() }
+        Self { invocation, program: NODE_ON_PATH.into(), vm, node: None, teardowns: Vec::new() }
+    }
+
+    /// Gives the global hooks of the project that it finds.
+    pub fn choose_project(
+        &mut self,
+        request: &ChooseProject,
+        cancel: &Cancel,
+        print: &mut dyn FnMut(&str),
+    ) -> Result<Hooks, NodeError> {
+        self.node()?.ask(request, Patience::After(cancel, GRACE), printing(print))
     }
 
     /// Runs `setups`, and gives the variables that they set or, as `None`, removed. `teardowns` run
@@ -80,7 +97,8 @@ impl Jest {
     }
 
     fn node(&mut self) -> Result<&mut Node, NodeError> {
-        let node = self.node.take().map_or_else(|| start(&self.invocation, Launch::default()), Ok);
+        let started = || start(&self.program, &self.invocation, Launch::default());
+        let node = self.node.take().map_or_else(started, Ok);
         Ok(self.node.insert(node?))
     }
 

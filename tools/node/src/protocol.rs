@@ -94,6 +94,9 @@ requests! {
 
     /// Comes before the requests of this group.
     openJest: OpenJest { invocation: Invocation } -> ();
+    /// For a caller that has not read the config, and names one project: finds the one of Jest's
+    /// that has `test`. `arguments` are those of the `jest` command.
+    chooseProject: ChooseProject { test: PathBuf, arguments: Vec<String>, variables: Variables } -> Hooks;
     /// Gives the variables that the hooks set, or removed.
     runHooks: RunHooks { option: &'static str, hooks: Vec<Hook> } -> BTreeMap<String, Option<String>>;
     runFiles: RunFiles { files: Vec<TestFile>, workers: usize } -> ();
@@ -184,10 +187,16 @@ pub struct Invocation {
 }
 
 /// A `globalSetup` or a `globalTeardown`.
-#[derive(Serialize, TS)]
+#[derive(Serialize, Deserialize, TS)]
 pub struct Hook {
     /// An absolute path, or a package's name.
     pub module: String,
     /// The project whose transformers compile it.
     pub project: usize,
+}
+
+#[derive(Deserialize, TS)]
+pub struct Hooks {
+    pub setups: Vec<Hook>,
+    pub teardowns: Vec<Hook>,
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{
     jest::{self, GRACE},
-    process::{Launch, Node, NodeError, Patience},
+    process::{Launch, NODE_ON_PATH, Node, NodeError, Patience},
     protocol::{FileFinished, FileStarted, Invocation, Leave, RunFinished, RunStarted},
 };
 
@@ -28,7 +28,7 @@ impl Reporters {
         cancel: &Cancel,
     ) -> Result<Self, NodeError> {
         let launch = Launch { stdout: Some(stdout.try_clone_to_owned()?), ..Launch::default() };
-        let node = jest::start(invocation, launch)?;
+        let node = jest::start(NODE_ON_PATH.as_ref(), invocation, launch)?;
         node.tell(request)?;
         Ok(Self { node, cancel: cancel.clone() })
     }

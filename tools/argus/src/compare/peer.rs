@@ -7,7 +7,7 @@ use argus_core::{
     ports::{Cancel, TestFile},
 };
 use argus_files::read_text;
-use argus_node::{NODE_ON_PATH, protocol::RunCommand};
+use argus_node::protocol::RunCommand;
 use serde::Deserialize;
 
 use super::differences::{FileVerdicts, Status, TestVerdict};
@@ -67,7 +67,7 @@ pub(super) fn run(
     let variables = is_vitest(setup).then(|| ("CI".into(), "true".into())).into_iter().collect();
     output::note(format!("Running the tests under {name}, then on Hermes..."));
     let command = RunCommand { script, arguments, variables };
-    let (status, said) = command.run(NODE_ON_PATH.as_ref(), setup.root(), Some(cancel))?;
+    let (status, said) = command.run(setup.root(), cancel)?;
     if !report.exists() {
         return Err(Error::Peer(format!("{name} wrote no report ({status})\n{said}")));
     }

@@ -8,12 +8,10 @@ use argus_bundle::{
 use argus_config::{Detours, Plan, SavedConfig};
 use argus_core::{
     config::ProjectConfig,
-    coverage::RequiredCoverage,
     engine::EngineKind,
     names,
     ports::{Activity, Cancel, Preprocessor, Session},
     program::TestBundle,
-    selection::Covered,
 };
 use argus_files::{Store, read_format, write_atomic, write_format};
 use argus_run_one::identify_vm;
@@ -21,6 +19,7 @@ use clap::{ArgGroup, Args};
 
 use super::{
     configs::{HOW_TO_SAVE, changed_origins, merge_configs, read_json},
+    coverage_maps::required_coverage,
     gaps::Gaps,
     installed_paths::in_layout,
     node_tools::{Context, NodeArgs, NodeTools},
@@ -289,15 +288,4 @@ fn write_own_prelude(
     };
     write_format(&at(&arguments.map_output), &map)?;
     Ok(map.index)
-}
-
-fn required_coverage(
-    server: &Server<'_>,
-    config: &ProjectConfig,
-    declared: &DeclaredTree,
-) -> Result<RequiredCoverage, ActionError> {
-    let covered = Covered::new(config)?;
-    let is_asked_for = !config.coverage.collect_coverage_from.is_empty();
-    let names = declared.file_names().filter(|name| is_asked_for && covered.includes(name));
-    Ok(RequiredCoverage { maps: server.coverage_maps_of(&names.cloned().collect::<Vec<_>>()) })
 }

@@ -60,7 +60,8 @@ pub(super) struct NodeTools<'a> {
     /// For a run that is no worker's.
     own_session: Arc<Session>,
     pub(super) outputs: Mutex<Outputs>,
-    refused: Mutex<BTreeSet<String>>,
+    /// Why each of these files was not compiled.
+    pub(super) failures: Mutex<BTreeMap<String, String>>,
 }
 
 struct Toolchain {
@@ -116,13 +117,13 @@ impl<'a> NodeTools<'a> {
             toolchain,
             own_session: Arc::default(),
             outputs: Mutex::default(),
-            refused: Mutex::default(),
+            failures: Mutex::default(),
         })
     }
 
     /// The files that needed Node, when there is none.
     pub(super) fn refused(&self) -> BTreeSet<String> {
-        self.refused.lock().unwrap().clone()
+        self.failures.lock().unwrap().keys().filter(|_| self.toolchain.is_none()).cloned().collect()
     }
 
     fn start(
@@ -170,7 +171,11 @@ impl<'a> NodeTools<'a> {
         {
             return Ok(known.clone());
         }
-        let toolchain = self.toolchain.as_ref().ok_or_else(|| self.refusal(file))?;
+        let note = |why: &String| {
+            self.failures.lock().unwrap().insert(file.name.into(), why.clone());
+        };
+        let toolchain =
+            self.toolchain.as_ref().ok_or_else(|| self.refusal(file)).inspect_err(note)?;
         let mut files = Vec::new();
         let mut folders = BTreeMap::new();
         for (folder, steering) in self.steering_of(file) {
@@ -188,7 +193,9 @@ impl<'a> NodeTools<'a> {
         let stored = store_key.and_then(|key| self.context.store.get_bytes(key));
         let answer = match stored {
             Some(answer) => String::from_utf8_lossy(&answer).into_owned(),
-            None => self.run(toolchain, &self.session(toolchain, &folders), &files, ask)?,
+            None => self
+                .run(toolchain, &self.session(toolchain, &folders), &files, ask)
+                .inspect_err(note)?,
         };
         store_key.inspect(|key| self.context.store.put_bytes(*key, answer.as_bytes()));
         let prepared: Prepared = serde_json::from_str(&answer).expect("it was written just so");
@@ -239,7 +246,6 @@ impl<'a> NodeTools<'a> {
     }
 
     fn refusal(&self, file: &SourceFile) -> String {
-        self.refused.lock().unwrap().insert(file.name.into());
         format!(
             "{} must be compiled in Node, and this suite has none. The project's config runs these \
              there: {}.\nRun `argus sync`, or give the suite `node = True` and an `argus_project` \

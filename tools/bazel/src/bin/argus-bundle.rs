@@ -3,7 +3,7 @@
 use std::{env, error::Error, io, path::Path, process::ExitCode};
 
 use argus_bazel::{
-    ActionInputs,
+    ActionError, ActionInputs,
     actions::{Cli, run},
     worker,
 };
@@ -22,6 +22,9 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
+            if let Some(&ActionError::Reported(exit)) = error.downcast_ref() {
+                return exit.into();
+            }
             eprintln!("error: {error}");
             Exit::Error.into()
         }

@@ -4,10 +4,11 @@ use std::{io::Write, process::ExitCode};
 
 use argus_bazel::test_action::{Args, run};
 use argus_core::exit::Exit;
+use clap::Parser;
 
 fn main() -> ExitCode {
-    let args = Args::from_command_line().unwrap_or_else(|error| error.exit());
-    match run(&args) {
+    let args = Args::parse();
+    match run(&args.contract, &args) {
         Ok(exit) => exit.into(),
         Err(error) => {
             writeln!(std::io::stderr(), "argus-test: {error}").ok();

@@ -8,7 +8,9 @@ use argus_core::{
     snapshot::UpdateMode,
 };
 use argus_run_one::{RunArgs, cli::InputArgs};
-use clap::{CommandFactory, Parser, builder::FalseyValueParser, error::ErrorKind};
+use clap::{Parser, builder::FalseyValueParser};
+
+use crate::error::ActionError;
 
 /// Kept back from the build system's limit, to report which test was running.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
@@ -16,8 +18,7 @@ const TIME_TO_REPORT: Duration = Duration::from_secs(2);
 /// Runs one test bundle on Hermes and reports it, as a test action of Bazel or Buck2.
 #[derive(Debug, Parser)]
 #[command(name = "argus-test", version, args_override_self = true)]
-#[command(mut_arg("test_name_pattern", |arg| arg.env("TESTBRIDGE_TEST_ONLY")))]
-#[command(mut_arg("seed", |arg| arg.env("TEST_RANDOM_SEED")))]
+#[command(mut_arg("update_snapshots_in", |arg| arg.requires("bundler")))]
 pub struct Args {
     #[command(flatten)]
     pub inputs: InputArgs,
@@ -26,6 +27,16 @@ pub struct Args {
     #[arg(long)]
     pub engine: Option<EngineKind>,
 
+    #[command(flatten)]
+    pub contract: Contract,
+}
+
+// The flags that a file on Hermes and a file under Jest share.
+#[derive(Debug, Parser)]
+#[command(args_override_self = true)]
+#[command(mut_arg("test_name_pattern", |arg| arg.env("TESTBRIDGE_TEST_ONLY")))]
+#[command(mut_arg("seed", |arg| arg.env("TEST_RANDOM_SEED")))]
+pub struct Contract {
     #[command(flatten)]
     run: RunArgs,
 
@@ -50,12 +61,16 @@ pub struct Args {
     pub temporary_directory: Option<PathBuf>,
 
     /// Update snapshots in the sources under this folder
-    #[arg(long, value_name = "DIR", requires = "bundler")]
+    #[arg(long, value_name = "DIR")]
     pub update_snapshots_in: Option<PathBuf>,
 
-    /// A snapshot file to remove if its test file is gone. It may be repeated
-    #[arg(long, value_name = "NAME", requires = "update_snapshots_in")]
-    pub remove_if_obsolete: Vec<String>,
+    /// Also remove the project's snapshot files whose test file is gone
+    #[arg(long, requires = "update_snapshots_in")]
+    pub remove_obsolete: bool,
+
+    /// A test file that is not gone, though the sources lack it. It may be repeated
+    #[arg(long, value_name = "NAME", requires = "remove_obsolete")]
+    pub generated_test: Vec<String>,
 
     /// The command to suggest when a snapshot differs
     #[arg(long, value_name = "COMMAND")]
@@ -75,6 +90,10 @@ pub struct Args {
 
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
+    /// Write the result to this file and nothing else, and succeed even if it is a failure
+    #[arg(long, value_name = "FILE")]
+    pub only_result: Option<PathBuf>,
+
     /// Where to write JUnit XML
     #[arg(long, value_name = "FILE", env = "XML_OUTPUT_FILE")]
     pub junit: Option<PathBuf>,
@@ -100,18 +119,14 @@ pub struct OutputArgs {
     pub infrastructure_failure_file: Option<PathBuf>,
 }
 
-impl Args {
-    pub fn from_command_line() -> Result<Self, clap::Error> {
-        let mut args = Self::try_parse()?;
-        if args.shard_index >= args.total_shards {
-            let message = "--shard-index must be less than --total-shards";
-            return Err(Self::command().error(ErrorKind::ValueValidation, message));
+impl Contract {
+    pub(crate) fn check(&self) -> Result<(), ActionError> {
+        if self.shard_index >= self.total_shards {
+            return Err(ActionError::Usage(
+                "--shard-index must be less than --total-shards".into(),
+            ));
         }
-        // A target's `size` or `timeout` may allow more than the default.
-        if args.deadline.is_some() {
-            args.run.timeout.get_or_insert(u32::MAX.into());
-        }
-        Ok(args)
+        Ok(())
     }
 
     pub(crate) fn options(&self) -> RunOptions {
@@ -125,12 +140,15 @@ impl Args {
         }
     }
 
+    pub(crate) fn time_allowed(&self) -> Option<Duration> {
+        let deadline = Duration::from_secs(self.deadline?.into());
+        Some(deadline.saturating_sub(TIME_TO_REPORT).max(deadline / 2))
+    }
+
     pub(crate) fn limits(&self) -> Limits {
-        let mut limits = self.run.limits();
-        if let Some(deadline) = self.deadline.map(|seconds| Duration::from_secs(seconds.into())) {
-            let allowed = deadline.saturating_sub(TIME_TO_REPORT).max(deadline / 2);
-            limits.wall_clock = limits.wall_clock.min(allowed);
-        }
-        limits
+        let Some(allowed) = self.time_allowed() else { return self.run.limits() };
+        // A target's `size` or `timeout` may allow more than the default.
+        let limits = Limits::new(self.run.timeout.or(Some(u32::MAX.into())), self.run.memory_limit);
+        Limits { wall_clock: limits.wall_clock.min(allowed), ..limits }
     }
 }
