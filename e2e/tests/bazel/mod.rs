@@ -15,6 +15,7 @@ mod registries;
 mod remote;
 mod secrets;
 mod snapshots;
+mod under_jest;
 mod verdicts;
 
 use argus_e2e::{
@@ -37,6 +38,8 @@ fn daily_work(bazel: Bazel, letter: char) {
     contract::filters_and_shards_select_tests(&server);
     snapshots::only_the_update_target_writes(&server, &project);
     coverage::lcov_is_the_standalone_one(&server, &project);
+    coverage::a_generated_file_is_reported(&server);
+    under_jest::both_engines_are_full_citizens(&server, &project);
     fetching::a_vm_comes_from_a_manifest_or_an_archive(&server, &project);
     node::a_release_is_the_one_on_path_or_a_checked_download(&server, &project);
     fetching::packages_come_from_the_users_registry_and_are_checked(&server, &project);

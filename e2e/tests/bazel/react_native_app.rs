@@ -5,10 +5,7 @@ use argus_e2e::{
     bazel::{Bazel, Server},
 };
 
-use super::{
-    coverage::{both_reports, without_line_counts},
-    warm_target,
-};
+use super::{coverage::both_reports, warm_target};
 
 const WITHOUT_CONFIG: &str = r#"
 argus_test(
@@ -38,6 +35,6 @@ fn init_is_followed_by_a_green_run_with_no_edits() {
     server.test(&[&tools, "//:from_attributes"]).exits(0).says("2 tests pass");
 
     let [bazel, standalone] = both_reports(&server, &project, &[&tools, "//:hermes_tests"], "src/");
-    assert_eq!(without_line_counts(&bazel), without_line_counts(&standalone));
+    assert_eq!(bazel, standalone);
     assert!(bazel.contains("SF:src/checkout/receipt.ts"), "the untested file is missing:\n{bazel}");
 }

@@ -3,7 +3,7 @@
 use argus_e2e::{Project, bazel::Server};
 
 const SNAPSHOT: &str = "cart/__snapshots__/label.test.ts.snap";
-const ORPHAN: &str = "cart/__snapshots__/deleted.test.ts.snap";
+const ORPHAN: &str = "cart/emptied/__snapshots__/deleted.test.ts.snap";
 const FOREIGN: &str = "cart/__snapshots__/page.snap";
 
 pub(crate) fn only_the_update_target_writes(server: &Server, project: &Project) {
@@ -27,4 +27,12 @@ pub(crate) fn only_the_update_target_writes(server: &Server, project: &Project) 
     let updated = server.test(&["//cart:tests"]);
     updated.exits(0);
     assert_eq!(updated.executed("TestRunner"), ["//cart:tests/label.test.ts"]);
+
+    // No file of the workspace shows that the other suite has this test.
+    let of_generated = "cart/made/__snapshots__/made.test.ts.snap";
+    project.write(of_generated, &stored);
+    project.write("cart/made/BUILD", "genrule(name = 'g', outs = ['made.test.ts'], cmd = '')");
+    server.run("run", &["//cart:tests_update_snapshots"]).exits(0);
+    assert_eq!(project.read(of_generated), stored);
+    std::fs::remove_dir_all(project.path("cart/made")).unwrap();
 }
