@@ -18,6 +18,11 @@ def _linked_store_impl(ctx):
     for name, dependency in ctx.attr.edges.items():
         path = "node_modules/.aspect_rules_js/{}@1.0.0/node_modules/{}".format(name, dependency)
         files.append(_link(ctx, path, "../../{0}@1.0.0/node_modules/{0}".format(dependency)))
+    for name, code in ctx.attr.workspaces.items():
+        # The store's entry for a `js_library` is a link out of the store, to the copy of its folder.
+        files.append(ctx.actions.declare_file(name + "/index.js"))
+        ctx.actions.write(files[-1], code)
+        files.append(_link(ctx, "node_modules/.aspect_rules_js/{0}@1.0.0/node_modules/{0}".format(name), "../../../../" + name))
     direct = [
         _link(ctx, "node_modules/" + name, ".aspect_rules_js/{0}@1.0.0/node_modules/{0}".format(name))
         for name in ctx.attr.direct
@@ -30,5 +35,6 @@ linked_store = rule(
         "direct": attr.string_list(doc = "The packages that the project itself may import."),
         "edges": attr.string_dict(doc = "Each package's one dependency."),
         "packages": attr.string_dict(doc = "Each package's code."),
+        "workspaces": attr.string_dict(doc = "The code of each package that is the project's own."),
     },
 )
