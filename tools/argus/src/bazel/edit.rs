@@ -7,7 +7,7 @@ mod tests;
 
 use self::entries::Entry;
 use super::{
-    build_file::{BuildFile, Call, Place},
+    build_file::{BuildFile, Call, Place, line_start},
     rule::{Rule, Value, quote},
 };
 use crate::error::Error;
@@ -98,8 +98,10 @@ fn update_call(file: &mut BuildFile, index: usize, rule: &Rule) -> Result<(), Er
 
 /// Of a statement, with the blank lines that set it off.
 fn removal(file: &BuildFile, place: &Place) -> Edit {
-    let (before, after) =
-        (file.text[..place.start].trim_end(), file.text[place.end..].trim_start());
+    let (before, rest) = (file.text[..place.start].trim_end(), &file.text[place.end..]);
+    let rest = rest.trim_start().strip_prefix(';').unwrap_or(rest);
+    let starts_line = line_start(&file.text, place.start) == place.start;
+    let after = if starts_line { rest.trim_start() } else { rest };
     if after.is_empty() && !before.is_empty() {
         return (before.len()..file.text.len(), "\n".into());
     }

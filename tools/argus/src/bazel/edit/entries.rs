@@ -67,8 +67,11 @@ pub(super) fn merge(
             || !is_ours(&entry)
             || file.holds_keep(file.heading_start(item.place.start)..end);
         if stays {
-            let remark = file.comments_in(item.place.end..end).collect::<Vec<_>>().join("  ");
-            pending.push(Line::Code(entry.code, Some(remark).filter(|it| !it.is_empty())));
+            // Comments on both sides of the comma cannot share a line.
+            let mut remarks: Vec<_> = file.comments_in(item.place.end..end).collect();
+            let last = remarks.pop().map(String::from);
+            pending.extend(remarks.into_iter().map(|it| Line::Comment(it.into())));
+            pending.push(Line::Code(entry.code, last));
         } else {
             is_changed = true;
             pending.extend(comments(item.place.start..end));

@@ -70,6 +70,7 @@ fn only_the_plain_list_of_a_sum_is_managed() {
         ("glob(['a'])", &[], "glob(['a'])"),
         ("glob([\n'a',  # keep\n])", &[":a"], "glob([\n'a',  # keep\n])"),
         ("[  # keep\n':a']", &[":b"], "[  # keep\n':a']"),
+        ("[':a' # 1\n,  # keep\n':b']", &[], "[\n        # 1\n        ':a',  # keep\n    ]"),
         ("[':b', ':a']", &[":a", ":b"], "[':b', ':a']"),
         ("[(':a'), ':b', ':b']", &[":b"], "[':b']"),
     ] {
@@ -122,6 +123,8 @@ fn a_kept_target_is_left_alone() {
 fn a_target_goes_with_its_blank_line() {
     let source = suite("") + "\nargus_test(name = 'old', args = ['''\n# keep\n'''])\n";
     assert_eq!(updated(&source, &[]), suite(""));
+    let source = suite("") + "a();argus_test(name = 'old');b()\n";
+    assert_eq!(updated(&source, &[]), suite("") + "a();b()\n");
 }
 
 #[test]
