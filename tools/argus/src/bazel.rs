@@ -14,6 +14,7 @@ mod saved;
 mod settings;
 mod targets;
 mod tracked;
+mod watched_tree;
 mod written;
 
 use std::{

@@ -35,14 +35,6 @@ pub struct Detour {
 }
 
 impl Detours {
-    /// The files that they lead to, by their paths from the project's folder.
-    pub fn targets(&self) -> impl Iterator<Item = &str> {
-        self.of_jest.iter().chain(&self.of_metro).filter_map(|detour| match &detour.outcome {
-            Outcome::Found(path) => path.strip_prefix(ROOT_DIR)?.strip_prefix('/'),
-            _ => None,
-        })
-    }
-
     /// Stand-ins for Jest's resolver and for Metro's, in a project at this absolute path.
     pub fn replay(&self, folder: &str) -> [Replay; 2] {
         let real = |text: &str| match text.strip_prefix(ROOT_DIR) {

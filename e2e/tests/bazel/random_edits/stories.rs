@@ -23,7 +23,7 @@ pub(super) struct Story {
 
 const CONFIG: &str = r#"{"roots": ["<rootDir>", "<rootDir>/../mocks"], "globals": {"LIMIT": 1}}"#;
 
-pub(super) const FILES: [(&str, &str); 12] = [
+pub(super) const FILES: [(&str, &str); 15] = [
     (
         "package.json",
         r#"{"private": true, "workspaces": ["packages/*"],
@@ -33,6 +33,10 @@ pub(super) const FILES: [(&str, &str); 12] = [
     ("packages/a/package.json", r#"{"name": "a", "version": "1.0.0"}"#),
     ("packages/a/jest.config.json", CONFIG),
     ("packages/a/first.test.js", "test('a', () => expect(require('lib')).toBe(1));"),
+    // Only an import that fails reads these.
+    ("packages/a/tsconfig.json", r#"{"extends": "base/tsconfig.json"}"#),
+    ("packages/base/package.json", r#"{"name": "base", "version": "1.0.0"}"#),
+    ("packages/base/tsconfig.json", "{}"),
     ("packages/b/package.json", r#"{"name": "b", "version": "1.0.0"}"#),
     ("packages/b/jest.config.json", CONFIG),
     ("packages/b/first.test.js", "test('b', () => expect(require('is-number')(1)).toBe(true));"),

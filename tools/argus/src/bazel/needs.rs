@@ -1,17 +1,22 @@
 //! What the modules of one project need declared, from their imports.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    sync::{Arc, Mutex},
+};
 
 use argus_app::{app_of, saved_app_of};
-use argus_bundle::DiskProject;
+use argus_bundle::{BundleError, Remembered, Server, tool_identity};
 use argus_config::{Detours, Project, Recorder};
 use argus_core::{app::App, engine::EngineKind, names, ports::resolver::CustomResolver};
-use argus_resolve::{Linkage, Need};
+use argus_resolve::{DiskTree, Linkage, Need, Observations, Sources, framework::Framework};
 
 use super::{
     layout::Layout,
     packages::{Package, Packages},
     tracked::Run,
+    watched_tree::WatchedTree,
 };
 use crate::{apps, error::Error};
 
@@ -47,6 +52,8 @@ pub(super) struct Imports {
     pub(super) harness: Vec<String>,
     /// The manual mocks of packages. Each counts wherever it is, whether or not it is used yet.
     pub(super) mocks: Vec<String>,
+    /// The files, folders and links that resolution has come upon.
+    pub(super) found: Vec<String>,
     /// The entry files that make a polyfill. A test runs one without its imports.
     pub(super) polyfill_entries: Vec<String>,
     /// Every module that the app's entries reach.
@@ -68,40 +75,40 @@ impl Imports {
     /// `tests` are named from the run's root.
     pub(super) fn load(
         run: &Run,
-        packages: &Packages,
+        layout: &Layout,
         project: &Project,
         tests: &[String],
     ) -> Result<Self, Error> {
         let setup = &run.setup;
         // Both engines have the same imports.
-        let mut inputs = apps::inputs_of(setup, project, EngineKind::Legacy)?;
+        let inputs = apps::inputs_of(setup, project, EngineKind::Legacy)?;
         let resolver = project.resolver.as_deref().filter(|it| !it.follows_rules());
         let of_jest = resolver.map(|it| Recorder::new(it));
         let of_metro = inputs.metro_resolver.map(Recorder::new);
-        inputs.resolver = of_jest.as_ref().map(|it| it as &dyn CustomResolver).or(inputs.resolver);
-        inputs.metro_resolver = of_metro.as_ref().map(|it| it as &dyn CustomResolver);
-        let DiskProject { server, .. } = &mut DiskProject::load(&inputs, tests)?;
+        let disk =
+            DiskTree::open(setup.root(), Observations::default()).map_err(BundleError::from)?;
+        let tree = Arc::new(WatchedTree { disk, found: Mutex::default() });
+        let sources = Sources {
+            tree: tree.clone(),
+            framework: Arc::new(Framework::open(inputs.runtime).map_err(BundleError::from)?),
+            config: inputs.config,
+            resolver: of_jest.as_ref().map(|it| it as &dyn CustomResolver).or(inputs.resolver),
+            metro_resolver: of_metro.as_ref().map(|it| it as &dyn CustomResolver),
+            store: inputs.store,
+            tool: tool_identity(inputs.store),
+        };
+        let server = &mut Server::new(sources, inputs.compiling, tests, Remembered::default())?;
         let surveys = apps::survey_to_save(setup, project, server)?;
         server.app = app_of(&surveys);
         let (polyfills, entries) = server.polyfill_modules();
         let rename =
             |name: &String| if is_of_argus(name) { name.clone() } else { run.name_of(name) };
-        let outline = |importer: &str, linkage: &Linkage, is_from_node| {
+        let outline = |linkage: &Linkage, is_from_node| {
             let mut imports = Vec::new();
             for link in &linkage.links {
                 for target in link.modules().filter(|name| !names::is_internal(name)) {
                     let (specifier, needs_code) = (link.specifier.clone(), link.need > Need::Name);
                     imports.push(Import { specifier, target: rename(target), needs_code });
-                }
-                // Only the package shows that it lacks a file, or that the import leads elsewhere.
-                let name = names::leading_package(&link.specifier);
-                if (link.target.is_err() || link.is_built_in)
-                    && !name.starts_with(['.', '/'])
-                    && !name.is_empty()
-                    && let Some(folder) = packages.installed(importer, name)
-                {
-                    let (specifier, target) = (name.into(), names::join(&folder, "package.json"));
-                    imports.push(Import { specifier, target, needs_code: false });
                 }
             }
             let (may_ask, reads_files) = (linkage.may_ask(), linkage.imports_file_system);
@@ -113,6 +120,10 @@ impl Imports {
         let detours_of = |recorder: &Option<Recorder>| {
             recorder.iter().flat_map(|it| it.detours(&folder)).collect()
         };
+        let mocks =
+            server.definitions.linker.resolver.package_mocks().values().map(rename).collect();
+        let found = mem::take(&mut *tree.found.lock().unwrap());
+        let found = found.iter().map(|path| layout.name_of(path.as_ref()));
         Ok(Self {
             detours: (of_jest.is_some() || of_metro.is_some()).then(|| Detours {
                 resolver: resolver.map(|it| it.name.clone()),
@@ -120,17 +131,11 @@ impl Imports {
                 of_metro: detours_of(&of_metro),
             }),
             modules: modules
-                .map(|it| {
-                    (rename(&it.name), outline(&rename(&it.name), &it.linkage, it.is_from_node))
-                })
+                .map(|it| (rename(&it.name), outline(&it.linkage, it.is_from_node)))
                 .collect(),
-            mocks: server
-                .definitions
-                .linker
-                .resolver
-                .package_mocks()
-                .values()
-                .map(rename)
+            mocks,
+            found: found
+                .filter(|name| !name.starts_with("..") && !layout.is_ignored(name))
                 .collect(),
             polyfill_entries: entries.iter().map(rename).collect(),
             harness: harness.map(rename).collect(),

@@ -218,8 +218,9 @@ impl Check<'_> {
             let gaps: Gaps = read_json(&self.base.join(path))?;
             for name in &gaps.missed {
                 if installed.contains(name) || self.exists(name) {
-                    self.needs_sync(&format!(
-                        "An import in {label} leads to {name}, which its `deps` lack"
+                    self.faults.insert(format!(
+                        "An import in {label} looks for {name}, which is not declared. {SYNC} If \
+                         that changes nothing, add it to the project's `deps`, with `# keep`."
                     ));
                 }
             }

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use argus_config::{Detours, NodeSetup, NodeTests, Plan, Project};
+use argus_config::{NodeSetup, NodeTests, Plan, Project};
 use argus_core::{app::App, names};
 
 use super::{
@@ -58,7 +58,7 @@ impl<'a> ProjectTargets<'a> {
         project: &'a Project,
         taken: &mut BTreeSet<(String, usize)>,
     ) -> Result<Self, Error> {
-        let Context { run, layout, packages, .. } = context;
+        let Context { run, layout, .. } = context;
         let (setup, config) = (&run.setup, &project.config);
         let tests = argus_config::discover(setup.root(), config)?.tests;
         let in_folder = |file: &str| run.name_of(&names::join(&config.root_dir, file));
@@ -97,7 +97,7 @@ impl<'a> ProjectTargets<'a> {
             on_hermes: in_module(on_hermes),
             on_node: in_module(on_node),
             covered: covered.map(|name| layout.package_of(&name).to_owned()).collect(),
-            imports: Imports::load(run, packages, project, &tests)?,
+            imports: Imports::load(run, layout, project, &tests)?,
             shared: BTreeSet::new(),
             common: Needs::default(),
             tools: Vec::new(),
@@ -172,6 +172,37 @@ impl<'a> ProjectTargets<'a> {
         packages.cover(&mut needs.packages, &self.config_file, folders.iter().filter(is_missing));
     }
 
+    /// The libraries and the packages that resolution has looked into, and that no import brings.
+    fn only_looked_at(&self) -> Needs {
+        let Context { layout, packages, .. } = self.context;
+        let home_of = |name: &str| match owner_of(name) {
+            Some((folder, _)) => folder.to_owned(),
+            None => layout.package_of(&names::join(name, "package.json")).to_owned(),
+        };
+        let targets = self.imports.modules.values().flat_map(|it| &it.imports).map(|it| &it.target);
+        let brought: BTreeSet<_> =
+            self.imports.modules.keys().chain(targets).map(|it| home_of(it)).collect();
+        let mut needs = Needs::default();
+        for name in &self.imports.found {
+            match owner_of(name) {
+                None if is_own(name) && !brought.contains(&home_of(name)) => {
+                    needs.libraries.insert(home_of(name));
+                }
+                Some((folder, package)) if folder == name => {
+                    // The place may be a link, to pnpm's store or to a workspace.
+                    let Some(real) = packages.installed(name, package) else { continue };
+                    if !brought.contains(&home_of(&real))
+                        && layout.path_of(&real).join("package.json").exists()
+                    {
+                        needs.packages.extend(packages.for_import(name, package, &real));
+                    }
+                }
+                _ => {}
+            }
+        }
+        needs
+    }
+
     fn find_common_needs(&mut self) -> Result<(), Error> {
         let Context { layout, packages, .. } = self.context;
         let harness = self.imports.closure(&self.imports.harness);
@@ -184,10 +215,8 @@ impl<'a> ProjectTargets<'a> {
             // React Native says which Hermes the app ships.
             let react_native = packages.installed(&self.config_file, "react-native");
             let manifest = react_native.map(|folder| names::join(&folder, "package.json"));
-            let detours = self.imports.detours.iter().flat_map(Detours::targets);
-            let detours: Vec<_> =
-                detours.map(|it| names::join(names::parent(&self.config_file), it)).collect();
-            self.add_files(&mut common, self.imports.mocks.iter().chain(&manifest).chain(&detours));
+            self.add_files(&mut common, self.imports.mocks.iter().chain(&manifest));
+            common.extend(&self.only_looked_at());
         }
         // The manifests of the folders above a file steer how its imports resolve.
         let above = layout.workspaces.iter().filter(|it| is_under(it, &self.config_file));
