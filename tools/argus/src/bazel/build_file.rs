@@ -87,7 +87,7 @@ impl BuildFile {
         let module =
             AstModule::parse(name, text.replace('\t', " "), &dialect).map_err(|error| {
                 let line = error.span().map_or(0, |it| it.resolve_span().begin.line) + 1;
-                let cause = error.without_diagnostic();
+                let cause = error.without_diagnostic().to_string().replace('\r', "\\r");
                 Error::Usage(format!("{name}:{line}: {cause}; correct the file. Nothing changed"))
             })?;
         let mut file =
