@@ -51,3 +51,21 @@ fn sync_keeps_a_sum_and_stops_before_it_would_lose_a_mark() {
     project.argus(&["sync"]).exits(2).says("BUILD.bazel:").says("hermes_old_tests").says("# keep");
     assert_eq!(read(), before);
 }
+
+#[test]
+fn a_project_may_be_one_folder_of_a_module() {
+    let project = Project::with_files(&[
+        ("MODULE.bazel", "module(name = 'shop')\n"),
+        ("server/BUILD", "java_library(name = 'server')\n"),
+        ("app/package.json", "{}"),
+        ("app/package-lock.json", r#"{"lockfileVersion": 3, "packages": {"": {}}}"#),
+        ("app/a.test.js", TEST.1),
+    ]);
+    let mut init = project.command(argus_e2e::binary("argus"));
+    argus_e2e::Run::of(init.current_dir(project.path("app")).args(["init", "--bazel"])).exits(0);
+    assert!(!project.path("app/MODULE.bazel").exists());
+    assert!(project.read("MODULE.bazel").contains(r#"lockfile = "//app:package-lock.json""#));
+    assert!(project.read("BUILD.bazel").contains("//app:hermes_tests"));
+    assert_eq!(project.read("server/BUILD"), "java_library(name = 'server')\n");
+    project.argus(&["sync", "--check"]).exits(0);
+}

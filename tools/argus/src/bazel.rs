@@ -62,8 +62,9 @@ pub(crate) fn init(checkout: Option<&Path>) -> Result<(), Error> {
     let project = project_folder(&cwd).unwrap_or(&cwd);
     let top = install_folder(project).unwrap_or(project);
     // A module around the repository is somebody else's.
-    let repository = top.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(top);
-    let root = module_around(&cwd).filter(|root| root.starts_with(repository)).unwrap_or(top);
+    let repository = top.ancestors().find(|folder| folder.join(".git").exists());
+    let root = module_around(&cwd).filter(|root| repository.is_none_or(|it| root.starts_with(it)));
+    let root = root.unwrap_or(top);
     let module = Module::load(root, &cwd, &ProjectArgs::default())?;
     let rules = rules_source(&module.runs, checkout)?;
     module.changes(Some(&rules))?.apply()?;
@@ -135,9 +136,9 @@ impl Module {
     fn changes(self, rules: Option<&RulesSource>) -> Result<Changes, Error> {
         let Self { layout, written, runs } = &self;
         let root = &layout.root;
-        let packages = Packages::new(layout, module_file::hub_name(root)?);
+        let packages = Packages::new(layout, module_file::hub_name(root, &layout.install_folder)?);
         let (mut files, needs_node) = targets::files(layout, &packages, written, runs)?;
-        files.extend(module_file::files(root, rules, needs_node)?);
+        files.extend(module_file::files(root, &layout.install_folder, rules, needs_node)?);
         let (record, needless) = installed::files(root, &layout.path_of(&layout.install_folder))?;
         files.extend(record);
 

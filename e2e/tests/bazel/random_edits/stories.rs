@@ -114,7 +114,7 @@ pub(super) const STORIES: [Story; 21] = [
     ),
     story(
         "a computed import",
-        &[Write(TEST, "test('t$N', () => expect(() => require(['..', 'texts', 'c$N'].join('/'))).toThrow());")],
+        &[Write(TEST, "test('t$N', () => expect(() => require(['texts', 'c$N'].join('/'))).toThrow());")],
         &[Write("packages/texts/c$N.js", "")],
         &[Remove("packages/texts/c$N.js")],
     ),

@@ -28,15 +28,16 @@ pub(super) enum RulesSource<'a> {
     Checkout(Option<&'a Path>),
 }
 
-/// The repository that has the project's packages, once `files` are written.
-pub(super) fn hub_name(root: &Path) -> Result<Option<String>, Error> {
-    Ok(lock_tag::hub_name(&Module::read(root)?, root))
+/// The repository that has the packages of the lock file in `folder`, once `files` are written.
+pub(super) fn hub_name(root: &Path, folder: &str) -> Result<Option<String>, Error> {
+    Ok(lock_tag::hub_name(&Module::read(root)?, root, folder))
 }
 
 /// `init` gives `rules`, and also gets `.bazelrc`. A file that the module includes is among them
 /// only if it changes.
 pub(super) fn files(
     root: &Path,
+    install_folder: &str,
     rules: Option<&RulesSource>,
     needs_node: bool,
 ) -> Result<Files, Error> {
@@ -46,7 +47,7 @@ pub(super) fn files(
         let vm = add_rules(&mut module, root, rules)?;
         files.insert(bazelrc::NAME.into(), bazelrc::text(root, vm)?);
     }
-    lock_tag::update(&mut module, root, rules.is_some())?;
+    lock_tag::update(&mut module, root, install_folder, rules.is_some())?;
     if needs_node && module.tags("node").is_empty() {
         let version = quote(&node_version(root)?);
         module.add("node", |node| format!("{node}.release(version = {version})\n"))?;

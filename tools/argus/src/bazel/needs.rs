@@ -28,11 +28,14 @@ pub(super) struct Needs {
     pub(super) packages: BTreeSet<Package>,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(super) struct ModuleOutline {
     pub(super) imports: Vec<Import>,
     /// Whether it computes a specifier or reads files.
     pub(super) may_ask: bool,
     pub(super) reads_files: bool,
+    /// Whether a specifier that it computes may name a package.
+    pub(super) computes_package: bool,
     /// Whether one of the project's tools compiles it.
     pub(super) is_from_node: bool,
 }
@@ -112,7 +115,8 @@ impl Imports {
                 }
             }
             let (may_ask, reads_files) = (linkage.may_ask(), linkage.imports_file_system);
-            ModuleOutline { imports, may_ask, reads_files, is_from_node }
+            let computes_package = linkage.computed_prefixes.iter().any(|it| !it.starts_with('.'));
+            ModuleOutline { imports, may_ask, reads_files, computes_package, is_from_node }
         };
         let modules = server.compile_reachable(tests).into_iter();
         let harness = server.project.harness.names().chain(&polyfills);

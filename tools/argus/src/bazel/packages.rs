@@ -43,6 +43,11 @@ impl<'a> Packages<'a> {
         Self { layout, hub, manifests: RefCell::default(), closures: RefCell::default() }
     }
 
+    /// The label of the whole lock file.
+    pub(super) fn everything(&self) -> Option<String> {
+        self.hub.as_ref().map(|hub| format!("{hub}//:node_modules"))
+    }
+
     fn package(&self, target: &str, folder: String) -> Package {
         Package { label: format!("{}//:{target}", self.hub.as_deref().unwrap_or("@npm")), folder }
     }

@@ -23,55 +23,57 @@ fn lock_files(folder: &Path) -> Vec<&'static str> {
     LOCK_FILES.into_iter().filter(|name| folder.join(name).exists()).collect()
 }
 
-/// The tag of the root's lock file, with that file's folder. A module that has none may have its
-/// project in a folder, and then its only tag is the project's.
-fn find(module: &Module, root: &Path) -> Option<(Tag, String)> {
-    let folder = |tag| match module.call(tag).string("lockfile") {
-        Some(label) => Some((tag, names::parent(&path_of(&label)?).to_owned())),
-        None => Some((tag, String::new())),
+/// The tag of the lock file in `folder`.
+fn find(module: &Module, folder: &str) -> Option<Tag> {
+    let is_there = |tag: &Tag| match module.call(*tag).string("lockfile") {
+        Some(label) => path_of(&label).is_some_and(|path| names::parent(&path) == folder),
+        None => true,
     };
-    let mut tags: Vec<_> = module.tags("npm").into_iter().filter_map(folder).collect();
-    let only = (tags.len() == 1 && lock_files(root).is_empty()).then_some(0);
-    tags.iter().position(|(_, folder)| folder.is_empty()).or(only).map(|index| tags.remove(index))
+    module.tags("npm").into_iter().find(is_there)
 }
 
 fn repository(module: &Module, tag: Tag) -> String {
     module.call(tag).string("name").unwrap_or("npm".into())
 }
 
-pub(super) fn hub_name(module: &Module, root: &Path) -> Option<String> {
-    let Some((tag, _)) = find(module, root) else {
-        return (!lock_files(root).is_empty()).then(|| module.free_repository("npm"));
+pub(super) fn hub_name(module: &Module, root: &Path, folder: &str) -> Option<String> {
+    let Some(tag) = find(module, folder) else {
+        return (!lock_files(&root.join(folder)).is_empty()).then(|| module.free_repository("npm"));
     };
     let name = repository(module, tag);
     module.imported("npm", &name).or(Some(name))
 }
 
-pub(super) fn update(module: &mut Module, root: &Path, is_init: bool) -> Result<(), Error> {
-    if find(module, root).is_none() {
-        let has = |name: &&str| root.join(name).exists();
+pub(super) fn update(
+    module: &mut Module,
+    root: &Path,
+    folder: &str,
+    is_init: bool,
+) -> Result<(), Error> {
+    if find(module, folder).is_none() {
+        let has = |name: &&str| root.join(folder).join(name).exists();
         let has_packages = is_init && ["node_modules", "bun.lock", "bun.lockb"].iter().any(has);
-        if lock_files(root).is_empty() && !has_packages {
+        if lock_files(&root.join(folder)).is_empty() && !has_packages {
             return Ok(());
         }
-        let (name, label) = (module.free_repository("npm"), lock_label(root, "")?);
+        let (name, label) = (module.free_repository("npm"), lock_label(root, folder)?);
         let name = if name == "npm" { String::new() } else { format!("    name = \"{name}\",\n") };
         module.add("npm", |npm| format!("{npm}.lock(\n{name}    lockfile = \"{label}\",\n)\n"))?;
     }
-    let (tag, folder) = find(module, root).expect("the tag was there, or has been added");
+    let tag = find(module, folder).expect("the tag was there, or has been added");
     let (file, call) = (&module.files[tag.0], module.call(tag));
     let written = call.argument("lockfile");
     let is_chosen = file.is_kept(&call.place)
         || written.is_some_and(|it| it.string().is_none() || file.is_kept(&it.place));
     if !is_chosen {
-        let label = lock_label(root, &folder)?;
+        let label = lock_label(root, folder)?;
         if call.string("lockfile").and_then(|it| path_of(&it)) != path_of(&label) {
             let wanted = Wanted::from(&Value::Text(label));
             attribute::set(&mut module.files[tag.0], tag.1, "lockfile", &wanted, &["name"])?;
         }
     }
 
-    let labels: Vec<_> = patches::labels(root, &folder)?.iter().map(|it| quote(it)).collect();
+    let labels: Vec<_> = patches::labels(root, folder)?.iter().map(|it| quote(it)).collect();
     let code = match &labels[..] {
         [only] => format!("[{only}]"),
         all => {

@@ -19,12 +19,16 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 fn written(given: &[(&str, &str)], rules: Option<&RulesSource>) -> (Files, Option<String>) {
     let folder = folder(given);
     let root = folder.path();
-    let (first, hub) = (files(root, rules, false).unwrap(), hub_name(root).unwrap());
+    let install = if root.join("app/yarn.lock").exists() { "app" } else { "" };
+    let (first, hub) =
+        (files(root, install, rules, false).unwrap(), hub_name(root, install).unwrap());
     for (name, text) in &first {
         write_atomic(&root.join(name), text).unwrap();
     }
-    assert!(files(root, rules, false).unwrap().iter().all(|(name, text)| first[name] == *text));
-    assert_eq!(hub_name(root).unwrap(), hub);
+    assert!(
+        files(root, install, rules, false).unwrap().iter().all(|(name, text)| first[name] == *text)
+    );
+    assert_eq!(hub_name(root, install).unwrap(), hub);
     (first, hub)
 }
 
@@ -69,7 +73,7 @@ fn of_several_lock_files_only_a_kept_one_counts() {
     let tag = with_tag("    lockfile = '//:yarn.lock',  # keep\n");
     assert_eq!(written(&[(MODULE_FILE, &tag), locks[0], locks[1]], None).0[MODULE_FILE], tag);
     let root = folder(&[(MODULE_FILE, &tag.replace("# keep", "")), locks[0], locks[1]]);
-    assert!(files(root.path(), None, false).unwrap_err().to_string().contains("several lock"));
+    assert!(files(root.path(), "", None, false).unwrap_err().to_string().contains("several lock"));
 }
 
 #[test]
@@ -127,11 +131,11 @@ fn no_flag_of_the_team_is_overridden() {
 #[test]
 fn node_is_pinned_unless_the_module_names_one() {
     let root = folder(&[(MODULE_FILE, "node = use_extension('@rules_nodejs//:e.bzl', 'node')\n")]);
-    let text = &files(root.path(), None, true).unwrap()[MODULE_FILE];
+    let text = &files(root.path(), "", None, true).unwrap()[MODULE_FILE];
     let version = node_version(root.path()).unwrap();
     assert!(text.ends_with(&format!("\nargus_node.release(version = \"{version}\")\n")), "{text}");
 
     let other = text.replace(&version, "1.2.3");
     let root = folder(&[(MODULE_FILE, &other)]);
-    assert_eq!(files(root.path(), None, true).unwrap()[MODULE_FILE], other);
+    assert_eq!(files(root.path(), "", None, true).unwrap()[MODULE_FILE], other);
 }

@@ -374,7 +374,7 @@ impl<'a> ProjectTargets<'a> {
     fn app_check(&self, libraries: &Libraries) -> Rule {
         let package = self.package();
         let mut deps = libraries.all_labels(package);
-        deps.extend(self.context.packages.hub.iter().map(|hub| format!("{hub}//:node_modules")));
+        deps.extend(self.context.packages.everything());
         let attributes = vec![
             ("node", Value::Flag(self.app_needs_node())),
             ("project", Value::Text(self.label(package))),

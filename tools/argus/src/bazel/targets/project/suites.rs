@@ -146,7 +146,13 @@ impl ProjectTargets<'_> {
 
         let own_modules = &modules - &self.prelude();
         let (name, data) = if kind == Kind::Asking {
-            ("asking_tests", &libraries.labels(package, &needs) | &libraries.all_labels(package))
+            let mut data = &libraries.labels(package, &needs) | &libraries.all_labels(package);
+            let all =
+                self.imports.closure(self.imports.harness.iter().chain(tests.iter().copied()));
+            if self.imports.any(&all, |name, module| module.computes_package && is_own(name)) {
+                data.extend(self.context.packages.everything());
+            }
+            ("asking_tests", data)
         } else {
             ("tests", libraries.labels(package, &self.run_time_packages(&own_modules)))
         };
