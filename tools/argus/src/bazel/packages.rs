@@ -143,7 +143,10 @@ impl<'a> Packages<'a> {
             if let Some((outer, _)) = outer {
                 return self.for_import(importer, ".", outer);
             }
-            let shared = || self.package(name, folder.into());
+            // One that is installed in a workspace has its whole path as its name.
+            let place = names::relative(&self.layout.install_folder, folder);
+            let target = if place.starts_with("node_modules/") { name } else { &place };
+            let shared = || self.package(target, folder.into());
             Some(self.declared(importer, name).filter(leads_there).unwrap_or_else(shared))
         })
     }

@@ -57,7 +57,7 @@ pub(super) fn find(
     }
     if args.config.is_some() {
         starts.insert(start.into(), args.clone());
-    } else if stands_alone(&home_of(start)) {
+    } else if stands_alone(&home_of(start)) && is_under(top, &home_of(start)) {
         let config = starts.remove(&home_of(start)).and_then(|known| known.config);
         starts.insert(home_of(start), ProjectArgs { config, ..args.clone() });
     }
