@@ -53,3 +53,41 @@ impl Measures {
         Coverage { files: merged.collect() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use argus_core::coverage::{CoverageMap, Point, Range};
+
+    use super::*;
+    use crate::coverage::Origin;
+
+    /// Each statement is a line and its count.
+    fn record(origin: Origin, statements: &[(u32, u64)]) -> String {
+        let range = |&(line, _): &(u32, u64)| {
+            let point = Point { line, column: 0 };
+            Range { start: point, end: point }
+        };
+        let counters = statements.iter().map(|(_, count)| *count).collect();
+        let map = CoverageMap {
+            statements: statements.iter().map(range).collect(),
+            ..CoverageMap::default()
+        };
+        Coverage { files: [("a.js".into(), FileCoverage { origin, map, counters })].into() }
+            .lcov_to_merge()
+    }
+
+    fn lines(records: &[&str]) -> Vec<(u32, u64)> {
+        let mut measures = Measures::default();
+        assert!(records.iter().all(|record| measures.add(record)));
+        measures.into_coverage().files["a.js"].lines().into_iter().collect()
+    }
+
+    #[test]
+    fn a_module_has_the_map_of_hermes_or_else_of_jest() {
+        let untested = record(Origin::Untested, &[(1, 0), (2, 0)]);
+        let jest = record(Origin::Jest, &[(3, 7), (1, 2)]);
+        let hermes = record(Origin::Hermes, &[(1, 1), (2, 0)]);
+        assert_eq!(lines(&[&untested, &jest]), [(1, 2), (3, 7)]);
+        assert_eq!(lines(&[&untested, &jest, &hermes, &hermes]), [(1, 4), (2, 0)]);
+    }
+}
