@@ -27,10 +27,11 @@ fn a_refusal_writes_nothing() {
 fn the_config_is_that_of_show_config_and_settings_become_attributes() {
     let settings = r#"{
         "jest": { "clearMocks": true, "randomize": true, "reporters": ["default"] },
+        "scripts": { "test": "TZ=Asia/Tokyo jest" },
         "argus": { "engine": "legacy", "timeout": 9000, "memoryLimit": 512 }
     }"#;
     let project = Project::with_files(&[TEST, ("package.json", settings)]);
-    project.argus(&["init", "--bazel"]).exits(0);
+    project.argus(&["init", "--bazel"]).exits(0).says("sets TZ, which Bazel's tests do not get");
 
     let without_origins = |text: &str| {
         let mut config: Value = serde_json::from_str(text).unwrap();

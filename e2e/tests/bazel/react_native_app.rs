@@ -2,7 +2,7 @@
 
 use argus_e2e::{
     Project,
-    bazel::{Bazel, Server},
+    bazel::{Bazel, Server, use_built_tools},
 };
 
 use super::{coverage::both_reports, warm_target};
@@ -37,4 +37,18 @@ fn init_is_followed_by_a_green_run_with_no_edits() {
     let [bazel, standalone] = both_reports(&server, &project, &[&tools, "//:hermes_tests"], "src/");
     assert_eq!(bazel, standalone);
     assert!(bazel.contains("SF:src/checkout/receipt.ts"), "the untested file is missing:\n{bazel}");
+}
+
+#[test]
+fn an_expo_app_finds_its_native_mocks() {
+    let project = Project::fixture("expo-app").with_packages();
+    project.argus(&["init", "--bazel"]).exits(0);
+    use_built_tools(&project);
+    let server = Server::start(Bazel::newest(), project.root());
+    let targets = ["//:hermes_asking_tests/__tests__/modules-test.ts", "//:hermes_check"];
+    server.test(&targets).exits(0).says("2 tests pass");
+
+    project.edit("mocks/Pedometer.ts", "export", "throw new Error('broken');\nexport");
+    project.argus(&["modules-test"]).exits(1);
+    server.test(&targets).exits(3).says("FAIL __tests__/modules-test.ts");
 }

@@ -72,7 +72,13 @@ pub(crate) fn survey_to_save(
     project: &Project,
     server: &Server<'_>,
 ) -> Result<Vec<Survey>, Error> {
-    let vm = provision(&setup.chain(&ChainArgs::default()), setup.root())?.vm;
+    let provided = provision(&setup.chain(&ChainArgs::default()), setup.root());
+    let vm = match (provided, setup.workspace.settings.argus.engine) {
+        (Err(error), Some(engine)) => {
+            return Err(Error::Usage(format!("the config's `engine` is {engine}: {error}")));
+        }
+        (provided, _) => provided?.vm,
+    };
     let with = |imports: &[_]| {
         survey(setup, project, &vm, project.config.platform(), Depth::ForTests, imports)
     };

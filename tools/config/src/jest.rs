@@ -1,7 +1,7 @@
 //! Jest's config: its presets and its projects.
 
 mod environment;
-mod expo;
+pub(crate) mod expo;
 mod preset;
 mod project;
 mod transformers;

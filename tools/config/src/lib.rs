@@ -30,6 +30,7 @@ pub use discover::{
     Discovered, covered_among, discover, discover_covered, searched_among, tests_among,
 };
 pub use error::ConfigError;
+pub use jest::expo::asks_for_native_mock;
 pub use load::{Request, load};
 pub use locate::{has_config, project_folder};
 pub use metro::NodeMetro;

@@ -18,7 +18,7 @@ use super::{
     tracked::Run,
     written::Written,
 };
-use crate::{args::ProjectArgs, error::Error};
+use crate::{args::ProjectArgs, error::Error, output::warn};
 
 /// `args` are those of the run in `start`, the folder of the command.
 pub(super) fn find(
@@ -44,7 +44,8 @@ pub(super) fn find(
 
     let mut starts = BTreeMap::from([(top.clone(), with_config(None))]);
     let members = layout.workspaces.iter();
-    let members = members.filter(|it| is_configured(it) || has_test_script(&layout.path_of(it)));
+    let members =
+        members.filter(|it| is_configured(it) || test_script(&layout.path_of(it)).is_some());
     let saved = written.configs.iter().filter(|it| Written::config_flag(layout, it).is_none());
     for folder in members.cloned().chain(saved.map(|it| home_of(names::parent(it)))) {
         if stands_alone(&folder) && is_under(top, &folder) {
@@ -69,6 +70,7 @@ pub(super) fn find(
             let run = Run::load(layout, &folder, &args)?;
             let projects = run.setup.workspace.projects.iter();
             claimed.extend(projects.map(|it| home_of(&run.name_of(&it.config.root_dir))));
+            warn_of_script_variables(layout, &run);
             runs.push(run);
         }
     }
@@ -81,11 +83,30 @@ pub(super) fn find(
     Ok(runs)
 }
 
-fn has_test_script(folder: &Path) -> bool {
-    let text = read_text(&folder.join("package.json")).unwrap_or_default();
-    let manifest: Value = serde_json::from_str(&text).unwrap_or_default();
-    let script = manifest["scripts"]["test"].as_str().unwrap_or_default();
-    script.split_whitespace().any(|word| ["argus", "jest", "vitest"].contains(&word))
+/// The words before the runner, if the folder's `test` script starts one.
+fn test_script(folder: &Path) -> Option<Vec<String>> {
+    let manifest: Value =
+        serde_json::from_str(&read_text(&folder.join("package.json")).ok()?).ok()?;
+    let words: Vec<_> = manifest["scripts"]["test"].as_str()?.split_whitespace().collect();
+    let runner = words.iter().position(|word| ["argus", "jest", "vitest"].contains(word))?;
+    Some(words[..runner].iter().map(|word| (*word).to_owned()).collect())
+}
+
+/// Neither `argus` nor Bazel runs the script.
+fn warn_of_script_variables(layout: &Layout, run: &Run) {
+    for word in test_script(&layout.path_of(&run.start)).unwrap_or_default() {
+        let Some((name, _)) = word.split_once('=') else { continue };
+        if !name.starts_with('-')
+            && !name.starts_with("NODE_")
+            && !run.setup.workspace.settings.env.contains_key(name)
+        {
+            warn(format!(
+                "the `test` script of {} sets {name}, which Bazel's tests do not get. If they need it, \
+                 set `process.env.{name}` at the top of the config",
+                names::join(&run.start, "package.json")
+            ));
+        }
+    }
 }
 
 /// Jest's defaults get the tests that no other run answers for, so that none is without a target.

@@ -11,3 +11,10 @@ pub(super) fn adapt(config: &mut ProjectConfig) {
         config.setup_files.insert(position, PLATFORM.into());
     }
 }
+
+/// Whether the preset answers a call in this source by looking for a mock in the caller's package.
+pub fn asks_for_native_mock(source: &str) -> bool {
+    ["requireNativeModule", "requireOptionalNativeModule", "requireNativeView"]
+        .iter()
+        .any(|call| source.contains(call))
+}

@@ -15,6 +15,7 @@ pub(super) fn text(root: &Path, vm: Option<&Pin>) -> Result<String, Error> {
         ("build", "--@rules_argus//rules:engine", engine.as_deref()),
         ("coverage", "--combined_report", Some("lcov")),
         ("coverage", "--coverage_report_generator", Some("@rules_argus//rules:lcov_merger")),
+        ("coverage", "--experimental_collect_code_coverage_for_generated_files", Some("true")),
         ("test", "--test_output", Some("errors")),
     ];
     let flags = flags_in_force(root)?;

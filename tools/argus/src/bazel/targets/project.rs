@@ -9,7 +9,7 @@ use std::{
 };
 
 use argus_config::{NodeSetup, NodeTests, Plan, Project};
-use argus_core::{app::App, names};
+use argus_core::{app::App, names, ports::SourceFile};
 
 use super::{
     context::{Context, PREFIX, Rules, label},
@@ -80,6 +80,7 @@ impl<'a> ProjectTargets<'a> {
         let suffix = if number == 1 { String::new() } else { format!("_{number}") };
         let config_file = in_folder(&format!("argus{suffix}.bazel.json"));
         let covered = argus_config::discover_covered(setup.root(), config)?;
+        let covers_with_node = any_needs_node(setup.root(), project, &covered)?;
         let covered = covered.iter().map(|it| run.name_of(it)).filter(|it| !layout.is_ignored(it));
         let for_every_file = project.environment.needs_jest_when_sealed();
         let rules = NodeTests::new(config, for_every_file.as_deref())?;
@@ -103,7 +104,7 @@ impl<'a> ProjectTargets<'a> {
             tools: Vec::new(),
         };
         targets.find_common_needs()?;
-        targets.tools = targets.find_tools()?;
+        targets.tools = targets.find_tools(covers_with_node)?;
         Ok(targets)
     }
 
@@ -269,11 +270,11 @@ impl<'a> ProjectTargets<'a> {
             || self.imports.any(modules, |_, module| module.is_from_node)
     }
 
-    fn find_tools(&self) -> Result<Vec<String>, Error> {
+    fn find_tools(&self, covers_with_node: bool) -> Result<Vec<String>, Error> {
         let setup = &self.context.run.setup;
         let mut modules = self.imports.closure(self.imports.harness.iter().chain(&self.on_hermes));
         modules.extend(&self.imports.polyfill_entries);
-        let is_needed = !self.on_node.is_empty() || self.needs_node(&modules);
+        let is_needed = covers_with_node || !self.on_node.is_empty() || self.needs_node(&modules);
         let Some(plan) = self.project.plan.as_ref().filter(|_| is_needed) else {
             return Ok(Vec::new());
         };
@@ -406,4 +407,16 @@ impl<'a> ProjectTargets<'a> {
         });
         files.chain(libraries.labels(package, &needs)).collect()
     }
+}
+
+/// Coverage compiles these files of the run, whether or not a test loads them.
+fn any_needs_node(root: &Path, project: &Project, files: &[String]) -> Result<bool, Error> {
+    let Some(plan) = &project.plan else { return Ok(false) };
+    let without_node = plan.preprocessor(&project.config, None)?;
+    Ok(files.iter().any(|name| {
+        let text = fs::read_to_string(root.join(name)).unwrap_or_default();
+        let (folder_holds, goes_to_node) = (&|_: &str, _: &str| false, &|_: &str| Ok(()));
+        let file = SourceFile { name, text: &text, is_covered: true, folder_holds, goes_to_node };
+        without_node.prepare(&file).is_err()
+    }))
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argus_config::{GlobalHooks, asks_for_native_mock};
 use argus_core::names;
+use argus_files::read_text;
 
 use super::ProjectTargets;
 use crate::{
@@ -81,7 +83,13 @@ impl ProjectTargets<'_> {
             module.may_ask
                 || module.imports.iter().any(|it| it.needs_code && readers.contains(&it.target))
         };
-        own().filter(|(_, module)| asks(module)).map(|(name, _)| name).collect()
+        let makes_preset_ask = |name: &str| {
+            read_text(&self.context.layout.path_of(name)).is_ok_and(|it| asks_for_native_mock(&it))
+        };
+        own()
+            .filter(|(name, module)| asks(module) || makes_preset_ask(name))
+            .map(|(name, _)| name)
+            .collect()
     }
 
     /// The name and the files of each suite that people have given this project.
@@ -128,8 +136,12 @@ impl ProjectTargets<'_> {
         if kind == Kind::Jest {
             self.add_jest(&mut needs)?;
             // Nothing tells what Jest will read.
-            let deps = &libraries.labels(package, &needs) | &libraries.all_labels(package);
+            let mut deps = &libraries.labels(package, &needs) | &libraries.all_labels(package);
             let run = self.context.run;
+            let hooks = [&self.project.global_hooks, &run.setup.workspace.settings.global_hooks];
+            if hooks.iter().any(|it| **it != GlobalHooks::default()) {
+                deps.extend(self.context.packages.everything());
+            }
             let args = run.config_flag.as_ref().map(|config| format!("--config={config}"));
             attributes.extend([
                 ("args", Value::List(args.into_iter().collect())),
