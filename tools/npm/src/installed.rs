@@ -92,7 +92,7 @@ impl Comparison {
     pub(crate) fn of(root: &Path, graph: &Graph) -> Self {
         let (mut comparison, known) = (Self::default(), by_id(graph));
         let layout = Layout::of(graph, &mut |folder, children| {
-            comparison.correct(root, &known, folder, children)
+            comparison.correct(root, &known, folder, children);
         });
         comparison.faults.extend(layout.faults);
         comparison
@@ -131,10 +131,10 @@ impl Comparison {
             });
             match (found, locked, proposed) {
                 (Some(found), None, None) if !is_package => {
-                    self.strays.push(format!("{location} ({})", found.id()))
+                    self.strays.push(format!("{location} ({})", found.id()));
                 }
                 (Some(found), None, Some(_)) => {
-                    self.faults.push(format!("{location} is {}, which is not locked", found.id()))
+                    self.faults.push(format!("{location} is {}, which is not locked", found.id()));
                 }
                 // The record must be the same on every machine.
                 _ if [locked, proposed]

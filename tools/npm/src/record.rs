@@ -105,7 +105,7 @@ impl Record {
             match held.package.as_ref().map(|id| known.get(id).ok_or(id)) {
                 Some(Ok(package)) => children.extend([(name.to_owned(), *package)]),
                 Some(Err(id)) => {
-                    unknown.push(format!("it has {id} at {start}{name}, which is not locked"))
+                    unknown.push(format!("it has {id} at {start}{name}, which is not locked"));
                 }
                 None => {}
             }

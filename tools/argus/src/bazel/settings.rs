@@ -4,15 +4,27 @@
 use std::fs;
 
 use argus_config::{ArgusSettings, GlobalHooks, Project, Settings};
-use argus_core::{engine::EngineKind, names, pattern::ROOT_DIR};
-use argus_files::installed_package;
+use argus_core::{engine::EngineKind, names};
 use serde_json::Value;
 
 use super::{layout::Layout, tracked::Run};
 use crate::error::Error;
 
-/// With these, a reporter or a processor of results fails a run whose tests have passed.
-const WAYS_TO_FAIL: [&str; 4] = ["getLastError", "process.exit", ".success =", "success: false"];
+/// These reporters and processors only write what has happened. Any other may fail a run.
+const ONLY_REPORTING: [&str; 12] = [
+    "agent",
+    "default",
+    "github-actions",
+    "summary",
+    "jest-ctrf-json-reporter",
+    "jest-html-reporter",
+    "jest-html-reporters",
+    "jest-junit",
+    "jest-silent-reporter",
+    "jest-sonar",
+    "jest-sonar-reporter",
+    "jest-teamcity",
+];
 
 /// What the targets are told, apart from the saved config.
 pub(super) struct Honoured {
@@ -75,7 +87,7 @@ pub(super) fn honour(layout: &Layout, run: &Run) -> Result<Honoured, Error> {
     for (key, name) in
         listeners.chain(test_results_processor.iter().map(|it| ("testResultsProcessor", it)))
     {
-        if may_fail_run(run, name) {
+        if !ONLY_REPORTING.contains(&names::package_of(name).unwrap_or(name)) {
             let why = format!(
                 "{name} in `{key}` may fail a run, and under Bazel nothing runs around all the tests. Have \
                  the config list it only when a variable such as CI is set, since `sync` sees none"
@@ -141,22 +153,4 @@ pub(super) fn check_project(run: &Run, project: &Project, is_on_hermes: bool) ->
 fn refusal(run: &Run, why: &str) -> Error {
     let place = if run.start.is_empty() { String::new() } else { format!("in {}: ", run.start) };
     Error::Usage(format!("{place}{why}. Nothing changed"))
-}
-
-/// The project's own may do anything. Jest's own have no package.
-fn may_fail_run(run: &Run, module: &str) -> bool {
-    let is_path = module.starts_with(ROOT_DIR) || module.starts_with(['.', '/']);
-    let package =
-        if is_path { names::package_of(module) } else { Some(names::leading_package(module)) };
-    let Some(package) = package else { return true };
-    let Some(folder) = installed_package(run.setup.root(), package) else { return false };
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false)
-        .filter_entry(|it| it.depth() == 0 || it.file_name() != "node_modules");
-    walk.build().flatten().filter(|file| names::is_code(&file.path().to_string_lossy())).any(
-        |file| {
-            let text = fs::read_to_string(file.path()).unwrap_or_default();
-            WAYS_TO_FAIL.iter().any(|way| text.contains(way))
-        },
-    )
 }

@@ -39,9 +39,8 @@ impl Mirror {
             let is_folder =
                 |name: &str| self.root.join(name).symlink_metadata().is_ok_and(|it| it.is_dir());
             // A folder comes with its first file, and goes with its last.
-            while !name.is_empty()
-                && !(find(names::parent(name)).is_some() && is_folder(names::parent(name)))
-            {
+            let stays = |folder: &str| find(folder).is_some() && is_folder(folder);
+            while !name.is_empty() && !stays(names::parent(name)) {
                 name = names::parent(name);
             }
             remove(&self.root.join(name))?;

@@ -41,7 +41,7 @@ impl<'g> Layout<'g> {
         owner: &'g Package,
         children: &mut Children<'g>,
     ) {
-        let uses = |user: &'g Package| {
+        let needs_of = |user: &'g Package| {
             graph.dependencies(user).rev().map(move |(name, it)| (user, name, it))
         };
         let members = graph.importers.values().skip(1).filter(|_| folder.is_empty());
@@ -66,7 +66,7 @@ impl<'g> Layout<'g> {
             }
             // What only some machines install must not move the rest.
             if package.presence != Presence::Varies && seen.insert(package.id()) {
-                pending.extend(uses(package));
+                pending.extend(needs_of(package));
             }
         }
         for (name, versions) in users.into_iter().filter(|it| !taken.contains(it.0)) {
