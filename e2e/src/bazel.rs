@@ -147,10 +147,10 @@ fn is_set_by_cargo(name: &str) -> bool {
     ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_"].iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// A copy of `e2e/consumer` that uses this checkout's rules and this build's binaries.
-pub fn consumer() -> Project {
+/// A copy of the module in `e2e/<name>` that uses this checkout's rules and this build's binaries.
+pub fn module(name: &str) -> Project {
     let project = Project::with_files(&[]);
-    let source = repository().join("e2e/consumer/.");
+    let source = repository().join("e2e").join(name).join(".");
     Run::of(Command::new("cp").arg("-RP").arg(source).arg(project.root())).exits(0);
     project.edit("MODULE.bazel", "../..", repository().to_str().unwrap());
     use_built_tools(&project);

@@ -19,13 +19,13 @@ mod under_jest;
 mod verdicts;
 
 use argus_e2e::{
-    bazel::{Bazel, Server, consumer},
+    bazel::{Bazel, Server, module},
     binary, repository,
 };
 
 /// `letter` goes in a file name.
 fn daily_work(bazel: Bazel, letter: char) {
-    let project = consumer();
+    let project = module("consumer");
     let server = Server::start(bazel, project.root());
     incremental::everything_passes_and_then_nothing_runs(&server);
     incremental::an_edit_reruns_only_the_tests_that_import_it(&server, &project);

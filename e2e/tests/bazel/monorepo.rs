@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use argus_e2e::{
     Project, Run,
-    bazel::{Bazel, Server, use_built_tools},
+    bazel::{Bazel, Server, module, use_built_tools},
 };
 use serde_json::{Value, json};
 
@@ -207,4 +207,18 @@ fn a_test_without_a_target_is_red(server: &Server, project: &Project) {
     project.argus(&["sync"]).exits(0);
     assert!(project.read(build).contains(by_hand));
     server.test(&["//..."]).exits(3).says("Received: 1").never_says("has no target");
+}
+
+/// `e2e/released` holds what the last release's `init` wrote.
+#[test]
+fn a_module_of_the_last_release_works_before_and_after_sync() {
+    let project = module("released");
+    let server = Server::start(Bazel::newest(), project.root());
+    server.test(&["//..."]).exits(0).says("3 tests pass");
+    project.argus(&["sync"]).exits(0);
+    server.test(&["//..."]).exits(0).says("2 tests pass");
+
+    project.edit("package.json", r#""LIMIT": 1"#, r#""LIMIT": 2"#);
+    project.argus(&["sync"]).exits(0);
+    server.test(&["//..."]).exits(3).says("Received: 2");
 }

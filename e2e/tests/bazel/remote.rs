@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use argus_e2e::{
     Project, Run,
-    bazel::{Bazel, RemoteServer, Server, consumer, use_built_tools},
+    bazel::{Bazel, RemoteServer, Server, module, use_built_tools},
     binary, check_verdicts, repository, vms,
 };
 
@@ -12,7 +12,7 @@ use super::incremental::PASSING;
 
 /// The consumer, with the hostile fixtures as a package and one suite for every engine at hand.
 fn checkout() -> Project {
-    let project = consumer();
+    let project = module("consumer");
     let hostile = repository().join("fixtures/hostile");
     Run::of(Command::new("cp").arg("-R").arg(hostile).arg(project.root())).exits(0);
     let engines: Vec<_> = vms().iter().map(|vm| vm.engine).collect();

@@ -45,7 +45,7 @@ impl<'g> Layout<'g> {
             graph.dependencies(user).rev().map(move |(name, it)| (user, name, it))
         };
         let members = graph.importers.values().skip(1).filter(|_| folder.is_empty());
-        let mut pending: Vec<_> = members.rev().chain([owner]).flat_map(uses).collect();
+        let mut pending: Vec<_> = members.rev().chain([owner]).flat_map(needs_of).collect();
         // What is used from above must stay in sight.
         let mut taken: BTreeSet<_> =
             owner.dependencies.keys().chain(&owner.peers).map(String::as_str).collect();

@@ -1,0 +1,1 @@
+test('t', () => expect(LIMIT).toBe(1));
