@@ -95,6 +95,34 @@ fn sync_needs_a_module_and_leaves_a_broken_build_file_alone() {
     assert_eq!(project.read("BUILD.bazel"), broken);
 }
 
+#[test]
+fn sync_says_which_configs_run_no_test() {
+    let project = Project::with_files(&WORKSPACES);
+    project.write("scripts/jest.config.json", "{}");
+    project.write("packages/empty/package.json", r#"{"name": "empty", "jest": {}}"#);
+    let run = project.argus(&["init", "--bazel"]);
+    run.exits(0)
+        .says("no target runs the config in scripts")
+        .says("./packages/empty finds no test");
+
+    project.write("packages/ui/jest.config.json", r#"{"testMatch": ["**/*.tset.js"]}"#);
+    project.argus(&["sync"]).exits(2).says("./packages/ui finds no test");
+}
+
+#[test]
+fn a_suite_with_an_attribute_of_ones_own_is_not_removed() {
+    let project = Project::with_files(&[TEST]);
+    project.argus(&["init", "--bazel"]).exits(0);
+    project.edit(
+        "BUILD.bazel",
+        "name = \"hermes_tests\",",
+        "name = \"hermes_tests\", tags = [\"mine\"],",
+    );
+    project.write(TEST.0, "test('t', () => { require('fs'); });");
+    project.argus(&["sync"]).exits(2).says("hermes_tests is no longer needed");
+    assert!(project.read("BUILD.bazel").contains("mine"));
+}
+
 const WRITTEN: [&str; 2] = ["BUILD.bazel", "argus.bazel.json"];
 
 /// It has a secret in `.env`, in `local.json` and in a file outside the project.

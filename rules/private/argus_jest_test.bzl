@@ -7,6 +7,7 @@ load(":argus_suite.bzl", "SuiteInfo", "suite_tests")
 load(":inputs_manifest.bzl", "write_inputs_manifest")
 load(":launcher.bzl", "LAUNCHER_ATTRS", "RUNFILES_ROOT", "expand_arguments")
 load(":macros.bzl", "NODE", "helper_attrs", "snapshots_beside")
+load(":package_files.bzl", "WORKSPACE_NAMES")
 load(":paths.bzl", "join", "package_path", "tree_path")
 load(":suite_targets.bzl", "declare_suite_targets")
 
@@ -22,7 +23,7 @@ def _jest_suite_impl(ctx):
     words += ["--inputs", manifest, "--base", RUNFILES_ROOT]
     words.append("--folder=" + join(package_path(ctx.attr.project.label), ctx.attr.folder))
     words += [word for file in project.configs for word in ["--config", file]]
-    words += [word for file in project.installed_names for word in ["--names", file]]
+    words += [word for file in [ctx.file._names] + project.installed_names for word in ["--names", file]]
     if ctx.configuration.coverage_enabled:
         words.append("--coverage")
     arguments = project.test_args + expand_arguments(ctx, ctx.attr.data)
@@ -52,6 +53,7 @@ _jest_suite = rule(
         "project": attr.label(mandatory = True, providers = [ProjectInfo]),
         "snapshots": attr.label_list(allow_files = [".snap"]),
         "srcs": attr.label_list(allow_files = True),
+        "_names": attr.label(default = WORKSPACE_NAMES, allow_single_file = True),
     },
     provides = [SuiteInfo],
 )

@@ -1,6 +1,7 @@
 //! The rules on real Bazel. Starting a server is the slow part, so each test has many steps.
 
 mod app;
+mod babel;
 mod contract;
 mod coverage;
 mod fetching;

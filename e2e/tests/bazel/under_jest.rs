@@ -18,7 +18,7 @@ exports.names = [() => 1, function named(a = 2) { return a || (() => 3)(); }];
 exports.unused = () => 0;
 ";
 
-const FILES: [(&str, &str); 12] = [
+const FILES: [(&str, &str); 14] = [
     ("own.config.js", CONFIG),
     ("argus.config.json", r#"{"nodeTests": ["**/*.node.test.js"]}"#),
     ("up.js", "module.exports = () => { process.env.PORT = '80'; };"),
@@ -43,6 +43,12 @@ const FILES: [(&str, &str); 12] = [
          test('slow', () => new Promise((resolve) => setTimeout(resolve, 500)));",
     ),
     ("red/guarded.js", "test('t', () => { try { require('jest-junit/utils/x'); } catch {} });"),
+    ("red/texts/10:00.txt", "bad"),
+    (
+        "red/listing.js",
+        "const fs = require('fs'), folder = __dirname + '/texts/';
+         test('t', () => fs.readdirSync(folder).forEach((it) => fs.readFileSync(folder + it)));",
+    ),
     (
         "red/label.js",
         "test('t', () => { expect('a').toMatchSnapshot(); expect('b').toMatchInlineSnapshot(); });",
@@ -67,7 +73,7 @@ argus_test(name = "hermes", srcs = ["price.test.js"], project = ":project", deps
     )
     for name, srcs, timeout in [
         ("jest", ["both.node.test.js"], "60000"),
-        ("red", ["red/guarded.js"], "60000"),
+        ("red", ["red/guarded.js", "red/listing.js"], "60000"),
         ("slow", ["red/slow.js"], "400"),
         ("label", ["red/label.js"], "60000"),
     ]
@@ -120,7 +126,10 @@ fn install(module: &Project) -> Project {
 
 fn each_file_has_its_verdict_and_its_report(server: &Server) {
     let run = server.test(&["//shop:jest", "//shop:red", "//shop:slow", "//shop:missed"]);
-    run.exits(3).says("2 tests pass").says("node_modules/jest-junit is installed");
+    run.exits(3)
+        .says("2 tests pass")
+        .says("node_modules/jest-junit is installed")
+        .says("10:00.txt");
     assert!(run.executed("ArgusMeasure").is_empty());
     let xml = |test: &str| server.read(&format!("testlogs/shop/{test}/test.xml"));
     assert!(xml("jest/both.node.test.js").contains("its hook"));

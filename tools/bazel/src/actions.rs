@@ -12,6 +12,7 @@ mod kept;
 mod link;
 mod lock;
 mod mirror;
+mod node_session;
 mod node_tools;
 mod pin;
 mod prelude_map;

@@ -60,7 +60,7 @@ pub fn run(args: &Contract, runner: &dyn Runner) -> Result<Exit, Box<dyn Error>>
 
     if let (Some(_), Some(error)) = (&result.needs_node, result.errors.first_mut()) {
         error.hint = Some(
-            "Add the file to `nodeTests`, and `argus sync` gives it a target that runs Jest."
+            "Add the file to `nodeTests` in argus.config.json, and `argus sync` gives it a target that runs Jest."
                 .into(),
         );
     }

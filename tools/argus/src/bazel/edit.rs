@@ -24,6 +24,31 @@ const SYMBOLS: [&str; 8] = [
     "package_files",
 ];
 
+/// The attributes that `sync` writes, or once wrote.
+const WRITTEN: [&str; 21] = [
+    "always",
+    "args",
+    "config",
+    "data",
+    "deps",
+    "folder",
+    "imports",
+    "landmarks",
+    "name",
+    "node",
+    "npm",
+    "pinned_release",
+    "project",
+    "projects",
+    "srcs",
+    "subpackages",
+    "suites",
+    "test_args",
+    "thresholds",
+    "tools",
+    "visibility",
+];
+
 /// A place in the text, and what to put there.
 type Edit = (Place, String);
 
@@ -44,12 +69,12 @@ pub(super) fn update(
         match rules.iter().find(|rule| rule.name == target) {
             Some(rule) => update_call(&mut file, index, rule)?,
             None if call.kind.starts_with("argus_") && is_outdated(&target) => {
-                if file.holds_keep(call.place.clone()) {
+                if holds_handwork(&file, call) {
                     return Err(refusal(
                         &file,
                         call,
                         &format!(
-                            "{target} is no longer needed, and holds a `# keep`. Move what you need of it to \
+                            "{target} is no longer needed, and holds a comment or an attribute of yours. Move that to \
                          another target and delete it, or put `# keep` on the line above it"
                         ),
                     ));
@@ -66,6 +91,16 @@ pub(super) fn update(
     }
     load_edit(&file).map_or(Ok(()), |edit| file.apply(edit))?;
     Ok(file.text)
+}
+
+fn holds_handwork(file: &BuildFile, call: &Call) -> bool {
+    let is_written = |key: &str| match key {
+        "engine" | "env" => call.kind == "argus_project",
+        "size" => call.string(key).as_deref() == Some("small"),
+        _ => WRITTEN.contains(&key),
+    };
+    file.comments_in(call.place.clone()).next().is_some()
+        || !call.arguments.iter().all(|it| it.key.as_deref().is_some_and(is_written))
 }
 
 fn refusal(file: &BuildFile, call: &Call, cause: &str) -> Error {

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use argus_config::{has_config, project_folder};
+use argus_config::{has_config, install_folder, is_landmark, project_folder};
 use argus_core::{
     names,
     pattern::{ROOT_DIR, escape},
@@ -80,6 +80,7 @@ pub(super) fn find(
     {
         leave_out(first, others);
     }
+    warn_of_other_configs(layout, &runs, &claimed);
     Ok(runs)
 }
 
@@ -90,6 +91,22 @@ fn test_script(folder: &Path) -> Option<Vec<String>> {
     let words: Vec<_> = manifest["scripts"]["test"].as_str()?.split_whitespace().collect();
     let runner = words.iter().position(|word| ["argus", "jest", "vitest"].contains(word))?;
     Some(words[..runner].iter().map(|word| (*word).to_owned()).collect())
+}
+
+/// Such a config is often for another purpose, such as tests on a device.
+fn warn_of_other_configs(layout: &Layout, runs: &[Run], claimed: &BTreeSet<String>) {
+    let inputs = runs.iter().flat_map(|run| run.setup.workspace.config_inputs.paths().read_files);
+    let read: BTreeSet<_> = inputs.map(|path| layout.name_of(&path)).collect();
+    let top = layout.path_of(&layout.install_folder);
+    for name in layout.files.iter().filter(|it| is_landmark(it) && !read.contains(*it)) {
+        let (folder, path) = (names::parent(name), layout.path_of(names::parent(name)));
+        let is_installed_here = install_folder(&path).is_none_or(|it| it == top);
+        if is_installed_here && !claimed.contains(folder) && has_config(&path) {
+            warn(format!(
+                "no target runs the config in {folder}. To add its tests, run `argus sync` there"
+            ));
+        }
+    }
 }
 
 /// Neither `argus` nor Bazel runs the script.

@@ -6,6 +6,7 @@ mod project;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argus_config::has_config;
 use argus_core::{format, glob::Globs, names};
 use argus_files::read_text;
 
@@ -63,6 +64,9 @@ pub(super) fn files(
             "the project has no tests; `argus init` writes a first one".into(),
         ));
     }
+    for (context, projects) in contexts.iter().zip(&by_run) {
+        check_has_tests(context, projects, written)?;
+    }
 
     // A library stays once it is written, since people add to it and depend on it.
     let landmarks = saved::landmarks(layout);
@@ -116,6 +120,31 @@ pub(super) fn files(
     }
     files.insert(IGNORE_FILE.into(), ignore_file(layout)?);
     Ok((files, projects().any(ProjectTargets::runs_node)))
+}
+
+/// `argus` fails when it finds no test. A package that has never had one need not stop all the others.
+fn check_has_tests(
+    context: &Context,
+    projects: &[ProjectTargets],
+    written: &Written,
+) -> Result<(), Error> {
+    let Context { layout, run, settings, .. } = context;
+    let is_configured = run.config_flag.is_some() || has_config(&layout.path_of(&run.start));
+    if !is_configured
+        || settings.may_have_no_tests
+        || !projects.iter().all(ProjectTargets::is_empty)
+    {
+        return Ok(());
+    }
+    let fault = format!(
+        "the config in ./{} finds no test. Correct it, or set `passWithNoTests`",
+        run.start
+    );
+    if projects.iter().any(|project| written.tested.contains(project.package())) {
+        return Err(Error::Usage(format!("{fault}. Nothing changed")));
+    }
+    warn(fault);
+    Ok(())
 }
 
 fn labels_of(from: &str, suites: &Suites) -> Value {

@@ -19,6 +19,8 @@ pub(super) struct Written {
     pub(super) packages: BTreeSet<String>,
     /// Those of them that have a library.
     pub(super) libraries: BTreeSet<String>,
+    /// The packages whose projects have a suite.
+    pub(super) tested: BTreeSet<String>,
     /// The saved config of each project.
     pub(super) configs: BTreeSet<String>,
 }
@@ -39,6 +41,11 @@ impl Written {
                 }
                 written.packages.insert(package.into());
                 written.libraries.extend((name == LIBRARY).then(|| package.into()));
+                let project = call.string("project").filter(|_| call.argument("srcs").is_some());
+                written.tested.extend(project.map(|label| {
+                    let home = label.strip_prefix("//").and_then(|it| it.split(':').next());
+                    home.unwrap_or(package).into()
+                }));
                 let config = call.string("config").map(|file| names::join(package, &file));
                 written.configs.extend(config.filter(|name| name.ends_with(".bazel.json")));
             }

@@ -135,6 +135,12 @@ pub(super) fn run(
 /// Fails when the answer might have been another in the whole workspace.
 fn check_looks(question: &Question, looks: &Looks, without_names: bool) -> Result<(), ActionError> {
     if let Some(name) = looks.used.first() {
+        if name.contains([':', '\\']) {
+            let why = format!(
+                "The test needs {name}, and no Bazel label can have `:` or `\\`. Rename it."
+            );
+            return Err(ActionError::Usage(why));
+        }
         return Err(ActionError::Usage(format!(
             "The test needs {name}, which its suite does not declare. Run `argus sync`, or add a \
              target that holds it to the suite's `data`, with `# keep`."

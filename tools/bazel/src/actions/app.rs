@@ -89,7 +89,8 @@ pub(super) fn run(arguments: &AppArgs, action: &ActionInputs) -> Result<(), Acti
     let cannot_unpack = |source| ActionError::Unpack { folder: std::env::temp_dir(), source };
     let node = action.digests.get(&*arguments.node.to_string_lossy());
     let key = (!action.digests.is_empty()).then(|| Digest::of_json(&(&arguments.output, node)));
-    let kept = COPIES.get(key, |slot| !slot.is_poisoned());
+    let kept = key.and_then(|key| COPIES.find(key)).filter(|slot| !slot.is_poisoned());
+    let kept = kept.unwrap_or_else(|| COPIES.replace(key));
     let mut slot = kept.lock().expect("a copy that has seen a panic is replaced");
     // An update that fails leaves no copy behind.
     let mut copy = slot.take().map_or_else(Copy::new, Ok).map_err(cannot_unpack)?;

@@ -54,7 +54,7 @@ pub struct JestArgs {
     /// The project, as `argus --showConfig` prints it. A later one adds to those before it.
     #[arg(long, value_name = "FILE", required = true)]
     config: Vec<PathBuf>,
-    /// A list of the paths at which packages are installed, whether or not they are declared.
+    /// A list of the packages or the files that exist, whether or not they are declared.
     #[arg(long, value_name = "FILE")]
     names: Vec<PathBuf>,
     /// Where Jest starts, by its path from the root.

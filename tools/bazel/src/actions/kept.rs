@@ -15,13 +15,19 @@ impl<T: Default> Kept<T> {
         Self(Mutex::new(Vec::new()))
     }
 
-    /// Without a key, it is new and is not kept. A kept one that is not `is_usable` is replaced.
-    pub(super) fn get(&self, key: Option<Digest>, is_usable: impl Fn(&T) -> bool) -> Arc<T> {
-        let Some(key) = key else { return Arc::default() };
+    pub(super) fn find(&self, key: Digest) -> Option<Arc<T>> {
         let mut all = self.0.lock().expect("nothing panics while holding the lock");
-        let known = all.iter().position(|(its, _)| *its == key).map(|index| all.remove(index).1);
-        let value = known.filter(|it| is_usable(it)).unwrap_or_default();
-        all.push((key, value.clone()));
+        let index = all.iter().position(|(its, _)| *its == key)?;
+        all[index..].rotate_left(1);
+        all.last().map(|(_, value)| value.clone())
+    }
+
+    /// Gives a new one. Without a key, it is not kept.
+    pub(super) fn replace(&self, key: Option<Digest>) -> Arc<T> {
+        let value = Arc::<T>::default();
+        let mut all = self.0.lock().expect("nothing panics while holding the lock");
+        all.retain(|(its, _)| Some(*its) != key);
+        all.extend(key.map(|key| (key, value.clone())));
         if all.len() > MOST_KEPT {
             all.remove(0);
         }

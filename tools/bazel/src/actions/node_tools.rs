@@ -1,31 +1,35 @@
 //! Runs a saved plan in a build action. Node starts only for a file that needs it, and sees only
-//! the declared tools and the files that it is asked about. A worker keeps it, and its answers.
+//! the declared tools and sources. A worker keeps it, and its answers.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
 };
 
-use argus_config::{NodeSetup, Plan, without_ranges};
+use argus_config::{NodeSetup, Plan};
 use argus_core::{
     config::ProjectConfig,
     digest::Digest,
     names,
     ports::{Prepared, Preprocessed, Preprocessor, SourceFile, ToolInputs},
 };
-use argus_files::{ScratchFolder, Store, write_atomic};
+use argus_files::{ScratchFolder, Store};
 use argus_resolve::tree::{Entry, SourceTree, path_of};
 use clap::Args;
 
-use super::{installed_paths::follow_layout, kept::Kept, unpack::write_folder};
+use super::{
+    installed_paths::follow_layout,
+    kept::Kept,
+    node_session::{
+        Look, Running, Session, read_for_node, steers_babel, write_if_changed, write_own_files,
+    },
+    unpack::write_folder,
+};
 use crate::{
     declared_tree::{ActionInputs, DeclaredTree},
     error::ActionError,
 };
-
-const MANIFEST: &str = "package.json";
 
 static SESSIONS: Kept<Session> = Kept::new();
 
@@ -57,8 +61,8 @@ pub(super) struct NodeTools<'a> {
     /// It fails for exactly the files that need Node.
     without_node: Box<dyn Preprocessor>,
     toolchain: Option<Toolchain>,
-    /// For a run that is no worker's.
-    own_session: Arc<Session>,
+    /// The one that this action has started, if any.
+    own_session: OnceLock<Arc<Session>>,
     pub(super) outputs: Mutex<Outputs>,
     /// Why each of these files was not compiled.
     pub(super) failures: Mutex<BTreeMap<String, String>>,
@@ -71,22 +75,8 @@ struct Toolchain {
     digest: Option<Digest>,
 }
 
-#[derive(Default)]
-struct Session {
-    running: OnceLock<Result<Running, String>>,
-    /// Babel remembers what it has read of a folder, so each stays as Node first saw it.
-    folders: Mutex<BTreeMap<String, Digest>>,
-}
-
 /// The files of one folder that tell Babel which config holds there, by name.
 type Steering = Vec<(String, Vec<u8>)>;
-
-struct Running {
-    // This is dropped first, so that Node stops before its folder goes.
-    preprocessor: Box<dyn Preprocessor>,
-    root: PathBuf,
-    _folder: ScratchFolder,
-}
 
 impl<'a> NodeTools<'a> {
     pub(super) fn new(
@@ -115,7 +105,7 @@ impl<'a> NodeTools<'a> {
             context,
             without_node: plan.preprocessor(config, None)?,
             toolchain,
-            own_session: Arc::default(),
+            own_session: OnceLock::new(),
             outputs: Mutex::default(),
             failures: Mutex::default(),
         })
@@ -134,6 +124,7 @@ impl<'a> NodeTools<'a> {
         let root = folder.path().canonicalize()?.join("project");
         write_folder(tools, tools.root(), &root, false)?;
         tools.check_archives()?;
+        write_own_files(self.context.sources, "", &root)?;
         let setup =
             NodeSetup { program: &std::path::absolute(node)?, root: &root, env: self.context.env };
         let mut plan = serde_json::to_value(self.plan)?;
@@ -148,9 +139,8 @@ impl<'a> NodeTools<'a> {
         let sources = self.context.sources;
         let in_folder = |folder: &str| {
             let listing = sources.list(&path_of(sources, folder));
-            let steers = |(name, entry): &&(String, Entry)| {
-                *entry == Entry::File && (name == MANIFEST || name.starts_with(".babelrc"))
-            };
+            let steers =
+                |(name, entry): &&(String, Entry)| *entry == Entry::File && steers_babel(name);
             let names = listing.iter().filter(steers).map(|(name, _)| names::join(folder, name));
             names.filter_map(|name| read_for_node(sources, &name).map(|it| (name, it))).collect()
         };
@@ -163,7 +153,7 @@ impl<'a> NodeTools<'a> {
         &self,
         question: &str,
         file: &SourceFile,
-        ask: impl FnOnce(&dyn Preprocessor) -> Result<Prepared, String>,
+        ask: impl Fn(&dyn Preprocessor) -> Result<Prepared, String>,
     ) -> Result<Prepared, String> {
         let key = Digest::of_json(&(question, file.name, file.text, file.is_covered)).to_string();
         if let Some(known) =
@@ -190,33 +180,44 @@ impl<'a> NodeTools<'a> {
             .digest
             .map(|tools| Digest::of_json(&(tools, &key, &folders, Digest::of(&content))));
         files.push((file.name.into(), content));
-        let stored = store_key.and_then(|key| self.context.store.get_bytes(key));
-        let answer = match stored {
-            Some(answer) => String::from_utf8_lossy(&answer).into_owned(),
-            None => self
-                .run(toolchain, &self.session(toolchain, &folders), &files, ask)
-                .inspect_err(note)?,
+        let Context { sources, store, .. } = self.context;
+        let holds = |(_, looks): &(Result<String, String>, Vec<(Look, Digest)>)| {
+            looks.iter().all(|(look, seen)| look.view(sources) == *seen)
         };
-        store_key.inspect(|key| self.context.store.put_bytes(*key, answer.as_bytes()));
+        let ask_in = |session: Arc<Session>| {
+            session.folders.lock().unwrap().extend(folders.clone());
+            session.asked.lock().unwrap().insert(file.name.into());
+            let answer = self.run(toolchain, &session, &files, &ask);
+            let is_own = self.own_session.get().is_some_and(|own| Arc::ptr_eq(own, &session));
+            (answer, session.looks(&toolchain.tools, is_own.then_some(sources)))
+        };
+        // Another action's answer, or its Node, serves only if it saw the files as they are here.
+        let stored = store_key.and_then(|key| store.get(key)).filter(holds);
+        let answer = stored.unwrap_or_else(|| {
+            let of_kept = self.kept_session(toolchain, &folders).map(ask_in).filter(holds);
+            let own =
+                || self.own_session.get_or_init(|| SESSIONS.replace(toolchain.digest)).clone();
+            let answer = of_kept.unwrap_or_else(|| ask_in(own()));
+            store_key.filter(|_| answer.0.is_ok()).inspect(|key| store.put(*key, &answer));
+            answer
+        });
+        let answer = answer.0.inspect_err(note)?;
         let prepared: Prepared = serde_json::from_str(&answer).expect("it was written just so");
         self.outputs.lock().unwrap().insert(key, prepared.clone());
         Ok(prepared)
     }
 
-    /// One that has seen these folders as they are now, or not at all.
-    fn session(&self, toolchain: &Toolchain, folders: &BTreeMap<String, Digest>) -> Arc<Session> {
-        let agrees = |session: &Session| {
-            let seen = session.folders.lock().unwrap();
-            let has_failed = session.running.get().is_some_and(Result::is_err);
-            !has_failed
-                && folders.iter().all(|(name, now)| seen.get(name).is_none_or(|it| it == now))
-        };
-        let session = match toolchain.digest {
-            Some(digest) => SESSIONS.get(Some(digest), agrees),
-            None => self.own_session.clone(),
-        };
-        session.folders.lock().unwrap().extend(folders.clone());
-        session
+    /// One that has started, and has seen these folders as they are now or not at all.
+    fn kept_session(
+        &self,
+        toolchain: &Toolchain,
+        folders: &BTreeMap<String, Digest>,
+    ) -> Option<Arc<Session>> {
+        let kept = SESSIONS.find(toolchain.digest?).filter(|_| self.own_session.get().is_none())?;
+        let has_started = kept.running.wait().is_ok();
+        let seen = kept.folders.lock().unwrap().clone();
+        let agrees = folders.iter().all(|(name, now)| seen.get(name).is_none_or(|it| it == now));
+        (has_started && agrees).then_some(kept)
     }
 
     /// Gives the answer as JSON. Plugins write paths into code, and none may name the temporary folder.
@@ -225,22 +226,19 @@ impl<'a> NodeTools<'a> {
         toolchain: &Toolchain,
         session: &Session,
         files: &[(String, Vec<u8>)],
-        ask: impl FnOnce(&dyn Preprocessor) -> Result<Prepared, String>,
+        ask: impl Fn(&dyn Preprocessor) -> Result<Prepared, String>,
     ) -> Result<String, String> {
         let started =
             session.running.get_or_init(|| self.start(toolchain).map_err(|it| it.to_string()));
         let running = started.as_ref().map_err(|why| format!("Cannot start Node: {why}"))?;
         for (name, bytes) in files {
-            let path = running.root.join(name);
-            if !fs::read(&path).is_ok_and(|now| now == *bytes) {
-                write_atomic(&path, bytes).map_err(|error| error.to_string())?;
-            }
+            write_if_changed(&running.root.join(name), bytes).map_err(|error| error.to_string())?;
         }
         let portable =
             |text: String| text.replace(&*running.root.to_string_lossy(), names::VIRTUAL_ROOT);
         let prepared = ask(&*running.preprocessor).map_err(|why| {
             portable(why)
-                + "\nNode sees only the `tools` of the `argus_project`, which `argus sync` lists."
+                + "\nOf the packages, Node sees only the `tools` of the `argus_project`, which `argus sync` lists."
         })?;
         Ok(portable(serde_json::to_string(&prepared).expect("it has string keys only")))
     }
@@ -254,14 +252,6 @@ impl<'a> NodeTools<'a> {
             self.plan.tools().join(", ")
         )
     }
-}
-
-/// Node is not shown the versions that the project asks for, so that a bump keeps its answers.
-fn read_for_node(tree: &dyn SourceTree, name: &str) -> Option<Vec<u8>> {
-    let bytes = tree.read(&path_of(tree, name)).ok()?;
-    let is_own_manifest = names::is_first_party(name) && Path::new(name).ends_with(MANIFEST);
-    let plain = is_own_manifest.then(|| without_ranges(&bytes)).flatten();
-    Some(plain.map_or(bytes, String::into_bytes))
 }
 
 impl Preprocessor for NodeTools<'_> {

@@ -318,6 +318,13 @@ impl<'a> ProjectTargets<'a> {
         others
             .libraries
             .extend(tests.iter().map(|it| self.context.layout.package_of(it).to_owned()));
+        // A test may read the fixtures beside it, even if they have a BUILD file.
+        let folders: BTreeSet<_> =
+            tests.iter().map(|test| names::parent(test)).filter(|it| !it.is_empty()).collect();
+        let is_beside = |package: &&str| folders.iter().any(|folder| is_under(folder, package));
+        others
+            .libraries
+            .extend(self.context.layout.packages().into_iter().filter(is_beside).map(String::from));
         libraries.declare(&others);
         Ok(())
     }

@@ -1,8 +1,10 @@
-//! Marks the packages that are installed and not declared. A test that took one for absent, as a
-//! guarded `require` does, could pass where `argus` fails it.
+//! Marks the packages and files that exist and are not declared. A test that took one for absent, as
+//! a guarded `require` or a listing does, could pass where `argus` fails it.
 
 use std::{
     collections::BTreeSet,
+    fs,
+    os::unix::fs::symlink,
     path::{Path, PathBuf},
 };
 
@@ -21,11 +23,20 @@ pub(super) struct StandIns<'a> {
 }
 
 impl<'a> StandIns<'a> {
-    /// Each line of `lists` is the path of a package.
+    /// Each line of `lists` is the path of a package or a file.
     pub(super) fn write(root: &'a Path, lists: &[PathBuf]) -> Result<Self, FileError> {
         let mut names = BTreeSet::new();
         for list in lists {
             names.extend(read_text(list)?.lines().map(String::from));
+        }
+        for name in names.iter().filter(|name| !name.contains("node_modules/")) {
+            // A link to itself is listed, and cannot be read.
+            let path = root.join(name);
+            if path.symlink_metadata().is_err() {
+                let folder = path.parent().unwrap_or(root);
+                let linked = fs::create_dir_all(folder).and_then(|()| symlink(&path, &path));
+                linked.map_err(|source| FileError::Write { path, source })?;
+            }
         }
         // TypeScript reads every folder of `@types`, and nothing runs one.
         names.retain(|name| {
