@@ -1,7 +1,7 @@
 //! Babel's work is kept by file, and only for as long as all that a plugin looked at stays the same.
 
 use argus_e2e::{
-    Project,
+    Project, Run,
     bazel::{Bazel, Server, use_built_tools},
 };
 
@@ -17,12 +17,14 @@ module.exports = { plugins: [() => ({ visitor: { StringLiteral } })] };";
 fn a_plugin_sees_the_sources_and_its_process_is_kept() {
     let project = Project::with_files(&[
         ("package.json", r#"{"devDependencies": {"@babel/core": "7.28.4"}}"#),
+        (".gitignore", "node_modules\ntools.tar\n"),
         ("babel.config.js", CONFIG),
         ("a.js", "module.exports = 'brand';"),
         ("b.js", "module.exports = 'process';"),
         ("a.test.js", "test(`${require('./a')} in ${require('./b')}.`, () => {});"),
-    ])
-    .with_packages();
+    ]);
+    let install = ["install", "--prefer-offline", "--no-audit", "--ignore-scripts"];
+    Run::of(project.command("npm").args(install)).exits(0);
     project.argus(&["init", "--bazel"]).exits(0);
     use_built_tools(&project);
     let server = Server::start(Bazel::newest(), project.root());
