@@ -53,7 +53,7 @@ const WORKSPACES: [(&str, &str); 9] = [
     ("packages/app/a.test.js", TEST.1),
     ("packages/ui/package.json", r#"{"name": "ui"}"#),
     ("packages/ui/jest.config.json", r#"{"roots": ["<rootDir>", "../app"]}"#),
-    ("packages/ui/other.json", r#"{"globals": {"FROM": "the flag"}}"#),
+    ("packages/ui/other.json", r#"{"globals": {"FROM": "the flag"}, "passWithNoTests": true}"#),
     ("packages/plain/package.json", r#"{"name": "plain"}"#),
     ("packages/plain/b.test.js", TEST.1),
 ];

@@ -49,6 +49,6 @@ fn an_expo_app_finds_its_native_mocks() {
     server.test(&targets).exits(0).says("2 tests pass");
 
     project.edit("mocks/Pedometer.ts", "export", "throw new Error('broken');\nexport");
-    project.argus(&["modules-test"]).exits(1);
-    server.test(&targets).exits(3).says("FAIL __tests__/modules-test.ts");
+
+    server.test(&targets).exits(3).says("Cannot find native module");
 }

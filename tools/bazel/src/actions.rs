@@ -9,6 +9,7 @@ mod gaps;
 mod installed_paths;
 mod jest;
 mod kept;
+mod last_link;
 mod link;
 mod lock;
 mod mirror;

@@ -229,8 +229,13 @@ impl DeclaredTree {
 
     /// The names of the files that were declared one by one.
     pub(crate) fn file_names(&self) -> impl Iterator<Item = &String> {
+        self.file_paths().map(|(name, _)| name)
+    }
+
+    /// The same, each with its path from the action's folder.
+    pub(crate) fn file_paths(&self) -> impl Iterator<Item = (&String, &String)> {
         let files = self.mounts.iter().filter(|(_, mount)| matches!(mount.content, Content::File));
-        files.map(|(name, _)| name)
+        files.map(|(name, mount)| (name, &mount.path))
     }
 
     fn find(&self, parent: &str, name: &str) -> Option<Entry> {

@@ -121,7 +121,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// Those that this run has needed.
-    pub(crate) fn current(&self) -> Vec<Arc<Definition>> {
+    pub fn current(&self) -> Vec<Arc<Definition>> {
         self.current.read().unwrap().values().filter_map(|slot| slot.get().cloned()).collect()
     }
 

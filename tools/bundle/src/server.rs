@@ -42,6 +42,14 @@ pub struct Remembered {
     definitions: Vec<Arc<Definition>>,
 }
 
+impl Remembered {
+    /// Forgets the modules whose names fail the test.
+    pub fn retain(&mut self, test: impl Fn(&str) -> bool) {
+        self.scanned.retain(|name, _| test(name));
+        self.definitions.retain(|it| test(&it.name));
+    }
+}
+
 impl<'a> Server<'a> {
     pub fn new(
         sources: Sources<'a>,
@@ -118,7 +126,7 @@ impl<'a> Server<'a> {
         Some(Self::new(sources, self.definitions.loader.compiling, &[], remembered))
     }
 
-    pub(crate) fn remember(&self) -> Remembered {
+    pub fn remember(&self) -> Remembered {
         self.definitions.linker.resolver.save();
         Remembered {
             findings: self.definitions.linker.resolver.findings(),

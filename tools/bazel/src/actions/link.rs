@@ -1,13 +1,14 @@
 //! `argus-bundle link`: writes a prelude and its map, bundles for a prelude, or both.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, mem, path::PathBuf};
 
 use argus_bundle::{
-    Compiling, Delivery, FileSession, PreludeIndex, Program, Remembered, Server, write_prelude,
+    Compiling, Delivery, FileSession, PreludeIndex, Program, Server, write_prelude,
 };
 use argus_config::{Detours, Plan, SavedConfig};
 use argus_core::{
     config::ProjectConfig,
+    digest::Digest,
     engine::EngineKind,
     names,
     ports::{Activity, Cancel, Preprocessor, Session},
@@ -22,6 +23,7 @@ use super::{
     coverage_maps::required_coverage,
     gaps::Gaps,
     installed_paths::in_layout,
+    last_link::{LastLink, own_imports, shape_of},
     node_tools::{Context, NodeArgs, NodeTools},
     pin::pinned_release,
     prelude_map::PreludeMap,
@@ -121,8 +123,32 @@ pub(super) fn run(
     if arguments.test.len() != arguments.bundle_output.len() {
         return Err(ActionError::Usage("give one --bundle-output for each --test".into()));
     }
+    // Only a worker is told the digests of its inputs.
+    let output = arguments.gaps_output.as_ref().filter(|_| !action.digests.is_empty());
+    let key = output.map(|path| Digest::of_json(&("last link", path)));
+    let last = key.and_then(|key| store.get(key));
+    match link(arguments, store, action, key, last)? {
+        Some(warnings) => Ok(warnings),
+        None => link(arguments, store, action, key, None).map(Option::unwrap_or_default),
+    }
+}
+
+/// Keeps what it learns under `key`. It gives `None` if it has started from `last` and an import has
+/// changed, since it then cannot tell what a link from scratch would miss.
+fn link(
+    arguments: &LinkArgs,
+    store: &Store,
+    action: &ActionInputs,
+    key: Option<Digest>,
+    last: Option<LastLink>,
+) -> Result<Option<String>, ActionError> {
     let at = |path: &PathBuf| action.base.join(path);
     let trees = Trees::open(&arguments.trees, action, |_| {})?;
+    let LinkArgs { engine, coverage, release, .. } = *arguments;
+    let flags = (engine, coverage, release, &arguments.import, &arguments.test);
+    let shape =
+        trees.declared.as_ref().map(|tree| shape_of(tree, action, &flags)).unwrap_or_default();
+    let mut last = last.filter(|last| last.shape == shape);
     let configs: Vec<_> = arguments.config.iter().map(at).collect();
     let mut saved = merge_configs(&configs, &*trees.sources)?;
     let app = saved.extras.app.take().unwrap_or_default();
@@ -141,18 +167,13 @@ pub(super) fn run(
         *tools.outputs.lock().unwrap() = read_json(&at(path))?;
     }
 
-    let LinkArgs { engine, coverage, .. } = *arguments;
     let tests: Vec<_> = arguments.test.iter().map(|test| names::join("", test)).collect();
     let preprocessor = tools.as_ref().map(|tools| tools as &dyn Preprocessor);
     let compiling =
         Compiling { engine, coverage, preprocessor, workers: 0, activity: &Activity::default() };
     let replays = trees.replay(detours, config);
-    let server = Server::new(
-        trees.sources(config, &replays, store),
-        compiling,
-        &tests,
-        Remembered::default(),
-    );
+    let remembered = last.as_mut().map(|it| mem::take(&mut it.remembered)).unwrap_or_default();
+    let server = Server::new(trees.sources(config, &replays, store), compiling, &tests, remembered);
     trees.check_archives()?;
     let mut server = server?;
     saved_app::give(&mut server, app, &tests);
@@ -182,8 +203,22 @@ pub(super) fn run(
         write_atomic(&at(path), json.expect("it has string keys only"))?;
     }
     if let (Some(output), Some(declared)) = (&arguments.gaps_output, &trees.declared) {
+        let own_imports = own_imports(&server);
+        let missed = match last {
+            Some(last) if last.own_imports != own_imports => return Ok(None),
+            Some(last) => last.missed,
+            None => {
+                let (missed, mut remembered) = (declared.take_looks().missed, server.remember());
+                let asked =
+                    tools.as_ref().map(|it| it.asked.lock().unwrap().clone()).unwrap_or_default();
+                remembered.retain(|name| !names::is_first_party(name) && !asked.contains(name));
+                let link = LastLink { shape, own_imports, missed, remembered };
+                key.inspect(|key| store.put(*key, &link));
+                link.missed
+            }
+        };
         let gaps = Gaps {
-            missed: declared.take_looks().missed,
+            missed,
             mocks: mocks_of(&server),
             without_node: tools.as_ref().map(NodeTools::refused).unwrap_or_default(),
         };
@@ -195,7 +230,7 @@ pub(super) fn run(
         vm.info.pinned_release = pin_for(tests.first().map_or("", String::as_str));
         argus_core::pins::stand_in_warning(&vm.info)
     });
-    Ok(warning.map(|warning| format!("warning: {warning}\n")).unwrap_or_default())
+    Ok(Some(warning.map(|warning| format!("warning: {warning}\n")).unwrap_or_default()))
 }
 
 fn mocks_of(server: &Server<'_>) -> Vec<String> {

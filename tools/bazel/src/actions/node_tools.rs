@@ -64,6 +64,8 @@ pub(super) struct NodeTools<'a> {
     /// The one that this action has started, if any.
     own_session: OnceLock<Arc<Session>>,
     pub(super) outputs: Mutex<Outputs>,
+    /// The files that only Node can answer for.
+    pub(super) asked: Mutex<BTreeSet<String>>,
     /// Why each of these files was not compiled.
     pub(super) failures: Mutex<BTreeMap<String, String>>,
 }
@@ -107,6 +109,7 @@ impl<'a> NodeTools<'a> {
             toolchain,
             own_session: OnceLock::new(),
             outputs: Mutex::default(),
+            asked: Mutex::default(),
             failures: Mutex::default(),
         })
     }
@@ -155,6 +158,7 @@ impl<'a> NodeTools<'a> {
         file: &SourceFile,
         ask: impl Fn(&dyn Preprocessor) -> Result<Prepared, String>,
     ) -> Result<Prepared, String> {
+        self.asked.lock().unwrap().insert(file.name.into());
         let key = Digest::of_json(&(question, file.name, file.text, file.is_covered)).to_string();
         if let Some(known) =
             self.outputs.lock().unwrap().get(&key).filter(|_| !file.text.is_empty())

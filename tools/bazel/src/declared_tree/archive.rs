@@ -10,6 +10,7 @@ use std::{
 
 use argus_core::{digest::Digest, names};
 use flate2::read::GzDecoder;
+use rustc_hash::FxHashMap;
 
 use argus_resolve::tree::Entry;
 
@@ -18,12 +19,14 @@ const MAX_CACHED_BYTES: u64 = 1 << 30;
 
 pub(super) struct Archive {
     files: BTreeMap<String, (Digest, Vec<u8>)>,
+    /// Of files and folders. Resolution asks for far more names than it reads.
+    entries: FxHashMap<String, Entry>,
     bytes: u64,
 }
 
 impl Archive {
     fn unpack(tarball: impl Read) -> io::Result<Self> {
-        let mut archive = Self { files: BTreeMap::new(), bytes: 0 };
+        let mut archive = Self { files: BTreeMap::new(), entries: FxHashMap::default(), bytes: 0 };
         for entry in tar::Archive::new(GzDecoder::new(tarball)).entries()? {
             let mut entry = entry?;
             // As npm does, drop the top folder whatever it is called, and keep plain files only.
@@ -38,6 +41,10 @@ impl Archive {
             }
             let mut content = Vec::new();
             entry.read_to_end(&mut content)?;
+            for (end, _) in name.match_indices('/') {
+                archive.entries.entry(name[..end].into()).or_insert(Entry::Folder);
+            }
+            archive.entries.insert(name.into(), Entry::File);
             archive.files.insert(name.to_owned(), (Digest::of(&content), content));
         }
         Ok(archive)
@@ -56,12 +63,7 @@ impl Archive {
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<Entry> {
-        if self.files.contains_key(name) {
-            return Some(Entry::File);
-        }
-        let prefix = format!("{name}/");
-        let (next, _) = self.files.range(prefix.clone()..).next()?;
-        next.starts_with(&prefix).then_some(Entry::Folder)
+        self.entries.get(name).cloned()
     }
 
     pub(super) fn read(&self, file: &str) -> Option<Vec<u8>> {
