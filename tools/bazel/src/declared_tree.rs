@@ -191,7 +191,8 @@ impl DeclaredTree {
     ) -> Result<&'a Archive, &'a String> {
         let open = || {
             let digest = self.inputs.digests.get(path).copied();
-            let opened = self.inputs.archives.open(&self.inputs.base.join(path), digest);
+            let ActionInputs { archives, base, are_of_running_test, .. } = &self.inputs;
+            let opened = archives.open(&base.join(path), digest, *are_of_running_test);
             opened.map_err(|error| format!("{path} is not a readable npm tarball: {error}"))
         };
         cell.get_or_init(open).as_deref()

@@ -143,3 +143,15 @@ fn a_bad_manifest_names_its_line() {
     assert!(root.tree("link ../a b").err().unwrap().contains("name on line 2"));
     assert!(root.tree("source a.js gone.js").err().unwrap().contains("gone.js"));
 }
+
+#[test]
+fn a_running_test_can_read_a_large_file_of_a_package() {
+    let (root, large) = (Execroot::with(&[]), "x".repeat(2 << 20));
+    root.pack("a.tgz", &[("package/large.bin", &large), ("package/after.js", "after")]);
+    let inputs = ActionInputs { are_of_running_test: true, ..ActionInputs::default() };
+    let tree = root.tree_with("archive node_modules/a a.tgz", inputs).unwrap();
+
+    assert_eq!(names_in(&tree, "/w/node_modules/a"), ["after.js", "large.bin"]);
+    assert_eq!(tree.read("/w/node_modules/a/after.js").unwrap(), b"after");
+    assert!(tree.read("/w/node_modules/a/large.bin").unwrap() == large.as_bytes());
+}

@@ -124,7 +124,9 @@ fn no_flag_of_the_team_is_overridden() {
     let theirs = "import %workspace%/shared.rc\ntest:ci --test_output=all\n# --test_output=all\n";
     let shared = "common --config=cover\nbuild:cover \\\n  --coverage_report_generator //:mine\n";
     let (files, _) = written(&[(".bazelrc", theirs), ("shared.rc", shared)], Some(&RELEASE));
-    let ours = "coverage --combined_report=lcov\ntest --test_output=errors\n";
+    let ours = "coverage --combined_report=lcov\n\
+        coverage --experimental_collect_code_coverage_for_generated_files=true\n\
+        test --test_output=errors\n";
     assert_eq!(files[".bazelrc"], format!("{theirs}\n{ours}"));
 }
 
