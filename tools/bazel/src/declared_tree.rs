@@ -4,14 +4,14 @@
 //! sources, generated files and npm tarballs form one tree, and no link can lead out of it.
 
 mod archive;
+mod looks;
 mod manifest;
-mod undeclared;
 
 use std::{
     collections::{BTreeMap, HashMap},
-    fs, io,
+    fs, io, mem,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, Mutex, MutexGuard, OnceLock},
 };
 
 use argus_core::{digest::Digest, names};
@@ -20,9 +20,10 @@ use rustc_hash::FxHashMap;
 
 use self::{
     archive::Archive,
+    looks::holds_packages,
     manifest::{Declaration, Kind},
 };
-pub(crate) use self::{archive::ArchiveCache, manifest::ManifestError, undeclared::Looks};
+pub(crate) use self::{archive::ArchiveCache, looks::Looks, manifest::ManifestError};
 use argus_resolve::tree::{Entry, Listing, SourceTree, find_entry};
 
 /// Where an action's inputs are, and what is already known about them.
@@ -277,6 +278,61 @@ impl DeclaredTree {
                     .collect()
             }
         }
+    }
+}
+
+impl DeclaredTree {
+    /// Makes these files and packages appear, without their content, unless they are declared.
+    pub(crate) fn add_names<'n>(&mut self, all: impl IntoIterator<Item = &'n str>) {
+        for name in all {
+            let (parent, child) = name.rsplit_once('/').unwrap_or(("", name));
+            let is_declared = self.children.get(parent).is_some_and(|it| it.contains_key(child))
+                || self.mount_of(name).is_some_and(|it| matches!(it.0.content, Content::Folder));
+            if !is_declared && !name.is_empty() {
+                let mount = Mount { path: name.into(), content: Content::Undeclared };
+                self.mounts.insert(name.into(), mount);
+                self.add_child(
+                    name,
+                    if holds_packages(parent) { Entry::Folder } else { Entry::File },
+                );
+            }
+        }
+    }
+
+    /// Whether a file or a folder was declared or added by this name.
+    pub(crate) fn has_name(&self, name: &str) -> bool {
+        self.mounts.contains_key(name) || self.children.contains_key(name)
+    }
+
+    /// Those since the last call.
+    pub(crate) fn take_looks(&self) -> Looks {
+        mem::take(&mut self.looks())
+    }
+
+    fn looks(&self) -> MutexGuard<'_, Looks> {
+        self.looks.lock().expect("nothing panics while holding the lock")
+    }
+
+    fn note_use(&self, mount: &Mount) {
+        self.looks().used.insert(mount.path.clone());
+    }
+
+    /// A link finds an empty `node_modules` beside each manifest, so that it goes on to name the
+    /// package that it wants. No import can tell.
+    fn note_miss(&self, parent: &str, child: &str) -> Option<Entry> {
+        let is_among_packages = holds_packages(parent);
+        let may_hold_packages = if is_among_packages {
+            child.starts_with('@')
+        } else {
+            child == "node_modules" && self.find(parent, "package.json").is_some()
+        };
+        if may_hold_packages && !self.inputs.are_of_running_test {
+            return Some(Entry::Folder);
+        }
+        if is_among_packages || self.mount_of(parent).is_none() {
+            self.looks().missed.insert(names::join(parent, child));
+        }
+        None
     }
 }
 

@@ -32,7 +32,7 @@ pub use discover::{
 pub use error::ConfigError;
 pub use jest::expo::asks_for_native_mock;
 pub use load::{Request, load};
-pub use locate::{has_config, project_folder};
+pub use locate::{has_config, is_landmark, project_folder};
 pub use metro::NodeMetro;
 pub use node_tests::NodeTests;
 pub use plan::Plan;
@@ -40,8 +40,8 @@ pub use preprocess::NodeSetup;
 pub use reader::ConfigInputs;
 pub use resolver::JestResolver;
 pub use saved::{
-    Checkout, Extras, LOCK_FILES, SavedConfig, fingerprint, install_folder, is_landmark,
-    is_unchanged, without_ranges,
+    Checkout, Extras, LOCK_FILES, SavedConfig, fingerprint, install_folder, is_unchanged,
+    without_ranges,
 };
 pub use settings::{ArgusSettings, GlobalHooks, Platform, Settings};
 pub use workspace::{Project, TestEnvironment, Workspace};

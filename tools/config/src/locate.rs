@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use argus_core::config::Dialect;
 use serde_json::Value;
 
-use crate::{ConfigError, options::Options, reader::Reader};
+use crate::{ConfigError, options::Options, reader::Reader, saved::LOCK_FILES};
 
 const RUNNERS: [&str; 3] = ["jest", "vitest", "argus"];
 const EXTENSIONS: [&str; 7] = ["js", "ts", "mjs", "mts", "cjs", "cts", "json"];
@@ -26,7 +26,7 @@ fn has_config_file(folder: &Path) -> bool {
     RUNNERS.into_iter().flat_map(config_names).any(|name| folder.join(name).is_file())
 }
 
-pub(crate) fn is_config_name(file: &str) -> bool {
+fn is_config_name(file: &str) -> bool {
     file.split_once(".config.").is_some_and(|(runner, extension)| {
         RUNNERS.contains(&runner) && EXTENSIONS.contains(&extension)
     })
@@ -104,4 +104,13 @@ pub(crate) fn runner_version(
 
 pub(crate) fn jest_dialect(version: Option<u32>) -> Dialect {
     if version.is_some_and(|major| major < 30) { Dialect::Jest29 } else { Dialect::Jest30 }
+}
+
+/// Whether a new file of this name may bring a workspace, a config or a patch.
+pub fn is_landmark(name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    ["package.json", "pnpm-workspace.yaml"].contains(&file)
+        || LOCK_FILES.contains(&file)
+        || is_config_name(file)
+        || Path::new(file).extension().is_some_and(|extension| extension == "patch")
 }

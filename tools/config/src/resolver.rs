@@ -1,6 +1,6 @@
 //! Jest's `resolver`, which runs in Node.
 
-use std::{path::Path, sync::OnceLock};
+use std::{collections::BTreeMap, path::Path, sync::OnceLock};
 
 use argus_core::{
     digest::Digest,
@@ -15,7 +15,7 @@ use argus_node::{
     protocol::{DeriveResolverRules, Module, ResolverRules, RunResolver},
 };
 
-use crate::{ConfigError, NodeSetup, paths::Portable, reader::Reader};
+use crate::{ConfigError, paths::Portable, reader::Reader};
 
 pub struct JestResolver {
     /// A portable specifier.
@@ -31,13 +31,17 @@ pub struct JestResolver {
 impl JestResolver {
     /// `written` is the option's value, in the config of the project in `folder`.
     pub(crate) fn load(reader: &Reader, written: &str, folder: &Path) -> Result<Self, ConfigError> {
-        let node = NodeSetup { program: Path::new("node"), root: folder, env: &reader.env };
-        Self::start(&node, &reader.store, written)
+        Self::start(folder, Path::new("node"), &reader.env, &reader.store, written)
     }
 
-    /// The root of `node` is the project's folder.
-    pub fn start(node: &NodeSetup, store: &Store, written: &str) -> Result<Self, ConfigError> {
-        let NodeSetup { program, root: folder, env } = *node;
+    /// The same with this Node and these variables.
+    pub fn start(
+        folder: &Path,
+        program: &Path,
+        env: &BTreeMap<String, String>,
+        store: &Store,
+        written: &str,
+    ) -> Result<Self, ConfigError> {
         let name = Portable(folder).specifier(written);
         let module = Portable(folder).module(&name);
         let subject = format!("the `resolver` {name}");

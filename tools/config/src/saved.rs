@@ -12,7 +12,7 @@ use argus_core::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Detours, locate, paths, plan::Plan};
+use crate::{Detours, paths, plan::Plan};
 
 /// A change to one of these stands for a change to the installed packages.
 pub const LOCK_FILES: [&str; 5] =
@@ -114,15 +114,6 @@ pub fn without_ranges(manifest: &[u8]) -> Option<String> {
 pub fn is_unchanged(bytes: &[u8], before: &str) -> bool {
     fingerprint(bytes) == before
         || without_ranges(bytes).is_some_and(|text| fingerprint(text.as_bytes()) == before)
-}
-
-/// Whether a new file of this name may bring a workspace, a config or a patch.
-pub fn is_landmark(name: &str) -> bool {
-    let file = name.rsplit('/').next().unwrap_or(name);
-    ["package.json", "pnpm-workspace.yaml"].contains(&file)
-        || LOCK_FILES.contains(&file)
-        || locate::is_config_name(file)
-        || Path::new(file).extension().is_some_and(|extension| extension == "patch")
 }
 
 /// The nearest folder with a lock file.

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use argus_files::FileError;
 
-use crate::record::RECORD_FILE;
+/// It lies beside the lock file.
+pub const RECORD_FILE: &str = "argus.installed.json";
 
 #[derive(Debug, thiserror::Error)]
 pub enum LockError {

@@ -18,8 +18,11 @@ mod tree;
 use std::{collections::BTreeMap, path::Path};
 
 pub use self::{
-    copies::copied_files, error::LockError, folder::Folder, record::RECORD_FILE,
-    registries::registry_settings, tree::Tree,
+    copies::copied_files,
+    error::{LockError, RECORD_FILE},
+    folder::Folder,
+    registries::registry_settings,
+    tree::Tree,
 };
 use self::{graph::Linker, installed::Comparison, layout::Layout, record::Record};
 

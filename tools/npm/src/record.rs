@@ -10,14 +10,11 @@ use argus_files::FileError;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::LockError,
+    error::{LockError, RECORD_FILE},
     folder::Folder,
     graph::{Graph, Package, Source},
     layout::{Children, child},
 };
-
-/// It lies beside the lock file.
-pub const RECORD_FILE: &str = "argus.installed.json";
 
 /// Each entry is an object, so that a line which never changes parts it from the next. Git then
 /// merges changes to two neighbours.

@@ -16,6 +16,9 @@ use crate::error::Error;
 
 pub(super) type Place = Range<usize>;
 
+/// A place in the text, and what to put there.
+pub(super) type Edit = (Place, String);
+
 #[derive(Default)]
 pub(super) struct BuildFile {
     pub(super) name: String,

@@ -7,7 +7,7 @@ mod tests;
 
 use self::entries::Entry;
 use super::{
-    build_file::{BuildFile, Call, Place, line_start},
+    build_file::{BuildFile, Call, Edit, Place, line_start},
     rule::{Rule, Value, quote},
 };
 use crate::error::Error;
@@ -48,9 +48,6 @@ const WRITTEN: [&str; 21] = [
     "tools",
     "visibility",
 ];
-
-/// A place in the text, and what to put there.
-type Edit = (Place, String);
 
 /// `is_outdated` picks, by name, the targets of Argus's rules to remove unless `rules` has them.
 pub(super) fn update(

@@ -4,20 +4,20 @@ mod bazelrc;
 mod lock_tag;
 mod module;
 mod patches;
+mod paths;
 #[cfg(test)]
 mod tests;
 
 use std::{path::Path, process::Command};
 
-use argus_core::{names, pins::Pin};
-use argus_files::read_text;
+use argus_core::pins::Pin;
 use argus_node::NODE_ON_PATH;
 
-use self::module::Module;
+pub(super) use self::paths::MODULE_FILE;
+use self::{module::Module, paths::text_of};
 use super::{build_file::Call, rule::quote, targets::Files};
 use crate::error::Error;
 
-pub(super) const MODULE_FILE: &str = "MODULE.bazel";
 const RULES: &str = "rules_argus";
 
 /// Where a new module gets the rules.
@@ -112,23 +112,4 @@ fn node_version(root: &Path) -> Result<String, Error> {
              {MODULE_FILE} with `node.release`"
         ))
     })
-}
-
-/// A file that is missing is empty.
-fn text_of(root: &Path, name: &str) -> Result<String, Error> {
-    match read_text(&root.join(name)) {
-        Err(error) if error.is_not_found() => Ok(String::new()),
-        text => Ok(text?),
-    }
-}
-
-/// The label of a file. The lock file's `folder` is a Bazel package, or is about to become one.
-fn label_of(root: &Path, folder: &str, name: &str) -> String {
-    let is_package = |above: &&str| {
-        *above == folder
-            || ["BUILD.bazel", "BUILD"].iter().any(|it| root.join(above).join(it).is_file())
-    };
-    let package = Path::new(name).ancestors().skip(1).filter_map(Path::to_str).find(is_package);
-    let package = package.unwrap_or_default();
-    format!("//{package}:{}", names::relative(package, name))
 }

@@ -147,7 +147,7 @@ fn check(
     let folder = PathBuf::from(names::absolute(&root.to_string_lossy(), &config.root_dir));
     let name = extras.detours.as_ref().and_then(|it| it.resolver.as_ref());
     let resolver = name
-        .map(|it| JestResolver::start(&NodeSetup { root: &folder, ..*node }, store, it))
+        .map(|it| JestResolver::start(&folder, node.program, node.env, store, it))
         .transpose()?;
     let metro = metros.first().and_then(Option::as_ref).filter(|_| config.app().metro.has_resolver);
     let (engine, activity) = (vm.info.engine, &Activity::default());

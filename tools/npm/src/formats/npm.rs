@@ -6,7 +6,7 @@ use argus_core::names;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Ranges, Words, words};
+use super::common::{Ranges, Words, words};
 use crate::{
     error::LockError,
     folder::Folder,

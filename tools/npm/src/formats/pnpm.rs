@@ -6,7 +6,7 @@ use argus_core::names;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Manifest, Ranges, Words, cut, no_entry, split_descriptor, words};
+use super::common::{Manifest, Ranges, Words, cut, no_entry, split_descriptor, words};
 use crate::{
     error::LockError,
     folder::Folder,

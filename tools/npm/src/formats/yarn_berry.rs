@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use semver::{Prerelease, Version, VersionReq};
 use serde::Deserialize;
 
-use super::{Manifest, Ranges, cut, is_path, no_entry, split_descriptor};
+use super::common::{Manifest, Ranges, cut, is_path, no_entry, split_descriptor};
 use crate::{
     error::LockError,
     folder::Folder,

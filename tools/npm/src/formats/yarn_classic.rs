@@ -7,7 +7,7 @@ use argus_files::folders_matching;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-use super::{Manifest, Ranges, cut, is_path, no_entry, split_descriptor};
+use super::common::{Manifest, Ranges, cut, is_path, no_entry, split_descriptor};
 use crate::{
     error::LockError,
     folder::Folder,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::{Children, Correct, Layout, child, find, outer_folders};
+use super::places::{Children, Correct, Layout, child, find, outer_folders};
 use crate::graph::{Graph, Package, Presence};
 
 impl<'g> Layout<'g> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use argus_core::digest::Digest;
 
-use super::{Children, Correct, Layout, child};
+use super::places::{Children, Correct, Layout, child};
 use crate::graph::{Graph, Package, Presence};
 
 pub(crate) const STORE: &str = "node_modules/.pnpm";

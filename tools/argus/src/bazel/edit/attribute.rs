@@ -1,12 +1,9 @@
 //! Gives one attribute of a call the value that `sync` wants, beside what people wrote in it.
 
-use super::{
-    Edit,
-    entries::{self, Entry},
-};
+use super::entries::{self, Entry};
 use crate::{
     bazel::{
-        build_file::{BuildFile, Call, Item, Place, Shape, line_start},
+        build_file::{BuildFile, Call, Edit, Item, Place, Shape, line_start},
         rule::Value,
     },
     error::Error,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use argus_core::pins::Pin;
 
-use super::text_of;
+use super::paths::text_of;
 use crate::{bazel::edit::appended, error::Error};
 
 pub(super) const NAME: &str = ".bazelrc";

@@ -5,9 +5,9 @@ use std::path::Path;
 use argus_core::names;
 
 use super::{
-    MODULE_FILE, label_of,
     module::{Module, Tag, path_of},
     patches,
+    paths::{MODULE_FILE, label_of},
 };
 use crate::{
     bazel::{

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use argus_core::names;
 
-use super::{MODULE_FILE, text_of};
+use super::paths::{MODULE_FILE, text_of};
 use crate::{
     bazel::build_file::{BuildFile, Call, Item},
     error::Error,

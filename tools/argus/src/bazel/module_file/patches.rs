@@ -7,7 +7,7 @@ use argus_files::read_bytes;
 use ignore::WalkBuilder;
 use serde_json::Value;
 
-use super::{label_of, text_of};
+use super::paths::{label_of, text_of};
 use crate::error::Error;
 
 /// Their labels, in the order to apply them. `folder` has the lock file.
