@@ -28,10 +28,9 @@ use argus_files::{FileError, read_text, write_atomic};
 use argus_provision::{ChainArgs, released_vms, shipped_pin};
 
 use self::{
-    layout::Layout,
+    layout::{Files, Layout},
     module_file::{MODULE_FILE, RulesSource},
     packages::Packages,
-    targets::Files,
     tracked::Run,
     written::Written,
 };

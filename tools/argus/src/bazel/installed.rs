@@ -6,7 +6,7 @@ use argus_core::names;
 use argus_files::read_text;
 use argus_npm::{RECORD_FILE, Recorded, record_install};
 
-use super::{module_file::MODULE_FILE, targets::Files};
+use super::{layout::Files, module_file::MODULE_FILE};
 use crate::{
     error::Error,
     output::{note, warn},

@@ -1,7 +1,7 @@
 //! The files of a module, and the Bazel package that each belongs to.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -16,6 +16,9 @@ use crate::error::Error;
 const BUILD_FILES: [&str; 2] = ["BUILD.bazel", "BUILD"];
 /// As in `rules/private/ignored_files.bzl`, which lists the same files for Bazel.
 const SKIPPED: [&str; 5] = [".git", ".hg", ".jj", ".sl", "node_modules"];
+
+/// The text of each file, by its path from the module's root.
+pub(super) type Files = BTreeMap<String, String>;
 
 /// Here a name is a path from the module's root.
 pub(super) struct Layout {

@@ -15,7 +15,7 @@ use argus_node::NODE_ON_PATH;
 
 pub(super) use self::paths::MODULE_FILE;
 use self::{module::Module, paths::text_of};
-use super::{build_file::Call, rule::quote, targets::Files};
+use super::{build_file::Call, layout::Files, rule::quote};
 use crate::error::Error;
 
 const RULES: &str = "rules_argus";
@@ -31,6 +31,14 @@ pub(super) enum RulesSource<'a> {
 /// The repository that has the packages of the lock file in `folder`, once `files` are written.
 pub(super) fn hub_name(root: &Path, folder: &str) -> Result<Option<String>, Error> {
     Ok(lock_tag::hub_name(&Module::read(root)?, root, folder))
+}
+
+/// Whether the module brings a VM of its own. A release's VM is not one.
+pub(super) fn names_own_vm(root: &Path) -> Result<bool, Error> {
+    let module = Module::read(root)?;
+    let is_own =
+        |call: &Call| !call.kind.ends_with(".release") || call.argument("manifest").is_some();
+    Ok(module.tags("hermes").into_iter().any(|tag| is_own(module.call(tag))))
 }
 
 /// `init` gives `rules`, and also gets `.bazelrc`. A file that the module includes is among them

@@ -1,13 +1,11 @@
 //! Each setting of a run is honoured under Bazel, or refused, or cannot change a verdict. The
 //! patterns here name every field, so that a new setting does not compile until it is one of these.
 
-use std::fs;
-
 use argus_config::{ArgusSettings, GlobalHooks, Project, Settings};
 use argus_core::{engine::EngineKind, names};
 use serde_json::Value;
 
-use super::{layout::Layout, tracked::Run};
+use super::{layout::Layout, module_file, tracked::Run};
 use crate::error::Error;
 
 /// These reporters and processors only write what has happened. Any other may fail a run.
@@ -75,8 +73,7 @@ pub(super) fn honour(layout: &Layout, run: &Run) -> Result<Honoured, Error> {
         junit: _,
     } = argus;
 
-    let module = fs::read_to_string(layout.path_of("MODULE.bazel")).unwrap_or_default();
-    if hermes.is_some() && !module.replace('\'', "\"").contains("\"hermes\")") {
+    if hermes.is_some() && !module_file::names_own_vm(&layout.root)? {
         return Err(refusal(
             run,
             "`hermes` names a VM of this machine. Name that VM in MODULE.bazel too, with `hermes.binary` \

@@ -4,7 +4,7 @@ mod context;
 mod libraries;
 mod project;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use argus_config::has_config;
 use argus_core::{format, glob::Globs, names};
@@ -19,7 +19,7 @@ use self::{
 use super::{
     build_file::strings_in,
     edit,
-    layout::Layout,
+    layout::{Files, Layout},
     needs::Needs,
     packages::Packages,
     rule::{Rule, Value},
@@ -30,9 +30,6 @@ use super::{
 use crate::{error::Error, output::warn};
 
 const IGNORE_FILE: &str = ".bazelignore";
-
-/// The text of each file, by its path from the module's root.
-pub(super) type Files = BTreeMap<String, String>;
 
 /// Each is a package and a name.
 type Suites = BTreeSet<(String, String)>;

@@ -141,3 +141,18 @@ fn node_is_pinned_unless_the_module_names_one() {
     let root = folder(&[(MODULE_FILE, &other)]);
     assert_eq!(files(root.path(), "", None, true).unwrap()[MODULE_FILE], other);
 }
+
+#[test]
+fn only_a_vm_of_the_module_counts_as_its_own() {
+    let extension = "hermes = use_extension('@rules_argus//rules:extensions.bzl', 'hermes')\n";
+    for (tag, is_own) in [
+        ("", false),
+        ("# hermes.binary(label = '//:vm')", false),
+        ("hermes.release(version = '0.12.0')", false),
+        ("hermes.release(manifest = '//:prebuilts.json')", true),
+        ("hermes.binary(label = '//:vm')", true),
+    ] {
+        let root = folder(&[(MODULE_FILE, &format!("{extension}{tag}\n"))]);
+        assert_eq!(names_own_vm(root.path()).unwrap(), is_own, "{tag}");
+    }
+}
