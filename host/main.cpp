@@ -23,7 +23,6 @@
 #include <csignal>
 #include <cstdio>
 #include <deque>
-#include <random>
 #include <system_error>
 
 /// The shell's own `main`, under the name that host.cmake gives it.
@@ -117,7 +116,6 @@ private:
   HermesRuntime &runtime;
   std::string prelude;
   std::deque<jsi::Function> tasks;
-  std::mt19937_64 random{std::random_device()()};
 
   /// Only the framework calls these functions, so each may count on its arguments.
   template <typename Body> void define(const jsi::Object &owner, const char *name, Body body) {
@@ -133,12 +131,6 @@ private:
       tasks.push_back(arguments[0].asObject(runtime).asFunction(runtime));
       return jsi::Value();
     });
-    // Hermes's own generator cannot be seeded again, so all children would draw the same numbers.
-    define(global.getPropertyAsObject(runtime, "Math"), "random", [this](const jsi::Value *) {
-      constexpr int spareBits = 11;
-      constexpr double step = 0x1p-53;
-      return static_cast<double>(random() >> spareBits) * step;
-    });
 
     const jsi::Object host(runtime);
     define(host, "receive", [this](const jsi::Value *) {
@@ -151,7 +143,6 @@ private:
       // Each child would otherwise collect the parent's garbage again.
       runtime.instrumentation().collectGarbage("fork");
       forkForEachFile();
-      random.seed(std::random_device()());
       return jsi::Value();
     });
     define(host, "attachDebugger", [this](const jsi::Value *) {

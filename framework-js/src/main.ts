@@ -6,6 +6,7 @@ import { ask, installAsking } from './channel/ask';
 import { installCoverage } from './channel/findings';
 import { printFrame } from './channel/frame';
 import type { FileRecord } from './channel/frame';
+import { installFunctions } from './channel/functions';
 import { lockDown } from './channel/lockdown';
 import { noteDoing } from './channel/notes';
 import type { Callable, List } from './channel/primordials';
@@ -16,6 +17,7 @@ import { beginSetupFiles, endSetupFile } from './engine/start-up/setup-files';
 import { expect } from './expect/index';
 import { installTestPath } from './expect/state';
 import { installRealmGlobals } from './realm/index';
+import { endSharedNumbers, installRandom } from './realm/random';
 import { installSourcePositions } from './realm/source-positions';
 import { applyMockOptions } from './jest/options';
 import { installClock, withClockStopped } from './loop/clock';
@@ -53,6 +55,8 @@ function prepareRealm(program: Program): Registry {
   installConsole(program.logToDebugger);
   installClock();
   installCoverage();
+  installFunctions(program);
+  installRandom(settings.options.seed);
   installEngine(settings.vm);
   lockDown(promiseHooks);
   rememberBuiltins();
@@ -161,6 +165,7 @@ export function run(claimFile: () => string, program: Program): void {
     if (program.settings.isParent && isSetUp) (require('./preload') as typeof import('./preload')).preload(program);
     // A child's clock goes on from where its parent stopped.
     const nonce = withClockStopped(claimFile);
+    endSharedNumbers();
     const report = (file: FileRecord): void => {
       state.onStep?.('teardown');
       stopLoop();

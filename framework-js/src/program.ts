@@ -11,8 +11,13 @@ export type Factory = (
   nodeGlobals?: object,
 ) => void;
 
-/** Only a first-party module has mappings. */
-export type Definition = readonly [head: ModuleHead, factory: Factory, mappings?: () => string];
+/** Only a first-party module has mappings, and a mark for each function, which is 1 once that has run. */
+export type Definition = readonly [
+  head: ModuleHead,
+  factory: Factory,
+  mappings?: () => string,
+  marks?: () => ArrayLike<1 | undefined>,
+];
 
 /** What a piece evaluates to. A definition is made only when it is needed. */
 export type Piece = readonly (() => Definition)[];

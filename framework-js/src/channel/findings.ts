@@ -13,6 +13,7 @@ const coverage = dictionary<{ readonly counters: Float64Array; readonly length: 
 const envKeys = dictionary<true>();
 let wholeEnv = false;
 let seed = false;
+let chance = false;
 let root = false;
 let day = 'null';
 let snapshots = snapshotsJson({
@@ -37,6 +38,10 @@ export function noteWholeEnvRead(): void {
 
 export function noteSeedRead(): void {
   seed = true;
+}
+
+export function noteChanceUsed(): void {
+  chance = true;
 }
 
 export function noteRootRead(): void {
@@ -93,6 +98,6 @@ export function findingsJson(): string {
     counted +
     (',"inputsRead":{"envKeys":' + jsonList(objectKeys(envKeys), jsonString)) +
     (',"wholeEnv":' + jsonBoolean(wholeEnv) + ',"seed":' + jsonBoolean(seed)) +
-    (',"root":' + jsonBoolean(root) + ',"day":' + day + '}')
+    (',"chance":' + jsonBoolean(chance) + ',"root":' + jsonBoolean(root) + ',"day":' + day + '}')
   );
 }

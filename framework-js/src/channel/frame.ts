@@ -2,6 +2,7 @@
 
 import { usedAnswers } from './ask';
 import { findingsJson } from './findings';
+import { functionsRunJson } from './functions';
 import { printLine } from './primordials';
 import { jsonBoolean, jsonCount, jsonList, jsonString, type Written } from './serialize';
 import type { Frame, FramedTest, Thrown } from '../wire';
@@ -35,6 +36,7 @@ export function printFrame(nonce: string, file: FileRecord): void {
     (',"sites":' + jsonList(file.sites, jsonString)) +
     (',"errors":' + jsonList(file.errors, thrownJson)) +
     (',"usedAnswers":' + jsonList(usedAnswers(), jsonCount)) +
+    (',"functionsRun":' + functionsRunJson()) +
     (',' + findingsJson() + '}');
   printLine('\n__ARGUS_RESULT__:' + nonce + ':' + json);
 }

@@ -22,7 +22,6 @@ export const RealPromise = Promise;
 export const RealProxy = Proxy;
 export const toText = String;
 export const floor = Math.floor;
-export const random = Math.random;
 export const isArray = Array.isArray;
 export const isSame = Object.is;
 export const objectKeys = Object.keys;

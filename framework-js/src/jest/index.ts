@@ -1,6 +1,7 @@
 // The `jest` object. Every module has its own, because specifiers resolve from the caller.
 
 import { noteSeedRead } from '../channel/findings';
+import { turn } from '../realm/random';
 import { RealProxy, appendAll, apply, bare, each, hasOwn, list, objectKeys, put } from '../channel/primordials';
 import type { Registry } from '../modules/registry';
 import type { Caller } from '../modules/resolver';
@@ -87,7 +88,7 @@ function refuseEsmMock(name: string): () => never {
   };
 }
 
-function sharedMethods({ config, options }: Settings, registry: Registry): Record<string, unknown> {
+function sharedMethods({ config }: Settings, registry: Registry): Record<string, unknown> {
   const methods: Record<string, unknown> = {
     fn: (implementation?: () => unknown) => mocker().fn(implementation),
     spyOn: (object: never, key: never, accessType: never) => mocker().spyOn(object, key, accessType),
@@ -101,7 +102,7 @@ function sharedMethods({ config, options }: Settings, registry: Registry): Recor
       }).then(() => undefined),
     getSeed() {
       noteSeedRead();
-      return options.seed;
+      return turn().seed;
     },
     // The VM ends with the file.
     isEnvironmentTornDown: () => false,

@@ -1,5 +1,6 @@
 // Turns a position in the VM's stack traces into one in a module.
 
+import { notePositionSeen } from '../channel/functions';
 import type { Definition, Program } from '../program';
 
 type Mappings = typeof import('./mappings');
@@ -21,6 +22,10 @@ export function installSourcePositions(running: Program): void {
   program = running;
 }
 
+function pieceOf(file: string): string {
+  return file.slice(file.lastIndexOf('/') + 1);
+}
+
 /** Only a module whose definition was taken from its piece can be on a stack. */
 function definitionAt(piece: string, line: number): Definition | undefined {
   const definitions = program.definitionsByPiece[piece] ?? [];
@@ -32,13 +37,19 @@ function definitionAt(piece: string, line: number): Definition | undefined {
   return nearest;
 }
 
+/** The name alone, which no edit inside the module changes. */
+export function moduleAt(file: string, line: number): string | undefined {
+  return definitionAt(pieceOf(file), line)?.[0].name;
+}
+
 /** Lines and columns count from 1. The result is `undefined` for code that is in no module. */
 export function sourcePosition(file: string, line: number, column: number): SourcePosition | undefined {
-  const piece = file.slice(file.lastIndexOf('/') + 1);
+  const piece = pieceOf(file);
   const definition = definitionAt(piece, line);
   if (definition === undefined)
     return piece === PRELUDE_PIECE ? { name: 'argus:src/boot.ts', line, column } : undefined;
   const { name, firstLine } = definition[0];
+  notePositionSeen(name);
   const lineInModule = line - firstLine + 1;
   const mappings = definition[2]?.();
   const original = mappings && (require('./mappings') as Mappings).originOf(mappings, lineInModule, column);

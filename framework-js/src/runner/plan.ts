@@ -1,7 +1,8 @@
 // Decides, before anything runs, which tests will not, and in what order the others go.
 
-import { apply, each } from '../channel/primordials';
+import { apply, dictionary, each } from '../channel/primordials';
 import type { List } from '../channel/primordials';
+import { shufflingNumbers, turn } from '../realm/random';
 import type { RunOptions } from '../wire';
 import { state } from './state';
 import { testsOf } from './tree';
@@ -9,7 +10,6 @@ import type { Block, Test } from './tree';
 
 const Pattern = RegExp;
 const exec = RegExp.prototype.exec;
-const multiply = Math.imul;
 
 /** A block's mode passes to its own tests, unless it is `only` and one of them says so too. */
 function inheritModes(block: Block): void {
@@ -21,17 +21,6 @@ function inheritModes(block: Block): void {
   each(block.children, (child) => {
     if (!child.isBlock) child.mode = mode === 'skip' ? mode : (child.mode ?? mode);
   });
-}
-
-/** Numbers in [0, 1): a Weyl sequence through MurmurHash3's finaliser. */
-function randomNumbers(seed: number): () => number {
-  let counter = seed;
-  return () => {
-    counter = (counter + 0x9e3779b9) | 0;
-    let bits = multiply(counter ^ (counter >>> 16), 0x85ebca6b);
-    bits = multiply(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 0x100000000;
-  };
 }
 
 function shuffle(block: Block, random: () => number): void {
@@ -47,6 +36,15 @@ function shuffle(block: Block, random: () => number): void {
   });
 }
 
+function keepOnly(tests: List<Test>, places: ArrayLike<number>): void {
+  const isKept = dictionary<true>();
+  each(places, (place) => (isKept[place] = true));
+  let place = 0;
+  each(tests, (test) => {
+    if (test.isInShard && isKept[place++] !== true) test.status = 'skipped';
+  });
+}
+
 /** Returns every test, in the order of the report. */
 export function plan(root: Block, options: RunOptions): List<Test> {
   inheritModes(root);
@@ -58,7 +56,8 @@ export function plan(root: Block, options: RunOptions): List<Test> {
   });
   let index = 0;
   each(tests, (test) => {
-    test.isInShard = options.shard === null || index++ % options.shard.total === options.shard.index;
+    test.number = index++;
+    test.isInShard = options.shard === null || test.number % options.shard.total === options.shard.index;
     const isWanted =
       test.isInShard &&
       test.mode !== 'skip' &&
@@ -67,7 +66,9 @@ export function plan(root: Block, options: RunOptions): List<Test> {
     if (!isWanted) test.status = 'skipped';
     else if (test.mode === 'todo') test.status = 'todo';
   });
-  if (!options.randomize) return tests;
-  shuffle(root, randomNumbers(options.seed));
-  return testsOf(root);
+  if (options.randomize) shuffle(root, shufflingNumbers());
+  const ordered = options.randomize ? testsOf(root) : tests;
+  const only = turn().only;
+  if (only !== null) keepOnly(ordered, only);
+  return ordered;
 }

@@ -6,6 +6,7 @@ import type { List } from '../channel/primordials';
 import { withPristineBuiltins } from '../channel/pristine';
 import { carry } from '../loop/context';
 import { after, defer } from '../loop/loop';
+import { useNumbersOfTest } from '../realm/random';
 import type { Settings, Thrown } from '../wire';
 import { attempt, closingOrder, inSequence, notify } from './attempt';
 import type { Next } from './attempt';
@@ -88,6 +89,7 @@ function runTest(test: Test, policy: typeof state.retries, postponed: List<Test>
   const isDoomed = test.failures.length > 0;
   if (test.status === undefined && isStopping() && !isDoomed) test.status = 'skipped';
   if (test.status !== undefined) return finish();
+  useNumbersOfTest(test.number);
   if (test.attempts !== undefined && !isDoomed) return attemptInRounds(test, test.attempts, finish);
   const retries = isDoomed ? 0 : policy.count;
   if (policy.areImmediate || test.concurrent) return attemptUpTo(test, retries, finish);

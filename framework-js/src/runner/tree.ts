@@ -55,6 +55,8 @@ export interface Test extends TestInfo {
   readonly body: Body;
   mode: Mode;
   attempts: Attempts | undefined;
+  /** Its place among the file's tests, as they are written. */
+  number: number;
   /** False for a test that another shard runs and reports. */
   isInShard: boolean;
   /** Set before the run for a test that will not run, and afterwards for the others. */
@@ -101,6 +103,7 @@ export function createTest(parent: Block, title: string, body: Body, options: Te
     failing: options.failing,
     concurrent: options.concurrent,
     attempts: undefined,
+    number: 0,
     isInShard: true,
     status: undefined,
     isRunning: false,

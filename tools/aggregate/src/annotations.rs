@@ -10,7 +10,11 @@ use argus_core::{
     result::{Failure, FileResult, StackFrame},
 };
 
-use crate::{Annotations, terminal::failure, text};
+use crate::{
+    Annotations,
+    terminal::{failure, file::notes},
+    text,
+};
 
 pub(crate) struct Annotator {
     /// The run's root as a name within the repository, which is how GitHub knows files.
@@ -42,6 +46,11 @@ impl Annotator {
         }
         for error in &file.errors {
             out += &self.command("error", failure::file_error_title(file), error, file);
+        }
+        let notes = notes(file);
+        if !notes.is_empty() {
+            let title = if file.flaky.is_some() { "Flaky" } else { "Replay" };
+            out += &self.command("warning", title, &Failure::from_message(notes.join("\n")), file);
         }
         out
     }

@@ -127,6 +127,8 @@ pub(crate) fn file(file: &FileResult, plan: &Plan) -> Value {
             "path": file.path,
             "displayName": file.display_name,
             "cached": file.cached,
+            "flaky": file.is_flaky(),
+            "replay": file.replay,
             "vm": file.jest_version.is_none().then_some(&file.vm),
             "jestVersion": file.jest_version,
             "needsNode": file.needs_node,

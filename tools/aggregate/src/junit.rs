@@ -9,7 +9,7 @@ use argus_core::{
 use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, TestSuite};
 
 use crate::{
-    terminal::{Palette, failure},
+    terminal::{Palette, failure, file::notes},
     text,
 };
 
@@ -47,6 +47,10 @@ fn suite(file: &FileResult, timestamp: OffsetDateTime) -> TestSuite {
     }
     if !logs.is_empty() {
         suite.set_system_out(&character_data(&logs));
+    }
+    let notes = notes(file);
+    if !notes.is_empty() {
+        suite.set_system_err(&character_data(&notes.join("\n")));
     }
     suite
 }

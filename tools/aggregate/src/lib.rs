@@ -23,6 +23,6 @@ pub use error::ReportError;
 pub use inputs::read_results;
 pub use junit::junit;
 pub use remedy::remedy;
-pub use report::Report;
+pub use report::{Report, explanation};
 pub use run::{Ending, Plan};
 pub use terminal::{Heartbeat, failure::headline};

@@ -41,6 +41,12 @@ pub struct Report {
     waiting: BTreeMap<usize, FileResult>,
 }
 
+/// The lines hold the names of files, which may not steer a terminal or a CI service.
+pub fn explanation(lines: &[String]) -> String {
+    let lines: Vec<_> = lines.iter().map(|line| text::one_line(line)).collect();
+    text::without_ci_commands(&lines.join("\n")).to_string()
+}
+
 impl Reporter for Report {
     fn file_started(&mut self, index: usize, path: &str) {
         self.screen.file_started(index, path);
@@ -94,6 +100,12 @@ impl Report {
     pub fn warn(&self, message: &str) {
         let label = self.screen.palette.paint(Tone::Caution, "warning:");
         self.screen.complain(&format!("{label} {}", text::plain(message)));
+    }
+
+    /// Writes to stderr why the files ran.
+    pub fn explain(&self, lines: &[String]) {
+        let heading = self.screen.palette.paint(Tone::Bold, "Why each file ran");
+        self.screen.complain(&format!("\n{heading}\n{}", explanation(lines)));
     }
 
     /// Writes the reports. One that cannot be written makes the exit an error, and so does a run

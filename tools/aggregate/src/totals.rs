@@ -20,6 +20,7 @@ pub(crate) struct FileTotals {
     pub errored: usize,
     pub skipped: usize,
     pub cached: usize,
+    pub flaky: usize,
     /// Those that Jest ran.
     pub on_node: usize,
 }
@@ -96,6 +97,7 @@ impl Totals {
             Exit::Error => &mut self.files.errored,
         } += 1;
         self.files.cached += usize::from(file.cached);
+        self.files.flaky += usize::from(file.flaky.is_some());
         self.files.on_node += usize::from(file.jest_version.is_some());
         for test in &file.tests {
             *match test.status {

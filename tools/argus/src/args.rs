@@ -2,6 +2,7 @@
 
 mod foreign;
 mod overrides;
+mod replay;
 mod spelling;
 pub(crate) mod values;
 
@@ -127,6 +128,9 @@ pub(crate) struct SuiteArgs {
     pub(crate) project: ProjectArgs,
     #[command(flatten)]
     pub(crate) chain: ChainArgs,
+    /// Those of the given flags that a command must have to repeat a failure.
+    #[arg(skip)]
+    pub(crate) replayed: Vec<String>,
 }
 
 #[derive(Args, Clone)]
@@ -209,12 +213,17 @@ pub(crate) struct RunArgs {
     /// Shuffle the tests within each file
     #[arg(long)]
     pub(crate) randomize: bool,
-    /// The seed for --randomize and `jest.getSeed()` [default: a random one]
+    /// The seed for random numbers, --randomize and `jest.getSeed()` [default: a random one]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub(crate) seed: Option<i32>,
     /// Print the seed
     #[arg(long = "showSeed")]
     pub(crate) show_seed: bool,
+    #[command(flatten)]
+    pub(crate) trials: argus_run_one::TrialArgs,
+    /// Say why each file was selected, why it ran again, and what went to Babel or to Jest
+    #[arg(long)]
+    pub(crate) explain: bool,
     /// Test the shipped build: __DEV__ is false in the app's own modules, requires are inlined, and all is optimised
     #[arg(long)]
     pub(crate) release: bool,
@@ -289,7 +298,8 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Cli, Error> {
     let commands: Vec<_> = command.get_subcommands().map(|it| it.get_name().to_owned()).collect();
     let matches = command.get_matches_from(respelled.words);
     respelled.notes.iter().for_each(output::warn);
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.suite.replayed = replay::flags_in(&matches);
     if let Some(word) = cli.suite.select.patterns.first().filter(|word| commands.contains(word)) {
         output::warn(format!(
             "`{word}` comes after a flag, so it is a pattern for test files; \

@@ -1,18 +1,12 @@
 //! How one run goes: the flags over the config over the defaults.
 
-use std::{
-    collections::BTreeMap,
-    env,
-    hash::{BuildHasher, RandomState},
-    num::NonZeroUsize,
-    path::PathBuf,
-    thread,
-};
+use std::{collections::BTreeMap, env, num::NonZeroUsize, path::PathBuf, thread};
 
 use argus_core::{
     options::{Limits, RunOptions},
     snapshot::UpdateMode,
 };
+use argus_run_one::{TrialArgs, random_seed};
 
 use crate::{
     args::{SuiteArgs, values::Workers},
@@ -23,6 +17,11 @@ use crate::{
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub(crate) struct Choices {
     pub(crate) options: RunOptions,
+    /// Whether the user chose the seed, and so wants no pass that drew other numbers.
+    pub(crate) is_seed_given: bool,
+    pub(crate) trials: TrialArgs,
+    /// The flags with which a command repeats a failure of this run, apart from the seed.
+    pub(crate) replayed: Vec<String>,
     pub(crate) limits: Limits,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) workers: usize,
@@ -48,6 +47,8 @@ impl Choices {
         };
         let timeout = run.timeout.or(settings.argus.timeout);
         let memory = run.memory_limit.or(settings.argus.memory_limit);
+        let name_pattern =
+            args.select.name_pattern.iter().map(|it| format!("--testNamePattern={it}"));
         Ok(Self {
             options: RunOptions {
                 test_name_pattern: args.select.name_pattern.clone(),
@@ -58,11 +59,15 @@ impl Choices {
                 time_imports: run.import_times,
                 ..RunOptions::default()
             },
+            is_seed_given: run.seed.is_some(),
+            trials: run.trials,
+            replayed: args.replayed.iter().cloned().chain(name_pattern).collect(),
             limits: Limits::new(timeout, memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB)),
             env: variables(setup),
             workers: workers(setup, args)?,
             bail: run.bail.unwrap_or(settings.bail) as usize,
             rerun: run.rerun
+                || run.trials.are_wanted()
                 || run.inspect_brk.is_some()
                 || run.cpu_prof.is_some()
                 || run.import_times,
@@ -97,9 +102,4 @@ fn variables(setup: &Setup) -> BTreeMap<String, String> {
 
 fn is_ci() -> bool {
     argus_core::ci::is_ci(|name| env::var(name).ok())
-}
-
-fn random_seed() -> i32 {
-    let [a, b, c, d, ..] = RandomState::new().hash_one(()).to_le_bytes();
-    i32::from_le_bytes([a, b, c, d])
 }

@@ -84,6 +84,8 @@ fn run_tests(cli: &Cli) -> Result<ExitCode, Error> {
     if args.run.inspect_brk.is_some() {
         check_debuggable(&suite, &files)?;
     }
+    let selected =
+        if args.run.explain { selection::reasons(&suite, args, &files)? } else { Vec::new() };
     drop(heartbeat);
     let cancel = signals::cancel_on_termination()?;
     let run = TestRun {
@@ -93,6 +95,8 @@ fn run_tests(cli: &Cli) -> Result<ExitCode, Error> {
         report: &cli.report,
         started,
         is_watching: false,
+        urgent: 0,
+        selected: &selected,
     };
     let exit = run.run(&files, &cancel)?.exit;
     suite.save();

@@ -121,7 +121,8 @@ fn run_on_hermes(
     let mut jest = jest::open(suite, args, &choices);
     let reloaded = jest::set_up(&mut jest, suite, args, files, &mut choices, cancel, &mut ours)?;
     let suite = reloaded.as_ref().unwrap_or(suite);
-    Runners { suite, choices: &choices, jest: &mut jest }.run(files, cancel, &mut ours)?;
+    Runners { suite, choices: &choices, jest: &mut jest, urgent: 0 }
+        .run(files, cancel, &mut ours)?;
     jest.finish(cancel, &mut |_| {})?;
 
     let may_use_jest = !args.run.hermes_only && peer::name(suite.setup) == "Jest";

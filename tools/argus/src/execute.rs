@@ -10,23 +10,27 @@ use std::{
 use argus_bundle::{Build, FileSession, Linked};
 use argus_core::{
     digest::Digest,
+    names,
+    options::RunOptions,
     ports::{Cancel, Job, Reporter, Stop, TestFile},
     question::Trace,
     result::{Failure, FileResult},
     snapshot::Entries,
+    trials::Trials,
 };
 use argus_node::{Environments, protocol::OpenEnvironment};
-use argus_run_one::{Extra, Inspector, Runner};
+use argus_run_one::{Extra, Inspector, Runner, shell_line};
 use rayon::prelude::*;
 
 use crate::{
     choices::Choices,
     environment::WithEnvironment,
     error::Error,
-    inputs::Inputs,
+    explain,
+    inputs::{Inputs, Key},
     measurements,
     pool::{self, Progress, Workers},
-    result_cache::ResultCache,
+    result_cache::{Miss, ResultCache},
     suite::Suite,
 };
 
@@ -50,8 +54,9 @@ struct Program<'a> {
 struct Pending<'a> {
     index: usize,
     file: &'a TestFile,
-    key: Digest,
+    key: Key,
     snapshots: Entries,
+    miss: Box<Miss>,
 }
 
 enum Lookup<'a> {
@@ -153,7 +158,8 @@ impl Hermes<'_> {
         if self.choices.profile_folder.is_some() && inspector.is_none() {
             return Some(Extra::Profiling);
         }
-        let may_share = self.choices.may_share && files > self.choices.workers;
+        let may_share = self.choices.may_share
+            && (files > self.choices.workers || self.choices.trials.are_wanted());
         inspector.map(Extra::Debugging).or(may_share.then_some(Extra::Sharing))
     }
 
@@ -180,11 +186,19 @@ impl Hermes<'_> {
             }
         };
         let key = self.inputs().key(file, &snapshots);
-        match (!self.choices.rerun).then(|| self.cache(file).get(key)).flatten() {
-            Some(pass) => {
+        match self.cache(file).get(key) {
+            Ok(pass) => {
+                self.suite
+                    .decisions
+                    .note(file, "cached: nothing that it ran or read has changed".into());
                 Lookup::Known(Box::new(FileResult { vm: self.suite.vm.info.clone(), ..pass }))
             }
-            None => Lookup::Unknown(Pending { index, file, key, snapshots }),
+            Err(miss) => {
+                self.suite
+                    .decisions
+                    .note(file, format!("ran: {}", explain::some_of(&miss.reasons)));
+                Lookup::Unknown(Pending { index, file, key, snapshots, miss })
+            }
         }
     }
 
@@ -225,9 +239,40 @@ impl Hermes<'_> {
     fn run_file(
         &self,
         job: &Pending,
-        Program { runner, linked }: &Program,
+        program: &Program,
         cancel: &Cancel,
     ) -> Option<(FileResult, Trace)> {
+        let Choices { options, trials, .. } = self.choices;
+        let (mut first, mut trace, read_in_node) = self.run_once(job, program, options, cancel);
+        first.flaky = job.miss.flakiness(&first);
+        let trials = Trials {
+            runs: trials.runs(),
+            isolates_tests: trials.isolate_tests,
+            options,
+            run: &|options| self.run_once(job, program, options, cancel).0,
+            command: &|seed| self.replay_command(job.file, seed),
+            cancel,
+        };
+        let result = trials.after(first.clone());
+        if cancel.is_cancelled() {
+            return None;
+        }
+        // A debugger can change any value, and so any verdict.
+        trace.is_unrepeatable |= self.choices.inspector_port.is_some();
+        program.linked.narrow(&mut trace);
+        first.flaky.clone_from(&result.flaky);
+        self.cache(job.file).record(job.key, &first, &trace, read_in_node);
+        Some((result, trace))
+    }
+
+    /// Also gives what a live environment read.
+    fn run_once(
+        &self,
+        job: &Pending,
+        Program { runner, linked }: &Program,
+        options: &RunOptions,
+        cancel: &Cancel,
+    ) -> (FileResult, Trace, Vec<Digest>) {
         let (project, test) = (self.suite.project_of(job.file), &job.file.name);
         let last_trace = project.last_trace(test, self.inputs().is_filtered());
         let last_trace = last_trace.or_else(|| project.last_trace(test, false)).unwrap_or_default();
@@ -235,7 +280,7 @@ impl Hermes<'_> {
             test,
             project: &project.server.project,
             maps: &linked.program,
-            options: &self.choices.options,
+            options,
             limits: self.choices.limits,
             env: &self.choices.env,
             snapshots: &job.snapshots,
@@ -244,14 +289,23 @@ impl Hermes<'_> {
         let session = FileSession::new(&linked.program, test, last_trace, cancel);
         let mut session =
             WithEnvironment::new(session, self.environments, self.environment(job.file));
-        let (result, mut trace) = runner.run(&run, &mut session);
-        let read_in_node = session.close();
-        if cancel.is_cancelled() {
-            return None;
+        let (result, trace) = runner.run(&run, &mut session);
+        (result, trace, session.close())
+    }
+
+    /// For the folder in which this command was given.
+    fn replay_command(&self, file: &TestFile, seed: i32) -> String {
+        let setup = self.suite.setup;
+        let path = names::relative(
+            &setup.cwd.to_string_lossy(),
+            &setup.root().join(&file.name).to_string_lossy(),
+        );
+        let mut words =
+            vec!["argus".into(), "--runTestsByPath".into(), path, format!("--seed={seed}")];
+        if let [_, _, ..] = &setup.workspace.projects[..] {
+            let name = &setup.workspace.projects[file.project].config.display_name;
+            words.extend(name.iter().map(|name| format!("--selectProjects={name}")));
         }
-        // A debugger can change any value, and so any verdict.
-        trace.is_unrepeatable |= self.choices.inspector_port.is_some();
-        self.cache(job.file).record(job.key, &result, &trace, read_in_node);
-        Some((result, trace))
+        shell_line(words.into_iter().chain(self.choices.replayed.iter().cloned()))
     }
 }

@@ -16,6 +16,7 @@ use argus_core::{
     result::InputsRead,
     snapshot::Entries,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
     choices::Choices,
@@ -28,6 +29,15 @@ pub(crate) struct Inputs<'a> {
     pub(crate) choices: &'a Choices,
 }
 
+/// Of all that is known before a file runs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Key {
+    /// Of the VM, the config and the file's name.
+    pub(crate) project: Digest,
+    pub(crate) options: Digest,
+    pub(crate) snapshots: Digest,
+}
+
 /// The inputs of one file at some moment, to compare with those of a later one.
 pub(crate) struct Record {
     /// What the file had asked by then.
@@ -36,6 +46,13 @@ pub(crate) struct Record {
     /// Of all that the file imports, of the config and of the variables.
     rest: Digest,
     snapshots: Digest,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    ToWhatItRan,
+    /// To something that the file imports or could read. Its last run did not use it.
+    WithinReach,
 }
 
 /// Absolute paths that differ from some earlier state.
@@ -57,34 +74,39 @@ pub(crate) struct Places {
 }
 
 impl Inputs<'_> {
-    /// Of all that is known before the file runs.
-    pub(crate) fn key(self, file: &TestFile, snapshots: &Entries) -> Digest {
+    pub(crate) fn key(self, file: &TestFile, snapshots: &Entries) -> Key {
         let Choices { options, limits, release, .. } = self.choices;
         // Unless it orders the tests, the seed counts only for a file that reads it.
         let seed = if options.randomize { options.seed } else { 0 };
-        Digest::of_json(&(
-            (self.suite.projects[&file.project].digest, &file.name),
-            RunOptions { seed, ..options.clone() },
-            (limits.wall_clock, limits.one_step, limits.memory_bytes),
-            release,
-            snapshots,
-        ))
+        let limits = (limits.wall_clock, limits.one_step, limits.memory_bytes);
+        Key {
+            project: Digest::of_json(&(self.suite.projects[&file.project].digest, &file.name)),
+            options: Digest::of_json(&(RunOptions { seed, ..options.clone() }, limits, release)),
+            snapshots: Digest::of_json(snapshots),
+        }
     }
 
-    /// Of what a run that makes these reads would find now.
-    pub(crate) fn found(self, read: &InputsRead) -> Digest {
+    /// What a run that makes these reads would find now. Each is named as a person knows it.
+    pub(crate) fn found(self, read: &InputsRead) -> Vec<(String, Digest)> {
         let Choices { env, options, .. } = self.choices;
         let store = &self.suite.setup.store;
-        let value_of = |key: &String| env.get(key).map(|value| store.conceal(key, value));
-        let values: Vec<_> = read.env_keys.iter().map(value_of).collect();
-        Digest::of_json(&(
-            values,
+        let variable = |key: &String| {
+            let value = env.get(key).map(|value| store.conceal(key, value));
+            (format!("the variable {key}"), value.unwrap_or_default())
+        };
+        let root = || Digest::of_json(&self.suite.setup.root().to_string_lossy());
+        let others = [
             // The VM itself reads this one.
-            env.get("TZ"),
-            read.whole_env.then(|| store.conceal("process.env", env)),
-            read.seed.then_some(options.seed),
-            read.root.then(|| self.suite.setup.root().to_string_lossy()),
-        ))
+            ("the variable TZ", Some(Digest::of_json(&env.get("TZ")))),
+            (
+                "the list of all variables",
+                read.whole_env.then(|| store.conceal("process.env", env)),
+            ),
+            ("the seed", read.seed.then(|| Digest::of_json(&options.seed))),
+            ("the project's path", read.root.then(root)),
+        ];
+        let others = others.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
+        read.env_keys.iter().map(variable).chain(others).collect()
     }
 
     pub(crate) fn is_filtered(self) -> bool {
@@ -116,10 +138,15 @@ impl Inputs<'_> {
         if has_written { now } else { Record { snapshots: before.snapshots, ..now } }
     }
 
-    pub(crate) fn is_current(self, file: &TestFile, record: &Record) -> bool {
-        record.rest == self.rest(file)
-            && record.answers == self.answers(file, &record.questions)
-            && record.snapshots == self.snapshots(file)
+    pub(crate) fn change_since(self, file: &TestFile, record: &Record) -> Option<Change> {
+        let (project, questions) = (self.suite.project_of(file), Vec::from_iter(&record.questions));
+        if record.answers != self.answers(file, &record.questions)
+            || record.snapshots != self.snapshots(file)
+            || project.refused_module(&questions, &self.suite.vm).is_some()
+        {
+            return Some(Change::ToWhatItRan);
+        }
+        (record.rest != self.rest(file)).then_some(Change::WithinReach)
     }
 
     fn snapshots(self, file: &TestFile) -> Digest {

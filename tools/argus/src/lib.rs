@@ -11,6 +11,7 @@ mod doctor;
 mod environment;
 mod error;
 mod execute;
+mod explain;
 mod history;
 mod init;
 mod inputs;

@@ -17,6 +17,7 @@ use argus_core::{
     result::{Failure, FileResult, Outcome},
 };
 use argus_node::Jest;
+use argus_run_one::TrialArgs;
 
 use crate::{
     choices::Choices, error::Error, execute::Hermes, history::History, jest, pool::Workers,
@@ -36,6 +37,8 @@ pub(crate) struct Runners<'a> {
     pub(crate) suite: &'a Suite<'a>,
     pub(crate) choices: &'a Choices,
     pub(crate) jest: &'a mut Jest,
+    /// So many of the first files start before the others.
+    pub(crate) urgent: usize,
 }
 
 impl Runners<'_> {
@@ -46,11 +49,12 @@ impl Runners<'_> {
         cancel: &Cancel,
         reporter: &mut dyn Reporter,
     ) -> Result<Vec<Option<Verdict>>, Error> {
-        let Self { suite, choices, jest } = self;
+        let Self { suite, choices, jest, urgent } = self;
         let stop = Stop::new(cancel, choices.bail);
         let reason_of = |(index, file)| Some((index, suite.node_tests.get(file)?.clone()));
         let mut router = Router {
             files,
+            urgent,
             reporter,
             snapshots: SnapshotKeeper::new(suite, files, choices.options.update_snapshots),
             history: History::load(&suite.setup.store, suite.setup.root()),
@@ -108,6 +112,12 @@ impl Runners<'_> {
         for (index, result) in router.snapshots.finish() {
             router.report(index, result);
         }
+        for (&index, reason) in &router.reasons {
+            suite.decisions.note(&files[index], format!("needs Jest: {reason}"));
+        }
+        if choices.trials.are_wanted() && !router.reasons.is_empty() && !choices.hermes_only {
+            router.reporter.printed(&format!("warning: {}", TrialArgs::NOT_UNDER_JEST));
+        }
         router.history.save(&suite.setup.store);
         Ok(router.verdicts)
     }
@@ -129,6 +139,7 @@ fn refusal(reason: &str) -> Failure {
 /// Stands between a runner and the run's reporter, and holds back the files that need Node.
 struct Router<'a> {
     files: &'a [TestFile],
+    urgent: usize,
     reporter: &'a mut dyn Reporter,
     snapshots: SnapshotKeeper<'a>,
     history: History,
@@ -149,7 +160,8 @@ impl Router<'_> {
         // A failure is what the user waits for. Then the slowest, so that the workers end together.
         indexes.sort_by_cached_key(|&index| {
             let last_run = self.history.of(&self.files[index]);
-            Reverse(last_run.map_or((false, u64::MAX), |run| (run.failed, run.duration_ms)))
+            let last_run = last_run.map_or((false, u64::MAX), |run| (run.failed, run.duration_ms));
+            Reverse((index < self.urgent, last_run))
         });
         let files = indexes.iter().map(|&index| self.files[index].clone()).collect();
         (files, Relay { runner, indexes, sender: sender.clone() })

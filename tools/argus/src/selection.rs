@@ -5,10 +5,11 @@ mod paths;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use argus_core::{digest::Digest, options::Shard, ports::TestFile};
+use rayon::prelude::*;
 
 pub(crate) use self::git::Since;
 use self::paths::PathFilter;
@@ -16,6 +17,7 @@ use crate::{
     args::{SelectArgs, SuiteArgs},
     choices::Choices,
     error::Error,
+    explain,
     history::History,
     inputs::{self, Changes, Inputs},
     result_cache::ResultCache,
@@ -124,13 +126,51 @@ pub(crate) fn affected(suite: &Suite, args: &SuiteArgs) -> Result<Vec<TestFile>,
 
 /// The files that any change may affect: only a run tells what they read, and no pass is on record.
 pub(crate) fn unpredictable(inputs: Inputs) -> Vec<TestFile> {
-    let has_passed = |file: &TestFile| {
-        let snapshots = argus_snapshot::read(&inputs.suite.snapshot_path(file));
-        let cache = ResultCache { inputs, environments: None, file };
-        let known = snapshots.ok().and_then(|it| cache.get(inputs.key(file, &it)));
-        known.is_some_and(|result| result.needs_node.is_none())
+    let is_unknown = |file: &TestFile| !has_cached_pass(inputs, file);
+    inputs::open_ended(inputs.suite).filter(is_unknown).collect()
+}
+
+pub(crate) fn has_cached_pass(inputs: Inputs, file: &TestFile) -> bool {
+    let snapshots = argus_snapshot::read(&inputs.suite.snapshot_path(file));
+    let cache = ResultCache { inputs, environments: None, file };
+    let known = snapshots.ok().and_then(|it| cache.get(inputs.key(file, &it)).ok());
+    known.is_some_and(|result| result.needs_node.is_none())
+}
+
+/// Why the command line selects each of these files.
+pub(crate) fn reasons(
+    suite: &Suite,
+    args: &SuiteArgs,
+    files: &[TestFile],
+) -> Result<Vec<(TestFile, String)>, Error> {
+    let (select, setup) = (&args.select, suite.setup);
+    let mut changed = Vec::new();
+    if select.related {
+        changed.extend(select.patterns.iter().map(|path| setup.cwd.join(path)));
+    } else if let Some(since) = select.since() {
+        changed = git::changes(setup.root(), since)?.changed;
+    }
+    let affected_by = |path: PathBuf| {
+        let name = setup.name_of(&path);
+        (name, inputs::affected_by(suite, &Changes { changed: vec![path], added: Vec::new() }))
     };
-    inputs::open_ended(inputs.suite).filter(|file| !has_passed(file)).collect()
+    let affected: Vec<_> = changed.into_par_iter().map(affected_by).collect();
+    let reason = |file: &TestFile| {
+        let causes = affected.iter().filter(|(_, files)| files.contains(file));
+        let causes: Vec<_> = causes.map(|(name, _)| name.clone()).collect();
+        let patterns = select.path_patterns();
+        let parts = [
+            (!patterns.is_empty()).then(|| format!("it matches `{}`", patterns.join("` or `"))),
+            select.only_failures.then(|| "it failed last time".into()),
+            (!causes.is_empty()).then(|| format!("it depends on {}", explain::some_of(&causes))),
+            (causes.is_empty() && select.follows_imports())
+                .then(|| "it lists folders or computes paths, so any change may reach it".into()),
+            select.shard.map(|_| "it falls to this shard".into()),
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        if parts.is_empty() { "no filter leaves a file out".into() } else { parts.join(", and ") }
+    };
+    Ok(files.iter().map(|file| (file.clone(), reason(file))).collect())
 }
 
 pub(crate) fn changed_since(suite: &Suite, since: Since) -> Result<BTreeSet<TestFile>, Error> {

@@ -14,7 +14,9 @@ use argus_core::{
 use argus_provision::Provisioned;
 use argus_snapshot::snapshot_name;
 
-use crate::{apps, args::SuiteArgs, choices, error::Error, node_tests, setup::Setup};
+use crate::{
+    apps, args::SuiteArgs, choices, error::Error, explain::Decisions, node_tests, setup::Setup,
+};
 
 pub(crate) struct Suite<'a> {
     pub(crate) setup: &'a Setup,
@@ -28,6 +30,7 @@ pub(crate) struct Suite<'a> {
     snapshot_names: BTreeMap<TestFile, String>,
     /// For each project that has a file here.
     pub(crate) projects: BTreeMap<usize, LoadedProject<'a>>,
+    pub(crate) decisions: Decisions,
 }
 
 pub(crate) struct LoadedProject<'a> {
@@ -104,7 +107,17 @@ impl<'a> Suite<'a> {
             let digest = Digest::of_json(&(vm_digest, pin, config, harness, has_coverage));
             projects.insert(group[0].project, LoadedProject { disk, surveys, digest });
         }
-        Ok(Self { setup, files, vm, warnings, has_coverage, node_tests, snapshot_names, projects })
+        Ok(Self {
+            setup,
+            files,
+            vm,
+            warnings,
+            has_coverage,
+            node_tests,
+            snapshot_names,
+            projects,
+            decisions: Decisions::default(),
+        })
     }
 
     pub(crate) fn not_run(&self, file: &TestFile, why: Failure) -> FileResult {

@@ -12,6 +12,8 @@ use crate::{
     args::SuiteArgs,
     choices::Choices,
     error::Error,
+    explain,
+    inputs::Inputs,
     jest, obsolete_files,
     reports::Reports,
     runners::{Runners, Verdict},
@@ -26,11 +28,16 @@ pub(crate) struct TestRun<'a> {
     pub(crate) report: &'a ReportArgs,
     pub(crate) started: SystemTime,
     pub(crate) is_watching: bool,
+    /// So many of the first files start before the others.
+    pub(crate) urgent: usize,
+    /// Why each file is in the run. It is empty unless the run may have to be explained.
+    pub(crate) selected: &'a [(TestFile, String)],
 }
 
 pub(crate) struct Finished {
     pub(crate) exit: Exit,
     pub(crate) verdicts: Vec<Option<Verdict>>,
+    pub(crate) explanation: Vec<String>,
 }
 
 impl TestRun<'_> {
@@ -58,8 +65,12 @@ impl TestRun<'_> {
         let reloaded =
             jest::set_up(&mut jest, suite, args, files, &mut choices, cancel, &mut report)?;
         let suite = reloaded.as_ref().unwrap_or(suite);
-        let runners = Runners { suite, choices: &choices, jest: &mut jest };
+        let runners = Runners { suite, choices: &choices, jest: &mut jest, urgent: self.urgent };
         let verdicts = runners.run(files, cancel, &mut report)?;
+        let explanation = explain::lines(Inputs { suite, choices: &choices }, self.selected);
+        if args.run.explain {
+            report.explain(&explanation);
+        }
         let teardown = jest.finish(cancel, &mut |line| report.printed(line));
 
         let mut ending = Ending { interrupted: cancel.is_cancelled(), ..Ending::default() };
@@ -85,7 +96,7 @@ impl TestRun<'_> {
         }
         let exit = report.finish(ending);
         setup.trim_cache();
-        Ok(Finished { exit, verdicts })
+        Ok(Finished { exit, verdicts, explanation })
     }
 
     /// As in Jest, `--findRelatedTests` measures only the files that it names.

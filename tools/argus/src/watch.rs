@@ -42,6 +42,7 @@ pub(crate) fn watch(cli: Cli) -> Result<Exit, Error> {
         seen: None,
         last_run: BTreeSet::new(),
         not_passed: BTreeSet::new(),
+        explanation: Vec::new(),
         last_error: None,
         was_cut_short: false,
         is_change_waiting: false,
@@ -116,6 +117,10 @@ impl Watch {
             Key::Char('t') => {
                 let Some(pattern) = self.ask("test names") else { return Next::Wait };
                 self.args.select.name_pattern = Some(pattern).filter(|text| !text.is_empty());
+            }
+            Key::Char('e') => {
+                screen::explain(&self.explanation);
+                return Next::Wait;
             }
             Key::Char('w' | '?') => {
                 screen::help();

@@ -122,7 +122,11 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
                 }
                 None => identify_vm(&at(&arguments.hermes.unwrap_or_default()))?,
             };
-            let compiler = Compiler::new(&vm, Optimisation::of_release(arguments.release));
+            let compiler = Compiler::new(
+                &vm,
+                Optimisation::of_release(arguments.release),
+                &argus_files::Store::disabled(),
+            );
             let bytecode = compiler.compile(PRELUDE_PIECE, read_text(&at(&arguments.source))?)?;
             write_atomic(&at(&arguments.output), bytecode)?;
         }

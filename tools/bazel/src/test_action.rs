@@ -16,7 +16,7 @@ use argus_core::{
     result::{Failure, FileResult, Outcome},
 };
 use argus_files::{FileError, read_format, write_atomic, write_format};
-use argus_run_one::{Cancel, cancel_on_signals};
+use argus_run_one::{Cancel, TrialArgs, cancel_on_signals};
 
 pub use self::args::{Args, Contract};
 
@@ -122,6 +122,9 @@ fn report(args: &Contract, result: FileResult, ending: Ending) -> Result<Exit, B
     let mut report = Report::new(&formats, plan)?;
     if let Some(warning) = argus_core::pins::stand_in_warning(&result.vm) {
         report.warn(&warning);
+    }
+    if args.run.trials.are_wanted() && result.jest_version.is_some() {
+        report.warn(TrialArgs::NOT_UNDER_JEST);
     }
     report.file_finished(0, result);
     Ok(report.finish(ending))

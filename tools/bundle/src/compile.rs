@@ -12,7 +12,7 @@ use argus_core::{
     digest::Digest,
     engine::{VM_FLAGS, Vm, Waiting},
 };
-use argus_files::{Stamp, lock_spawning};
+use argus_files::{Store, lock_spawning};
 use serde::Serialize;
 
 use crate::{
@@ -43,24 +43,20 @@ impl Optimisation {
 pub struct Compiler<'a> {
     pub(crate) vm: &'a Vm,
     pub(crate) optimisation: Optimisation,
-    pub(crate) stamp: Option<Stamp>,
+    /// Of the VM's bytes, which a fresh copy of it has too.
+    pub(crate) program: Digest,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(vm: &'a Vm, optimisation: Optimisation) -> Self {
-        Self { vm, optimisation, stamp: Stamp::of(&vm.path) }
+    pub fn new(vm: &'a Vm, optimisation: Optimisation, store: &Store) -> Self {
+        let program = store.about_file("content", &vm.path, || fs::read(&vm.path).map(Digest::of));
+        // A VM that cannot be read compiles nothing, and says so when it is started.
+        Self { vm, optimisation, program: program.unwrap_or_default() }
     }
 
     /// Of all that decides what it compiles a source to.
     pub(crate) fn identity(self) -> Digest {
-        let Self { vm: Vm { info, .. }, optimisation, stamp } = self;
-        Digest::of_json(&(
-            &info.release,
-            info.bytecode_version,
-            info.waiting(),
-            stamp,
-            optimisation,
-        ))
+        Digest::of_json(&(self.program, self.vm.info.waiting(), self.optimisation))
     }
 
     /// `source` is one expression, and `name` is what stack traces will call it.

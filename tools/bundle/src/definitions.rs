@@ -11,6 +11,7 @@ use std::{
 use argus_core::{
     digest::Digest,
     names,
+    outline::Outline,
     ports::{Cancel, ServeError},
     program::Role,
 };
@@ -36,13 +37,26 @@ pub struct Definition {
     pub(crate) is_instrumented: bool,
     /// Whether a release has compiled it as Metro does.
     is_shipped: bool,
-    /// Whether one of the project's tools compiled it.
-    pub is_from_node: bool,
+    /// The plugin or the transformer for which Node compiled it.
+    pub cause_for_node: Option<String>,
     pub linkage: Linkage,
     /// Changes with the module's name, its code, its role and where its links lead.
     pub(crate) digest: Digest,
+    /// The same, without its code.
+    head: Digest,
+    pub(crate) outline: Outline,
     #[serde(skip)]
     code: OnceLock<Arc<Code>>,
+}
+
+impl Definition {
+    /// Of all that a run on this route through its functions can observe. With no route, it is all.
+    pub(crate) fn digest_along(&self, route: &str) -> Digest {
+        if route.is_empty() {
+            return self.digest;
+        }
+        Digest::builder().part(self.head).part(self.outline.digest_along(route)).finish()
+    }
 }
 
 /// Which links to follow from a module.
@@ -140,7 +154,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// The definition, unless it would have to be compiled.
-    pub(crate) fn at_hand(&self, name: &str) -> Option<Arc<Definition>> {
+    pub fn at_hand(&self, name: &str) -> Option<Arc<Definition>> {
         if let Some(slot) = self.current.read().unwrap().get(name) {
             return slot.get().cloned();
         }
@@ -199,8 +213,10 @@ impl<'a> Definitions<'a> {
             code_bytes: module.code.len(),
             is_instrumented: module.coverage.is_some(),
             is_shipped: release_loader.is_some(),
-            is_from_node: loaded.is_from_node,
+            cause_for_node: loaded.cause_for_node,
             digest: linkage.digest(name, Some(loaded.key)),
+            head: Digest::of_json(&(linkage.digest(name, None), linkage.uses_node_globals)),
+            outline: module.outline.clone(),
             linkage,
             code: loaded.code.into(),
         }

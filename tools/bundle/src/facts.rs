@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use argus_core::{
     digest::Digest,
-    question::{Answer, Bearing, Question, QuestionKind, digest_of_inputs},
+    question::{Answer, Bearing, Question, QuestionKind},
 };
 use argus_resolve::{Link, Reach, Resolver, computed_link, tree::name_of};
 
@@ -39,24 +39,26 @@ impl<'a> Facts<'a> {
             QuestionKind::Module
             | QuestionKind::StartUp
             | QuestionKind::TestFile
+            | QuestionKind::Turn
             | QuestionKind::Snapshots
             | QuestionKind::Environment => Answer::of(question, &()),
         }
     }
 
-    /// What the trace of a run that asked just these questions would be now.
-    pub(crate) fn digest(&mut self, questions: &[&Question]) -> Digest {
+    /// The digest that each answer would now have in a trace.
+    pub(crate) fn digests(&mut self, questions: &[&Question]) -> Vec<Digest> {
         self.server.prepare(questions.iter().copied());
-        let mut digest_of = |question: &Question| {
+        let digest_of = |question: &&Question| {
             if question.kind == QuestionKind::Module {
-                return self.server.definitions.get(&question.subject).digest;
+                let module = self.server.definitions.get(&question.subject);
+                return module.digest_along(&question.detail);
             }
             match self.answer(question).bearing {
                 Bearing::Input(digest) => digest,
                 Bearing::None | Bearing::Unrepeatable => Digest::default(),
             }
         };
-        digest_of_inputs(questions.iter().map(|&question| (question, digest_of(question))))
+        questions.iter().map(digest_of).collect()
     }
 }
 

@@ -80,6 +80,7 @@ impl Hermesc {
             syntax,
             coverage: false,
             comments: CoverageComments::default(),
+            marks_functions: false,
             input_map: None,
         };
         if let Ok(lowered) = argus_transform::transform("module.js", &module.code, &options)

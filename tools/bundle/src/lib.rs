@@ -28,4 +28,4 @@ pub use prelude::{PreludeIndex, write_prelude};
 pub use program::{Delivery, Program};
 pub use server::{Remembered, Server};
 pub use session::FileSession;
-pub use standalone::{Build, DiskProject, Inputs, Linked, Places};
+pub use standalone::{Build, DiskProject, Inputs, Linked, Places, Recheck};

@@ -1,6 +1,10 @@
 //! Turns a module's name into its code, cached by content.
 
-use std::{cell::OnceCell, collections::BTreeMap, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+    sync::Arc,
+};
 
 use argus_core::{
     config::SyntaxConfig,
@@ -50,8 +54,8 @@ pub(crate) struct Loaded {
     /// Names the code, here and in the store.
     pub(crate) key: Digest,
     pub(crate) code: Arc<Code>,
-    /// Whether one of the project's tools compiled it.
-    pub(crate) is_from_node: bool,
+    /// The plugin or the transformer for which Node compiled it.
+    pub(crate) cause_for_node: Option<String>,
 }
 
 pub(crate) struct Loader<'a> {
@@ -63,7 +67,7 @@ pub(crate) struct Loader<'a> {
     ignored: PathPatterns,
     /// Modules that serve the tests, and so are not instrumented.
     harness: Vec<String>,
-    /// The choices that shape the code of the project's modules.
+    /// The choices that shape the code of every module. Projects that agree on them share it.
     choices: Digest,
     shipped: Option<Shipped>,
 }
@@ -83,8 +87,9 @@ impl<'a> Loader<'a> {
             )?,
             harness: harness.names().cloned().collect(),
             choices: Digest::of_json(&(
-                &sources.config.transform,
-                sources.config.coverage.coverage_provider,
+                &sources.config.transform.syntax,
+                compiling.coverage.then_some(sources.config.coverage.coverage_provider),
+                sources.config.resolve.is_bundle,
             )),
             shipped: None,
             sources,
@@ -178,24 +183,30 @@ impl<'a> Loader<'a> {
         text: Option<&str>,
         content: Digest,
     ) -> Result<Loaded, String> {
+        let last_cause = RefCell::new(None);
         let file = SourceFile {
             name,
             text: text.unwrap_or_default(),
             is_covered: self.is_instrumented(name),
             goes_to_node: &|cause| {
                 self.compiling.activity.send_to_node(name, cause);
+                last_cause.replace(Some(cause.to_owned()));
                 Ok(())
             },
             folder_holds: &|folder, start| self.folder_holds(folder, start),
         };
         let attempt = |prepared: &Prepared| {
             let key = Digest::of_json(&(self.key(name, content), prepared));
-            let is_from_node = matches!(prepared, Prepared::Compiled(_));
+            let cause_for_node =
+                last_cause.take().filter(|_| matches!(prepared, Prepared::Compiled(_)));
             if let Some(loaded) = self.stored(key, content) {
-                return Ok(Loaded { is_from_node, ..loaded });
+                return Ok(Loaded { cause_for_node, ..loaded });
             }
             let module = self.translate(name, text, prepared)?;
-            Ok(Loaded { is_from_node, ..self.store(key, content, code_of(name, text, Ok(module))) })
+            Ok(Loaded {
+                cause_for_node,
+                ..self.store(key, content, code_of(name, text, Ok(module)))
+            })
         };
         let prepared = preprocessor.prepare(&file)?;
         let error: TransformError = match attempt(&prepared) {
@@ -224,13 +235,13 @@ impl<'a> Loader<'a> {
             content: Some(content),
             key,
             code: self.sources.store.get(key)?,
-            is_from_node: false,
+            cause_for_node: None,
         })
     }
 
     fn store(&self, key: Digest, content: Digest, code: Code) -> Loaded {
         self.sources.store.put(key, &code);
-        Loaded { content: Some(content), key, code: Arc::new(code), is_from_node: false }
+        Loaded { content: Some(content), key, code: Arc::new(code), cause_for_node: None }
     }
 
     /// The code that `key` names, made again if the store has lost it.
@@ -254,6 +265,7 @@ impl<'a> Loader<'a> {
         if framework::path_of(name).is_none() {
             key.part(self.choices)
                 .part([self.is_instrumented(name), self.ignored.is_match(name)].map(u8::from));
+            key.part(self.assets.exports_of(name).map(|it| it.to_string()).unwrap_or_default());
         }
         key.finish()
     }
@@ -261,6 +273,11 @@ impl<'a> Loader<'a> {
     fn is_instrumented(&self, name: &str) -> bool {
         self.covered.as_ref().is_some_and(|covered| covered.includes(name))
             && !self.harness.iter().any(|harness| harness == name)
+    }
+
+    /// People edit only their own files, and a bundle's code is checked as Metro would ship it.
+    fn marks_functions_of(&self, name: &str) -> bool {
+        names::is_first_party(name) && !self.sources.config.resolve.is_bundle
     }
 
     /// `text` is absent when the file is not UTF-8.
@@ -294,8 +311,14 @@ impl<'a> Loader<'a> {
             (Prepared::Untouched, Some(source)) => (source, project_syntax),
         };
         let coverage = !is_ours && self.is_instrumented(name);
-        let options =
-            Options { engine: self.compiling.engine, syntax, coverage, comments, input_map: None };
+        let options = Options {
+            engine: self.compiling.engine,
+            syntax,
+            coverage,
+            comments,
+            marks_functions: self.marks_functions_of(name),
+            input_map: None,
+        };
         self.transform(name, source, &options)
     }
 
@@ -322,6 +345,7 @@ impl<'a> Loader<'a> {
             syntax: &self.sources.config.transform.syntax.for_babel_output(),
             coverage: self.is_instrumented(name) && !output.is_instrumented,
             comments,
+            marks_functions: self.marks_functions_of(name),
             input_map: output.map.as_deref(),
         };
         let module = self.transform(name, &output.code, &options)?;
@@ -344,7 +368,7 @@ fn module_that_throws(message: &str) -> Loaded {
         content: None,
         key: Digest::of(message),
         code: Arc::new(Code { module, source: None }),
-        is_from_node: false,
+        cause_for_node: None,
     }
 }
 
@@ -380,5 +404,5 @@ fn syntax_error_module(name: &str, error: &TransformError) -> Module {
     };
     let code = throw("SyntaxError", &format!("{place}: {error}{}", advice(name)));
     let imports = Imports { refusals: vec![error.clone()], ..Imports::default() };
-    Module { code, mappings, imports, coverage: None }
+    Module { code, mappings, imports, ..Module::default() }
 }

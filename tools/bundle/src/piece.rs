@@ -8,6 +8,7 @@ use std::{fmt::Write, sync::Arc};
 use argus_core::{
     digest::Digest,
     names,
+    outline::MARK_PREFIX,
     program::{Lines, ModuleHead},
     roles::SCOPE_PARAMETER,
 };
@@ -72,12 +73,20 @@ impl Writer {
         };
         let head = serde_json::to_string(&head).expect("it has string keys only");
         let parameters = format!("module,exports,require,jest,{SCOPE_PARAMETER}");
-        self.push(&format!("function(){{return[{head},function({parameters}){{{CODE_START}\n"));
+        let marks = (0..module.outline.functions.len()).map(|it| format!("{MARK_PREFIX}{it}"));
+        let marks = marks.collect::<Vec<_>>().join(",");
+        let declaration = if marks.is_empty() { String::new() } else { format!("var {marks};") };
+        self.push(&format!(
+            "function(){{{declaration}return[{head},function({parameters}){{{CODE_START}\n"
+        ));
         let lines = self.push_code(&module.code);
         self.push(&format!("{CODE_END}\n"));
         // These are for `error.stack`. Those of packages would double the size of the program.
-        if names::is_first_party(name) && !module.mappings.is_empty() {
+        if names::is_first_party(name) {
             _ = write!(self.text, ",function(){{return{}}}", quote(&module.mappings));
+        }
+        if !marks.is_empty() {
+            _ = write!(self.text, ",function(){{return[{marks}]}}");
         }
         self.push("]},");
         lines
@@ -104,6 +113,12 @@ impl PieceSource {
         let name = format!("{prefix}{}.js", &Digest::of(&writer.text).to_string()[..14]);
         Self { text: format!("{}\n//# sourceURL={name}\n", writer.text), name, lines }
     }
+}
+
+/// A debugger would stop at each mark, which has no place in the source.
+pub(crate) fn without_marks(piece: &str) -> String {
+    let lines = piece.split('\n').map(|line| if line.starts_with(MARK_PREFIX) { "" } else { line });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Cuts modules into the groups that become pieces. A piece ends with a package where it can,

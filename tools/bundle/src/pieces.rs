@@ -61,6 +61,9 @@ struct Piece {
 struct State {
     /// By the names of modules.
     catalogue: BTreeMap<String, Entry>,
+    /// The catalogue that any project last saved, once this one's has lacked a module. So projects
+    /// share the bytecode of their packages, and a checkout that has moved keeps its own.
+    borrowed: Option<BTreeMap<String, Entry>>,
     has_changed: bool,
     /// By their keys.
     pieces: FxHashMap<Digest, Arc<Piece>>,
@@ -99,6 +102,11 @@ impl<'a> Pieces<'a> {
 
     fn store(&self) -> &Store {
         self.definitions.loader.sources.store
+    }
+
+    fn latest_key(&self) -> Digest {
+        let is_bundle = self.definitions.loader.sources.config.resolve.is_bundle;
+        Digest::of_json(&("latest catalogue", self.compiler.identity(), is_bundle))
     }
 
     /// Gives where each module is, once those that no stored piece holds have been compiled.
@@ -142,8 +150,15 @@ impl<'a> Pieces<'a> {
 
     /// Whether this run has a piece with the module, or has now got one from the store.
     fn is_laid_out(&self, state: &mut State, module: &Definition) -> bool {
-        let entry = state.catalogue.get(&module.name).filter(|it| it.definition == module.digest);
-        let Some(&Entry { key, .. }) = entry else { return false };
+        let fits = |entry: &&Entry| entry.definition == module.digest;
+        if state.catalogue.get(&module.name).filter(fits).is_none() {
+            let load = || self.store().get(self.latest_key()).unwrap_or_default();
+            let borrowed = state.borrowed.get_or_insert_with(load).get(&module.name);
+            let Some(entry) = borrowed.filter(fits).cloned() else { return false };
+            state.catalogue.insert(module.name.clone(), entry);
+            state.has_changed = true;
+        }
+        let key = state.catalogue[&module.name].key;
         if state.pieces.contains_key(&key) {
             return true;
         }
@@ -185,7 +200,7 @@ impl<'a> Pieces<'a> {
         if self.compiler.optimisation != Optimisation::None {
             return;
         }
-        let compiler = Compiler { optimisation: Optimisation::KeepingFrames, ..self.compiler };
+        let compiler = Compiler::new(self.compiler.vm, Optimisation::KeepingFrames, self.store());
         let mut due: Vec<_> = self.state.lock().unwrap().catalogue.clone().into_iter().collect();
         due.retain(|(name, entry)| {
             let is_hot = entry.uses >= USES_BEFORE_OPTIMISING && entry.attempts < MAX_ATTEMPTS;
@@ -248,6 +263,7 @@ impl Drop for Pieces<'_> {
             && state.has_changed
         {
             self.store().put(self.catalogue_key, &state.catalogue);
+            self.store().put(self.latest_key(), &state.catalogue);
         }
     }
 }

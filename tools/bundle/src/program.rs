@@ -7,13 +7,16 @@ use argus_core::{
     names,
     ports::{ServeError, SourceMaps},
     program::{Address, Carrier, Lines, MappedModule, PRELUDE_PIECE, Sources, TEXT_PIECE_PREFIX},
-    question::{Answer, Bearing, Question, QuestionKind},
+    question::{Answer, Bearing, Question, QuestionKind, Trace},
 };
 use argus_resolve::framework::BOOT;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    definitions::Definition, piece::PieceSource, pieces::Pieces, prelude::PreludeIndex,
+    definitions::Definition,
+    piece::{PieceSource, without_marks},
+    pieces::Pieces,
+    prelude::PreludeIndex,
     server::Server,
 };
 
@@ -74,8 +77,11 @@ impl<'a> Program<'a> {
         };
         for module in as_text {
             let alone = std::slice::from_ref(&module);
-            let PieceSource { name, text, lines } =
+            let PieceSource { name, mut text, lines } =
                 PieceSource::of(&self.server.definitions, alone, TEXT_PIECE_PREFIX);
+            if self.delivery == Delivery::Debugged && !module.outline.functions.is_empty() {
+                text = without_marks(&text);
+            }
             self.enter(&module, Address(name, Carrier::Text(text), 0), lines[0]);
         }
         if let Some(pieces) = self.pieces.as_ref().filter(|_| !as_bytecode.is_empty()) {
@@ -93,6 +99,24 @@ impl<'a> Program<'a> {
         let answer = Arc::new(Answer { bearing: Bearing::Input(definition.digest), ..answer });
         let placed = Placed { definition: definition.clone(), piece: address.0, lines, answer };
         self.placed.write().unwrap().entry(definition.digest).or_insert(placed);
+    }
+
+    /// Has the trace depend on the functions that ran, in place of whole modules. Gives the
+    /// definitions of those modules.
+    pub(crate) fn narrow(&self, trace: &mut Trace) -> Vec<Arc<Definition>> {
+        let (placed, mut narrowed) = (self.placed.read().unwrap(), Vec::new());
+        for (question, answer) in &mut trace.inputs {
+            if question.kind == QuestionKind::Module
+                && let Some(ran) = trace.functions_run.get(&question.subject)
+                && let Some(Placed { definition, .. }) = placed.get(answer)
+                && let Some(route) = definition.outline.route(ran)
+            {
+                *answer = definition.digest_along(&route);
+                question.detail = route;
+                narrowed.push(definition.clone());
+            }
+        }
+        narrowed
     }
 
     /// What leads back to the sources of the modules in the prelude.

@@ -29,6 +29,10 @@ pub struct Frame {
     /// Which of the answers that came in advance it used, by their order of arrival.
     #[serde(default)]
     pub used_answers: Vec<usize>,
+    /// Each module that sets marks, with the numbers of its functions that ran. One whose positions
+    /// the run saw in a stack is left out.
+    #[serde(default)]
+    pub functions_run: Vec<(String, Vec<usize>)>,
 }
 
 #[derive(Debug, PartialEq, Deserialize, TS)]

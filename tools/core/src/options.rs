@@ -17,8 +17,10 @@ pub struct RunOptions {
     pub update_snapshots: UpdateMode,
     /// Shuffle the tests with `seed`.
     pub randomize: bool,
-    /// What `jest.getSeed()` returns.
+    /// What `jest.getSeed()` returns, and where random numbers come from.
     pub seed: i32,
+    /// Run only the tests at these places in the report.
+    pub only: Option<Vec<usize>>,
     /// Run only this share of the file's tests.
     pub shard: Option<Shard>,
     /// Skip the rest of the file after its first failure.
@@ -27,6 +29,29 @@ pub struct RunOptions {
     pub test_locations: bool,
     /// Note how long each module takes to load.
     pub time_imports: bool,
+}
+
+/// The options that a VM asks for, since they differ between the children of one parent.
+#[derive(Serialize, TS)]
+pub struct Turn {
+    pub seed: i32,
+    pub only: Option<Vec<usize>>,
+}
+
+impl RunOptions {
+    /// Packages draw numbers while the setup files load them. This many neighbouring seeds give
+    /// them the same ones, so that the runs of `--repeat` can be forked from one parent.
+    const SEEDS_PER_PARENT: i32 = 128;
+
+    pub fn turn(&self) -> Turn {
+        Turn { seed: self.seed, only: self.only.clone() }
+    }
+
+    /// What a VM is told at its start.
+    #[must_use]
+    pub fn before_turn(&self) -> Self {
+        Self { seed: self.seed.div_euclid(Self::SEEDS_PER_PARENT), only: None, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]

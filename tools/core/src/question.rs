@@ -3,6 +3,8 @@
 //! A VM starts with nothing but the boot code. Every module, computed name, role and file is the
 //! answer to a question, so the answers that a run used are all that its result depends on.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -21,7 +23,8 @@ pub struct Question {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum QuestionKind {
-    /// Where the definition of the module `subject` is.
+    /// Where the definition of the module `subject` is. In a trace, `detail` may hold the route
+    /// through its functions, and then the answer stands for those on it alone.
     Module,
     /// What the specifier `subject` means to the module `detail`.
     Link,
@@ -35,6 +38,8 @@ pub enum QuestionKind {
     StartUp,
     /// The name of the test file.
     TestFile,
+    /// The [`Turn`](crate::options::Turn) of this run.
+    Turn,
     /// The entries of its snapshot file.
     Snapshots,
     /// A look at the machine: the operation `detail` on the path `subject`.
@@ -115,6 +120,8 @@ impl Answer {
 pub struct Trace {
     pub inputs: Vec<(Question, Digest)>,
     pub is_unrepeatable: bool,
+    /// The numbers of the functions that ran, for each module of which the run saw no position.
+    pub functions_run: BTreeMap<String, BTreeSet<usize>>,
 }
 
 impl Trace {

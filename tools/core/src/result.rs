@@ -40,6 +40,12 @@ pub struct FileResult {
     /// Present when Jest gave this result, and `vm` did not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jest_version: Option<String>,
+    /// How it is known to both pass and fail on the same inputs, as a clause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaky: Option<String>,
+    /// The command that repeats a failure in which the seed had a part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
 }
 
 impl FileResult {
@@ -61,7 +67,13 @@ impl FileResult {
             inputs_read: InputsRead::default(),
             needs_node: None,
             jest_version: None,
+            flaky: None,
+            replay: None,
         }
+    }
+
+    pub fn is_flaky(&self) -> bool {
+        self.flaky.is_some() || self.tests.iter().any(TestResult::is_flaky)
     }
 }
 
@@ -197,6 +209,7 @@ pub struct LogEntry {
 /// The parts of its surroundings that a run looked at, and so depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct InputsRead {
     /// The keys of `process.env` that were read or tested for.
     pub env_keys: Vec<String>,
@@ -204,6 +217,8 @@ pub struct InputsRead {
     pub whole_env: bool,
     /// Whether `jest.getSeed()` was called.
     pub seed: bool,
+    /// Whether it drew a random number.
+    pub chance: bool,
     /// If it read the date, when that day starts and ends, in milliseconds since 1970.
     pub day: Option<(u64, u64)>,
     /// Whether it saw where the project is on this machine.

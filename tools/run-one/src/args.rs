@@ -1,5 +1,10 @@
 //! The flags that every way of running a file shares.
 
+use std::{
+    hash::{BuildHasher, RandomState},
+    num::NonZeroU32,
+};
+
 use argus_core::options::{Limits, RunOptions};
 
 /// The VM needs about half of this to start.
@@ -33,9 +38,41 @@ pub struct RunArgs {
     #[arg(long)]
     pub randomize: bool,
 
-    /// The seed for --randomize and `jest.getSeed()`
+    /// The seed for random numbers, --randomize and `jest.getSeed()` [default: a random one]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<i32>,
+
+    #[command(flatten)]
+    pub trials: TrialArgs,
+}
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct TrialArgs {
+    /// Run each file this many times with different seeds, and report what did not always pass
+    #[arg(long, value_name = "N")]
+    pub repeat: Option<NonZeroU32>,
+
+    /// Also run each test alone, and name the earlier tests that change its verdict
+    #[arg(long)]
+    pub isolate_tests: bool,
+}
+
+impl TrialArgs {
+    pub const NOT_UNDER_JEST: &str =
+        "--repeat and --isolate-tests need Hermes, so a file that runs under Jest runs just once";
+
+    pub fn runs(self) -> u32 {
+        self.repeat.map_or(1, NonZeroU32::get)
+    }
+
+    pub fn are_wanted(self) -> bool {
+        self.repeat.is_some() || self.isolate_tests
+    }
+}
+
+pub fn random_seed() -> i32 {
+    let [a, b, c, d, ..] = RandomState::new().hash_one(()).to_le_bytes();
+    i32::from_le_bytes([a, b, c, d])
 }
 
 impl RunArgs {
@@ -43,7 +80,7 @@ impl RunArgs {
         RunOptions {
             test_name_pattern: self.test_name_pattern.clone(),
             randomize: self.randomize,
-            seed: self.seed.unwrap_or_default(),
+            seed: self.seed.unwrap_or_else(random_seed),
             ..RunOptions::default()
         }
     }

@@ -14,12 +14,14 @@ use argus_core::{
     ports::{Cancel, Job},
     program::{Prelude, TestBundle},
     result::FileResult,
+    trials::Trials,
 };
 use argus_files::{FileError, read_bytes, read_format};
 
 use crate::{
-    args::RunArgs,
+    args::{RunArgs, TrialArgs},
     inspector::{DEFAULT_PORT, Inspector, InspectorError},
+    quoting::shell_line,
     runner::{Extra, Runner},
     seal::{SealError, Sealer},
     sealed::{AnswerArgs, SealedProgram},
@@ -111,6 +113,7 @@ impl InputArgs {
         &self,
         options: &RunOptions,
         limits: Limits,
+        trials: TrialArgs,
         cancel: &Cancel,
     ) -> Result<FileResult, RunError> {
         let mut bundle: TestBundle = read_format(&self.bundle)?;
@@ -126,9 +129,12 @@ impl InputArgs {
         let inspector = self.inspect_brk.map(listen).transpose()?;
         let bytecode = read_bytes(&self.prelude)?;
         let prelude = Prelude { bytecode: &bytecode, placeholder: bundle.placeholder, path: None };
+        // On macOS, Hermes uses system frameworks that are not safe after a fork.
+        let sharing = (trials.are_wanted() && cfg!(target_os = "linux")).then_some(Extra::Sharing);
+        let extra = inspector.as_ref().map(Extra::Debugging).or(sharing);
         // A host is sent its nonce, so only this tells that the two files belong together.
         let runner = Sealer::new(&bytecode, bundle.placeholder)
-            .and_then(|_| Runner::new(&vm, prelude, inspector.as_ref().map(Extra::Debugging)))
+            .and_then(|_| Runner::new(&vm, prelude, extra))
             .map_err(|source| RunError::Prelude { path: self.prelude.clone(), source })?;
         let snapshots = self.snapshots.as_deref().map(argus_snapshot::read).transpose()?;
         let program = SealedProgram {
@@ -150,7 +156,16 @@ impl InputArgs {
             snapshots: &snapshots.unwrap_or_default(),
             cancel,
         };
-        let (mut result, _) = runner.run(&job, &mut program.session());
+        let run = |options: &_| runner.run(&Job { options, ..job }, &mut program.session()).0;
+        let trials = Trials {
+            runs: trials.runs(),
+            isolates_tests: trials.isolate_tests,
+            options,
+            run: &run,
+            command: &|seed| replay_command(options, seed, job.env.get("TEST_TARGET")),
+            cancel,
+        };
+        let mut result = trials.after(run(options));
         result.coverage_maps = program.sources.into_inner().unwrap().coverage_maps;
         result.coverage_maps.retain(|name, _| result.coverage.contains_key(name));
         Ok(result)
@@ -162,6 +177,18 @@ impl InputArgs {
             None => Ok(read_format(self.vm.as_ref().expect("clap requires one of the two"))?),
         }
     }
+}
+
+/// `target` is the label of the test, where Bazel runs it.
+fn replay_command(options: &RunOptions, seed: i32, target: Option<&String>) -> String {
+    let mut flags = vec![format!("--seed={seed}")];
+    flags.extend(options.randomize.then(|| "--randomize".into()));
+    flags.extend(options.test_name_pattern.iter().map(|it| format!("--testNamePattern={it}")));
+    let Some(target) = target else {
+        return format!("the same command, with {}", shell_line(flags));
+    };
+    let arguments = flags.iter().map(|flag| format!("--test_arg={flag}"));
+    format!("bazel test {}", shell_line([target.clone()].into_iter().chain(arguments)))
 }
 
 /// Asks a `hermes` binary which release it is.

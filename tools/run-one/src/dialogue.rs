@@ -1,6 +1,10 @@
 //! All that one VM asks and is told. `framework-js/src/channel/ask.ts` is the other side.
 
-use std::{collections::HashSet, fmt::Write, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    fmt::Write,
+    sync::Arc,
+};
 
 use argus_core::{
     ports::{Job, ServeError, Served, Session},
@@ -25,6 +29,14 @@ impl Told {
     }
 }
 
+/// Which parts of what it was told a VM used, as its frame says.
+pub(crate) struct Used {
+    /// By their places among the offered answers.
+    pub(crate) answers: Vec<usize>,
+    /// See [`Trace::functions_run`].
+    pub(crate) functions: BTreeMap<String, BTreeSet<usize>>,
+}
+
 pub(crate) struct Dialogue<'a> {
     job: &'a Job<'a>,
     session: &'a mut dyn Session,
@@ -43,7 +55,7 @@ impl<'a> Dialogue<'a> {
     /// The answers with which a VM starts on this file.
     pub(crate) fn opening(&mut self) -> Result<String, ServeError> {
         let mut answers = self.session.foresee()?;
-        for kind in [QuestionKind::TestFile, QuestionKind::Snapshots] {
+        for kind in [QuestionKind::TestFile, QuestionKind::Turn, QuestionKind::Snapshots] {
             answers.push(self.serve(&Question::about(kind, ""))?.answer);
         }
         Ok(self.offer(answers))
@@ -82,19 +94,21 @@ impl<'a> Dialogue<'a> {
         Ok(self.offer([earlier, vec![answer], ahead].concat()))
     }
 
-    /// Without a frame to say which of the offered answers were `used`, all of them count.
-    pub(crate) fn trace(&self, used: Option<&[usize]>) -> Trace {
+    /// Without a frame to say what was `used`, all the offered answers count, and whole modules.
+    pub(crate) fn trace(&self, used: Option<Used>) -> Trace {
         let Told { asked, offered, .. } = &self.told;
-        let offered: Vec<_> = match used {
-            Some(used) => used.iter().filter_map(|&number| offered.get(number)).collect(),
+        let offered: Vec<_> = match &used {
+            Some(used) => used.answers.iter().filter_map(|&number| offered.get(number)).collect(),
             None => offered.iter().collect(),
         };
-        Trace::of(asked.iter().chain(offered).map(Arc::as_ref))
+        let functions_run = used.map(|it| it.functions).unwrap_or_default();
+        Trace { functions_run, ..Trace::of(asked.iter().chain(offered).map(Arc::as_ref)) }
     }
 
     fn serve(&mut self, question: &Question) -> Result<Served, ServeError> {
         let answer = match question.kind {
             QuestionKind::TestFile => Answer::of(question, &self.job.test),
+            QuestionKind::Turn => Answer::of(question, &self.job.options.turn()),
             QuestionKind::Snapshots => Answer::of(question, self.job.snapshots),
             _ => return self.session.answer(question),
         };

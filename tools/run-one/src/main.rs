@@ -17,7 +17,7 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli) -> Result<(), Box<dyn Error>> {
     let cancel = cancel_on_signals()?;
-    let result = cli.inputs.run(&cli.run.options(), cli.run.limits(), &cancel)?;
+    let result = cli.inputs.run(&cli.run.options(), cli.run.limits(), cli.run.trials, &cancel)?;
     if cancel.is_cancelled() {
         return Err("interrupted".into());
     }

@@ -44,6 +44,10 @@ impl<'a> Remapper<'a> {
         locations(&self.stack(stack)).find(|place| names::is_first_party(&place.path)).cloned()
     }
 
+    pub(crate) fn has_located_in(&self, name: &str) -> bool {
+        self.modules.borrow().iter().any(|known| known.module.name == name)
+    }
+
     /// Of the text that ran, for a first-party module that a stack has led to.
     pub(crate) fn source_digest(&self, name: &str) -> Option<Digest> {
         let modules = self.modules.borrow();

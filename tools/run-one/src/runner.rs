@@ -105,7 +105,7 @@ impl<'a> Runner<'a> {
             Err(error) => (judge.not_run(error.to_string()), None),
         };
         let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
-        (FileResult { duration_ms, ..result }, dialogue.trace(used.as_deref()))
+        (FileResult { duration_ms, ..result }, dialogue.trace(used))
     }
 
     pub fn take_measurements(&self) -> Measurements {
@@ -121,7 +121,7 @@ impl<'a> Runner<'a> {
         let conditions = Conditions { hermes: &self.vm.path, time_zone, limits, cancel };
         let settings = Settings {
             project: job.project,
-            options: job.options,
+            options: &job.options.before_turn(),
             vm: &self.vm.info,
             env: job.env,
             machine: [std::env::consts::OS, std::env::consts::ARCH],

@@ -1,6 +1,6 @@
 //! Decides a file's outcome from how its VM ended and what it printed.
 
-use std::{os::unix::process::ExitStatusExt, process::ExitStatus};
+use std::{collections::BTreeMap, mem, os::unix::process::ExitStatusExt, process::ExitStatus};
 
 use argus_core::{
     engine::VmInfo,
@@ -18,6 +18,7 @@ use argus_core::{
 use nix::sys::signal::Signal;
 
 use crate::{
+    dialogue::Used,
     process::{Ending, MAX_OUTPUT_BYTES, Output},
     remap::Remapper,
     snapshots,
@@ -52,17 +53,17 @@ impl<'a> Judge<'a> {
         )
     }
 
-    /// Also gives the frame's `used_answers`, if there is a frame.
+    /// Also gives what the run used, if there is a frame.
     pub(crate) fn judge(
         &self,
         output: &Output,
         transcript: Transcript,
         nonce: Nonce,
-    ) -> (FileResult, Option<Vec<usize>>) {
+    ) -> (FileResult, Option<Used>) {
         let during = transcript.doing.map(|doing| format!(" while {doing}")).unwrap_or_default();
         let stderr = self.remapper.text(excerpt(output.stderr.trim_end()));
         let mut frame = self.frame(output, nonce, &during, &stderr);
-        let used = frame.as_mut().ok().map(|frame| std::mem::take(&mut frame.used_answers));
+        let mut used = frame.as_mut().ok().map(take_used);
         let mut result = match &transcript.needs_node {
             None => self.result_of(frame, &stderr),
             Some((what, doing)) => {
@@ -80,6 +81,10 @@ impl<'a> Judge<'a> {
             ..log
         };
         result.logs.splice(..0, transcript.logs.into_iter().zip(&transcript.log_sites).map(remap));
+        // The result holds positions in these, which an edit to any of their functions can move.
+        if let Some(used) = &mut used {
+            used.functions.retain(|module, _| !self.remapper.has_located_in(module));
+        }
         (result, used)
     }
 
@@ -248,6 +253,15 @@ impl<'a> Judge<'a> {
         );
         Failure { hint: hint.or_else(|| gaps::explain(&failure, self.vm)), ..failure }
     }
+}
+
+fn take_used(frame: &mut Frame) -> Used {
+    let mut used = Used { answers: mem::take(&mut frame.used_answers), functions: BTreeMap::new() };
+    // A module is defined again after a write.
+    for (module, numbers) in mem::take(&mut frame.functions_run) {
+        used.functions.entry(module).or_default().extend(numbers);
+    }
+    used
 }
 
 fn excerpt(stderr: &str) -> &str {

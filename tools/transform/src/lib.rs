@@ -16,6 +16,7 @@ mod leftovers;
 mod limits;
 mod lower;
 mod mappings;
+mod marks;
 mod members;
 mod module;
 mod names;

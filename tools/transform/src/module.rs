@@ -1,7 +1,8 @@
 //! What goes into a transform and what comes out.
 
 use argus_core::{
-    config::CoverageProvider, coverage::CoverageMap, engine::EngineKind, syntax::SyntaxConfig,
+    config::CoverageProvider, coverage::CoverageMap, engine::EngineKind, outline::Outline,
+    syntax::SyntaxConfig,
 };
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,8 @@ pub struct Options<'a> {
     /// Count statements, functions and branches.
     pub coverage: bool,
     pub comments: CoverageComments<'a>,
+    /// Have each function set a mark when it starts.
+    pub marks_functions: bool,
     /// For a preprocessed source, the source map back to the original, as JSON.
     pub input_map: Option<&'a str>,
 }
@@ -33,6 +36,8 @@ pub struct Module {
     /// Includes the helpers that lowering brought in.
     pub imports: Imports,
     pub coverage: Option<CoverageMap>,
+    /// The marks that `code` sets. Whoever wraps it must declare them.
+    pub outline: Outline,
 }
 
 /// What a module takes from outside itself.

@@ -4,6 +4,7 @@ use argus_core::{
     coverage::CoverageMap,
     engine::EngineKind,
     names,
+    outline::Outline,
     syntax::{BareFields, Construct, Rewrite, SyntaxConfig},
 };
 use swc_core::{
@@ -32,6 +33,7 @@ use crate::{
     hoist_mocks::hoist_mocks,
     lower::{lower, require_helpers},
     mappings::{self, Origins},
+    marks::{enclose_bodies, may_mark, number_marks},
     members::check_members,
     names::RestoreNames,
     node_globals::bind_node_globals,
@@ -231,8 +233,14 @@ fn run(source: &Source, options: &Options) -> Result<Module, TransformError> {
     if options.engine == EngineKind::Legacy && !names::is_internal(source.name) {
         program.visit_mut_with(&mut RestLength { scopes });
     }
+    let is_marked = options.marks_functions && may_mark(source);
+    if is_marked {
+        enclose_bodies(&mut program);
+    }
     program.mutate(fixer(None));
 
     let (code, tokens) = emit(&program, source);
-    Ok(Module { code, mappings: mappings::encode(&tokens, source, &origins), imports, coverage })
+    let (code, outline) = if is_marked { number_marks(&code) } else { (code, Outline::default()) };
+    let mappings = mappings::encode(&tokens, source, &origins);
+    Ok(Module { code, mappings, imports, coverage, outline })
 }

@@ -1,16 +1,16 @@
-// Hermes has no source of entropy, so these values are fit for tests and for nothing secret.
+// These values follow from the run's seed, so they are fit for tests and for nothing secret.
 
-import { random } from '../../channel/primordials';
+import { ownRandom } from '../../realm/random';
 
 export function fillRandomly<T extends ArrayBufferView>(view: T): T {
   const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = random() * 256;
+  for (let i = 0; i < bytes.length; i++) bytes[i] = ownRandom() * 256;
   return view;
 }
 
 /** From `min` up to, and without, `max`. */
 export function randomBetween(min: number, max: number): number {
-  return min + Math.floor(random() * (max - min));
+  return min + Math.floor(ownRandom() * (max - min));
 }
 
 export function randomUUID(): string {

@@ -71,7 +71,7 @@ pub(crate) fn heading(file: &FileResult, causes: &Causes, palette: Palette) -> S
     } else if file.duration_ms >= SLOW_FILE_MS {
         out += &palette.paint(Tone::Dim, format!(" ({})", duration(file.duration_ms)));
     }
-    if file.tests.iter().any(TestResult::is_flaky) {
+    if file.is_flaky() {
         out += &palette.paint(Tone::Caution, " (flaky)");
     }
     if let Some(reason) = &file.needs_node {
@@ -188,7 +188,17 @@ pub(crate) fn failures(file: &FileResult, causes: &Causes, palette: Palette) -> 
     if !body.is_empty() {
         out += &section(failure::file_error_title(file), Tone::Bad, &body, palette);
     }
+    for note in notes(file) {
+        let _ = writeln!(out, "  {}\n", palette.paint(Tone::Caution, note));
+    }
     out
+}
+
+/// What is known of the part that chance has in the file's verdict.
+pub(crate) fn notes(file: &FileResult) -> Vec<String> {
+    let flaky = file.flaky.iter().map(|how| format!("This file is flaky: {how}."));
+    let replay = file.replay.iter().map(|command| format!("To repeat this failure: {command}"));
+    flaky.chain(replay).map(|note| text::one_line(&note)).collect()
 }
 
 fn snapshot_notes(file: &FileResult, palette: Palette) -> String {

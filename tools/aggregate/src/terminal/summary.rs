@@ -171,6 +171,9 @@ pub(crate) fn counts(
     if totals.files.cached > 0 {
         suites += &palette.paint(Tone::Dim, format!(" ({} cached)", totals.files.cached));
     }
+    if totals.files.flaky > 0 {
+        suites += &palette.paint(Tone::Caution, format!(" ({} flaky)", totals.files.flaky));
+    }
     let snapshots = &totals.snapshots;
     let parts = [
         (snapshots.unmatched.snapshots, "failed", Tone::Bad),

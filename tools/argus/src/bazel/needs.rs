@@ -135,7 +135,7 @@ impl Imports {
                 of_metro: detours_of(&of_metro),
             }),
             modules: modules
-                .map(|it| (rename(&it.name), outline(&it.linkage, it.is_from_node)))
+                .map(|it| (rename(&it.name), outline(&it.linkage, it.cause_for_node.is_some())))
                 .collect(),
             mocks,
             found: found

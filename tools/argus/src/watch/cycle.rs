@@ -25,7 +25,7 @@ use crate::{
     args::{SuiteArgs, values},
     choices::Choices,
     error::Error,
-    inputs::{self, Changes, Inputs, Record},
+    inputs::{self, Change, Changes, Inputs, Record},
     output,
     reports::Reports,
     selection::{self, Discovered, Since},
@@ -42,6 +42,8 @@ pub(super) enum Trigger {
     Again,
     UpdateSnapshots,
 }
+
+type Changed = BTreeMap<TestFile, Change>;
 
 pub(super) enum Next {
     Run(Trigger),
@@ -60,6 +62,8 @@ pub(super) struct Watch {
     pub(super) last_run: BTreeSet<TestFile>,
     /// The files that failed, or were interrupted, in their last run.
     pub(super) not_passed: BTreeSet<TestFile>,
+    /// Of the last run.
+    pub(super) explanation: Vec<String>,
     pub(super) last_error: Option<String>,
     pub(super) was_cut_short: bool,
     pub(super) is_change_waiting: bool,
@@ -93,13 +97,15 @@ impl Watch {
         let inputs = Inputs { suite: &suite, choices: &choices };
         self.not_passed.retain(|file| setup.root().join(&file.name).exists());
         let changed = self.renew_records(inputs, trigger);
-        let chosen = self.choose(inputs, changed.as_deref(), trigger);
+        let chosen = self.choose(inputs, changed.as_ref(), trigger);
         self.last_error = None;
-        let Some(files) = chosen? else {
+        let Some(mut files) = chosen? else {
             self.is_change_waiting |= self.folders.follow(&suite)?;
             return Ok(Next::Wait);
         };
 
+        let changed = changed.unwrap_or_default();
+        files.sort_by_key(|file| changed.get(file) != Some(&Change::ToWhatItRan));
         screen::clear();
         self.last_run = files.iter().cloned().collect();
         let next = if files.is_empty() {
@@ -118,7 +124,7 @@ impl Watch {
             }
             Next::Wait
         } else {
-            self.run(inputs, &discovered, &files, trigger, started)?
+            self.run(inputs, &discovered, &files, &changed, trigger, started)?
         };
         if matches!(next, Next::Wait) {
             self.show_keys();
@@ -131,19 +137,18 @@ impl Watch {
     }
 
     /// Gives the files whose inputs have changed since the last turn, if there was one.
-    fn renew_records(&mut self, inputs: Inputs, trigger: Trigger) -> Option<Vec<TestFile>> {
+    fn renew_records(&mut self, inputs: Inputs, trigger: Trigger) -> Option<Changed> {
         let mut before = self.seen.take();
-        let (mut now, mut changed) = (BTreeMap::new(), Vec::new());
+        let (mut now, mut changed) = (BTreeMap::new(), Changed::new());
         for file in &inputs.suite.files {
-            let record = match before.as_mut().and_then(|records| records.remove(file)) {
-                Some(record) if inputs.is_current(file, &record) => record,
-                None if trigger == Trigger::Selection => inputs.record(file),
-                _ => {
-                    changed.push(file.clone());
-                    inputs.record(file)
-                }
+            let record = before.as_mut().and_then(|records| records.remove(file));
+            let change = match &record {
+                Some(record) => inputs.change_since(file, record),
+                None => (trigger != Trigger::Selection).then_some(Change::ToWhatItRan),
             };
-            now.insert(file.clone(), record);
+            changed.extend(change.map(|change| (file.clone(), change)));
+            let record = record.filter(|_| change.is_none());
+            now.insert(file.clone(), record.unwrap_or_else(|| inputs.record(file)));
         }
         self.seen = Some(now);
         before.map(|_| changed)
@@ -153,7 +158,7 @@ impl Watch {
     fn choose(
         &self,
         inputs: Inputs,
-        changed: Option<&[TestFile]>,
+        changed: Option<&Changed>,
         trigger: Trigger,
     ) -> Result<Option<Vec<TestFile>>, Error> {
         let (suite, select) = (inputs.suite, &self.args.select);
@@ -164,7 +169,15 @@ impl Watch {
             {
                 return Ok(None);
             }
-            wanted.extend(changed.iter().cloned());
+            let may_differ = |(file, change): &(&TestFile, &Change)| {
+                **change == Change::ToWhatItRan || !selection::has_cached_pass(inputs, file)
+            };
+            let mut worth_showing: Vec<_> = changed.iter().filter(may_differ).collect();
+            // Passes that still hold would scroll the news away, and are shown only if there is none.
+            if worth_showing.is_empty() {
+                worth_showing.extend(changed);
+            }
+            wanted.extend(worth_showing.into_iter().map(|(file, _)| file.clone()));
         }
         match trigger {
             _ if self.scope == Scope::Failed => wanted.clone_from(&self.not_passed),
@@ -203,6 +216,7 @@ impl Watch {
         inputs: Inputs,
         discovered: &Discovered,
         files: &[TestFile],
+        changed: &Changed,
         trigger: Trigger,
         started: SystemTime,
     ) -> Result<Next, Error> {
@@ -210,8 +224,23 @@ impl Watch {
         let (mut args, report) = (self.args.clone(), self.report.clone());
         args.run.rerun |= trigger == Trigger::Again;
         args.run.update_snapshots |= trigger == Trigger::UpdateSnapshots;
-        let run =
-            TestRun { suite, discovered, args: &args, report: &report, started, is_watching: true };
+        let reason = |file: &TestFile| match changed.get(file) {
+            Some(Change::ToWhatItRan) => "something that it ran or read has changed",
+            Some(Change::WithinReach) => "something that it imports has changed",
+            None if self.not_passed.contains(file) => "it did not pass last time",
+            None => "the watch's mode and filters take it in",
+        };
+        let selected: Vec<_> = files.iter().map(|it| (it.clone(), reason(it).to_owned())).collect();
+        let run = TestRun {
+            suite,
+            discovered,
+            args: &args,
+            report: &report,
+            started,
+            is_watching: true,
+            urgent: files.partition_point(|it| changed.get(it) == Some(&Change::ToWhatItRan)),
+            selected: &selected,
+        };
         let cancel = Cancel::default();
         let notice = EndNotice(self.sender.clone());
         let (finished, next) = thread::scope(|scope| {
@@ -229,7 +258,9 @@ impl Watch {
         if matches!(next, Ok(Next::Quit)) {
             return next;
         }
-        for (file, verdict) in files.iter().zip(finished?.verdicts) {
+        let finished = finished?;
+        self.explanation = finished.explanation;
+        for (file, verdict) in files.iter().zip(finished.verdicts) {
             if verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
                 self.not_passed.remove(file);
             } else {

@@ -2,12 +2,13 @@
 
 use std::io::{self, IsTerminal};
 
+use argus_aggregate::explanation;
 use console::{Term, style};
 
 use super::scope::Scope;
 use crate::{args::SelectArgs, output::say};
 
-const KEYS: [(&str, &str); 9] = [
+const KEYS: [(&str, &str); 10] = [
     ("a", "run all tests"),
     ("f", "run only the files that are failing, or stop doing so"),
     ("o", "run only the files that changes affect"),
@@ -15,6 +16,7 @@ const KEYS: [(&str, &str); 9] = [
     ("t", "filter by test name"),
     ("c", "clear the filters"),
     ("u", "update the snapshots of the last run"),
+    ("e", "explain why each file of the last run ran"),
     ("Enter", "run again, ignoring cached results"),
     ("q", "quit"),
 ];
@@ -39,8 +41,17 @@ pub(super) fn keys(select: &SelectArgs, scope: Scope) {
         status = format!("{status}, {subject} {}", style(format!("/{pattern}/")).yellow());
     }
     say(format!("\n{} {status}", style("Watching").cyan().bold()));
-    let labels =
-        ["a all", "f failed", "o changed", "p path", "t name", "u update", "w help", "q quit"];
+    let labels = [
+        "a all",
+        "f failed",
+        "o changed",
+        "p path",
+        "t name",
+        "u update",
+        "e explain",
+        "w help",
+        "q quit",
+    ];
     let labels = labels.map(|label| label.split_at(1));
     say(labels
         .map(|(key, label)| format!("{}{}", style(key).bold(), style(label).dim()))
@@ -52,6 +63,11 @@ pub(super) fn help() {
     for (key, action) in KEYS {
         say(format!("  {:6} {action}", style(key).bold()));
     }
+}
+
+pub(super) fn explain(lines: &[String]) {
+    let text = if lines.is_empty() { "No file has run yet.".into() } else { explanation(lines) };
+    say(format!("\n{}\n{text}", style("Why each file ran").bold()));
 }
 
 pub(super) fn ask(subject: &str) {

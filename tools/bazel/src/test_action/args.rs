@@ -38,7 +38,7 @@ pub struct Args {
 #[command(mut_arg("seed", |arg| arg.env("TEST_RANDOM_SEED")))]
 pub struct Contract {
     #[command(flatten)]
-    run: RunArgs,
+    pub(crate) run: RunArgs,
 
     /// The build system's limit. The VM is stopped just before it
     #[arg(long, value_name = "SECONDS", env = "TEST_TIMEOUT")]
@@ -132,11 +132,15 @@ impl Contract {
     pub(crate) fn options(&self) -> RunOptions {
         let shard = Shard { index: self.shard_index, total: self.total_shards };
         let is_updating = self.update_snapshots_in.is_some();
+        let options = self.run.options();
+        // The result of a build action must follow from its inputs.
+        let is_built = self.outputs.only_result.is_some();
         RunOptions {
+            seed: if is_built { self.run.seed.unwrap_or_default() } else { options.seed },
             shard: (shard.total > 1).then_some(shard),
             fail_fast: self.fail_fast,
             update_snapshots: if is_updating { UpdateMode::All } else { UpdateMode::None },
-            ..self.run.options()
+            ..options
         }
     }
 

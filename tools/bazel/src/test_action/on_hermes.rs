@@ -26,7 +26,8 @@ impl Runner for Args {
             .map(|it| ("TMPDIR".into(), it.display().to_string()));
         inputs.env = inherited.chain(scratch).chain(inputs.env).collect();
 
-        let mut result = inputs.run(&contract.options(), contract.limits(), cancel)?;
+        let mut result =
+            inputs.run(&contract.options(), contract.limits(), contract.run.trials, cancel)?;
         if let Some(expected) = self.engine.filter(|expected| *expected != result.vm.engine) {
             let VmInfo { engine, release, .. } = result.vm;
             return Err(format!(

@@ -11,15 +11,13 @@ use argus_core::{
     config::ProjectConfig,
     digest::Digest,
     ports::{Preprocessor, resolver::CustomResolver},
-    question::{Question, Trace},
 };
 use argus_files::Store;
 use argus_resolve::{DiskTree, Reach, Sources, framework::Framework};
 
-use super::traces::{Run, Traces};
+use super::traces::{Asked, Run, Traces};
 use crate::{
     error::BundleError,
-    facts::Facts,
     identity::tool_identity,
     load::Compiling,
     server::{Remembered, Server},
@@ -47,12 +45,16 @@ pub struct DiskProject<'a> {
     /// It names the project, and stays the same when the config changes.
     pub(super) name: Digest,
     /// The second serves a checkout that has moved.
-    trace_keys: [Digest; 2],
-    traces: Traces,
+    pub(super) trace_keys: [Digest; 2],
+    pub(super) traces: Traces,
     /// Those of this run that differ from the stored ones.
-    new_traces: Mutex<BTreeMap<Run, Vec<Question>>>,
+    pub(super) new_traces: Mutex<BTreeMap<Run, Vec<Asked>>>,
+    /// What this run adds to `Traces::accepted`.
+    pub(super) accepted: Mutex<BTreeMap<String, Digest>>,
+    /// Held while a VM is asked whether it accepts a module.
+    pub(super) accepting: Mutex<()>,
     /// Of the traces of this run's files, unless a file changed the machine.
-    digests: Mutex<BTreeMap<Run, Digest>>,
+    pub(super) digests: Mutex<BTreeMap<Run, Digest>>,
 }
 
 impl<'a> DiskProject<'a> {
@@ -98,8 +100,21 @@ impl<'a> DiskProject<'a> {
             tool,
         };
         let server = Server::new(sources, compiling, tests, remembered)?;
-        let (tests, new_traces, digests) = (tests.into(), Mutex::default(), Mutex::default());
-        Ok(Self { server, tree, tests, identity, name, trace_keys, traces, new_traces, digests })
+        let (new_traces, accepted, accepting, digests) = Default::default();
+        let tests = tests.into();
+        Ok(Self {
+            server,
+            tree,
+            tests,
+            identity,
+            name,
+            trace_keys,
+            traces,
+            new_traces,
+            accepted,
+            accepting,
+            digests,
+        })
     }
 
     /// Keeps what this run has learnt so far, if there is anything new.
@@ -110,56 +125,6 @@ impl<'a> DiskProject<'a> {
             let remembered = self.server.remember();
             self.tree.with_observations(|seen| store.put(self.identity, &(seen, remembered)));
         }
-    }
-
-    pub fn save_traces(&self) {
-        let new_traces = self.new_traces.lock().unwrap();
-        if !new_traces.is_empty() {
-            let store = self.server.sources().store;
-            // Another run may have added to them meanwhile.
-            let traces = Traces::load(store, self.trace_keys).with(&new_traces);
-            self.trace_keys.iter().for_each(|&key| store.put(key, &traces));
-        }
-    }
-
-    /// The questions of the file's last run before this one.
-    pub fn last_trace(&self, test: &str, is_filtered: bool) -> Option<Vec<&Question>> {
-        self.traces.of(&(test.into(), is_filtered))
-    }
-
-    /// The same, unless the file has run again since. Then it also gives the digest of the answers
-    /// as the file got them, if no write of its own can have changed them.
-    pub fn latest_trace(&self, test: &str, is_filtered: bool) -> (Vec<Question>, Option<Digest>) {
-        let run = (test.into(), is_filtered);
-        let stored = || self.traces.of(&run).into_iter().flatten().cloned().collect();
-        let questions = self.new_traces.lock().unwrap().get(&run).cloned().unwrap_or_else(stored);
-        (questions, self.digests.lock().unwrap().get(&run).copied())
-    }
-
-    /// All that the file is known to have asked lately.
-    pub(super) fn questions_of(&self, test: &str) -> Vec<Question> {
-        [false, true].into_iter().flat_map(|it| self.latest_trace(test, it).0).collect()
-    }
-
-    /// Gives the trace's digest.
-    pub fn note_trace(&self, test: &str, is_filtered: bool, trace: &Trace) -> Digest {
-        let digest = trace.digest();
-        if !trace.is_unrepeatable {
-            self.digests.lock().unwrap().insert((test.into(), is_filtered), digest);
-        }
-        let mut questions: Vec<_> = trace.inputs.iter().map(|(question, _)| question).collect();
-        questions.sort_unstable();
-        questions.dedup();
-        if self.last_trace(test, is_filtered).as_ref() != Some(&questions) {
-            let questions = questions.into_iter().cloned().collect();
-            self.new_traces.lock().unwrap().insert((test.into(), is_filtered), questions);
-        }
-        digest
-    }
-
-    /// The digest that the trace of a run of `test` would have now, if it asked just these questions.
-    pub fn digest_of_answers(&self, test: &str, questions: &[&Question]) -> Digest {
-        Facts::new(&self.server, test).digest(questions)
     }
 
     /// Changes with any module that the test spells out a way to, whether or not it loads it.

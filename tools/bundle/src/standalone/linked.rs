@@ -31,6 +31,8 @@ pub struct Build {
 
 pub struct Linked<'a> {
     pub program: Program<'a>,
+    project: &'a DiskProject<'a>,
+    compiler: Compiler<'a>,
     index: PreludeIndex,
     bytecode: Vec<u8>,
 }
@@ -44,7 +46,8 @@ impl<'a> Linked<'a> {
         build: Build,
     ) -> Result<Self, BundleError> {
         let (server, definitions) = (&project.server, &project.server.definitions);
-        let compiler = Compiler::new(vm, Optimisation::of_release(build.is_release));
+        let compiler =
+            Compiler::new(vm, Optimisation::of_release(build.is_release), server.sources().store);
         let (delivery, held) = match vm.info.waiting() {
             Waiting::Never => {
                 let mut held = server.compile_reachable(tests);
@@ -60,7 +63,7 @@ impl<'a> Linked<'a> {
         if delivery != Delivery::Sealed {
             program.pieces = Some(Pieces::new(definitions, compiler, project.name)?);
         }
-        Ok(Self { program, index, bytecode })
+        Ok(Self { program, project, compiler, index, bytecode })
     }
 
     pub fn prelude(&self) -> Prelude<'_> {
@@ -68,6 +71,13 @@ impl<'a> Linked<'a> {
             bytecode: &self.bytecode,
             placeholder: self.index.placeholder,
             path: self.program.pieces.as_ref().map(Pieces::path),
+        }
+    }
+
+    /// Has the trace depend on the functions that ran, in place of whole modules.
+    pub fn narrow(&self, trace: &mut Trace) {
+        for module in self.program.narrow(trace) {
+            self.project.note_accepted(&module, self.compiler);
         }
     }
 

@@ -14,6 +14,11 @@ pub trait Preprocessor: Send + Sync {
     /// What the answers so far rest on.
     fn inputs(&self) -> ToolInputs;
 
+    /// What made the earlier answers worthless in this run, as a clause.
+    fn why_renewed(&self) -> Option<String> {
+        None
+    }
+
     fn prepare(&self, file: &SourceFile) -> Result<Prepared, String>;
 
     /// Whether only what the tools make of this file shows what it imports. `is_in_doubt` says that
