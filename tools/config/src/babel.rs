@@ -45,6 +45,9 @@ pub(crate) fn configure(
     if let Some(rules) = &answer.alias_rules {
         aliases::apply(folder, rules, plan, &mut config.resolve);
     }
+    // The options of a plugin may hold a secret.
+    let fingerprint = answer.fingerprint.map(|it| reader.store.conceal("Babel", &it));
+    reader.fingerprints.extend(fingerprint.map(|it| (transformer.clone(), it)));
     reader.used_plugin_choices.extend(answer.used_choices);
     Ok(answer.profiles)
 }

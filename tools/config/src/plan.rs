@@ -24,6 +24,9 @@ pub struct Plan {
     /// Whether those mean other paths below a folder with a manifest or Babel settings of its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) aliases_start_from_each_file: bool,
+    /// The starts of the specifiers that a root of `module-resolver` takes from a package.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) shadowed: Vec<String>,
     /// `--babel`: swc stands in for nothing in the project's own files.
     pub(crate) distrusts_swc: bool,
 }

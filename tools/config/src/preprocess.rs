@@ -6,6 +6,7 @@ mod saved_plan;
 
 use std::{
     collections::HashMap,
+    mem,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -19,7 +20,7 @@ use argus_core::{
     syntax::Rewrite,
 };
 use argus_node::{
-    Pool,
+    Moving, Pool,
     protocol::{ProfileFile, Request, RunBabel, Tool, Transform},
 };
 
@@ -29,7 +30,7 @@ use crate::{
     ConfigError, Project,
     babel::Aliases,
     paths::{self, Portable},
-    plan::{Plan, Route, Treatment},
+    plan::{Plan, Route, Transformer, Treatment},
     reader::Reader,
 };
 
@@ -50,10 +51,12 @@ struct ProjectTools {
     folder: PathBuf,
     /// Absent for a build action that has no Node.
     pool: Option<Pool>,
+    /// See [`Reader::fingerprints`].
+    fingerprints: Vec<(Transformer, Digest)>,
 }
 
 pub(crate) fn project(
-    reader: &Reader,
+    reader: &mut Reader,
     folder: &Path,
     plan: Plan,
     config: ProjectConfig,
@@ -62,11 +65,13 @@ pub(crate) fn project(
         return Ok(Project { config, ..Project::default() });
     }
     let transformers: Vec<_> = plan.routes.iter().map(|route| &route.transformer).collect();
-    let topic = Digest::of_json(&(folder.to_string_lossy(), transformers)).to_string();
-    let mut pool = Pool::new(&reader.store, &reader.working_folder, &topic, &reader.env);
-    pool.handover = reader.handover.clone();
+    let place =
+        names::relative(&reader.working_folder.to_string_lossy(), &folder.to_string_lossy());
+    let topic = Digest::of_json(&(place, transformers)).to_string();
+    let pool = Pool::new(&reader.store, &reader.working_folder, &topic, &reader.env);
     let seen_root = reader.root.to_string_lossy();
-    let tools = ProjectTools::new(&plan, &config, &seen_root, &reader.root, Some(pool))?;
+    let mut tools = ProjectTools::new(&plan, &config, &seen_root, &reader.root, Some(pool))?;
+    tools.fingerprints = mem::take(&mut reader.fingerprints);
     Ok(Project {
         config,
         plan: Some(plan),
@@ -100,6 +105,7 @@ impl ProjectTools {
             root_dir: config.root_dir.clone(),
             folder: paths::absolute(root, &config.root_dir),
             pool,
+            fingerprints: Vec::new(),
         })
     }
 
@@ -120,21 +126,32 @@ impl ProjectTools {
         self.plan.tool(&route.transformer, &self.folder)
     }
 
-    fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, String> {
+    fn ask<R: Request>(&self, request: &R, moving: Option<Moving>) -> Result<R::Reply, String> {
         let pool = self.pool.as_ref().ok_or("there is no Node")?;
-        pool.ask(request).map_err(|error| error.to_string())
+        pool.ask_in_public(request, moving).map_err(|error| error.to_string())
+    }
+
+    fn moving(&self, route: &Route, file: &SourceFile) -> Option<Moving<'_>> {
+        let (_, config) = self.fingerprints.iter().find(|(it, _)| *it == route.transformer)?;
+        // A root such as `/app` is too likely to stand in a source for another reason.
+        let root = self.root.to_str().filter(|root| !file.text.contains(root))?;
+        let has_own_config = matches!(Place::of(file, &self.root_dir), Place::NestedConfig);
+        (!has_own_config).then_some(Moving { root, config: *config })
     }
 
     fn run_transformer(&self, route: &Route, file: &SourceFile) -> Result<Preprocessed, String> {
         let options = self.plan.jest_options.clone().into();
         let module = &route.transformer.module;
         (file.goes_to_node)(names::package_of(module).unwrap_or(module))?;
-        self.ask(&Transform {
-            tool: self.tool(route),
-            jest_options: Portable(&self.folder).value_for_node(&options),
-            file: paths::absolute(&self.root, file.name),
-            source: file.text.into(),
-        })
+        self.ask(
+            &Transform {
+                tool: self.tool(route),
+                jest_options: Portable(&self.folder).value_for_node(&options),
+                file: paths::absolute(&self.root, file.name),
+                source: file.text.into(),
+            },
+            None,
+        )
     }
 
     /// `None` when Babel's config says nothing of the file.
@@ -145,19 +162,24 @@ impl ProjectTools {
         cause: &str,
     ) -> Result<Option<Preprocessed>, String> {
         (file.goes_to_node)(cause)?;
-        self.ask(&RunBabel {
-            tool: self.tool(route),
-            file: paths::absolute(&self.root, file.name),
-            source: file.text.into(),
-            count_as: (file.is_covered && self.counts_with_istanbul).then(|| file.name.into()),
-        })
+        self.ask(
+            &RunBabel {
+                tool: self.tool(route),
+                file: paths::absolute(&self.root, file.name),
+                source: file.text.into(),
+                count_as: (file.is_covered && self.counts_with_istanbul).then(|| file.name.into()),
+            },
+            self.moving(route, file),
+        )
     }
 
     fn needs_module_resolver(&self, file: &SourceFile) -> bool {
         let has_other_paths = self.plan.aliases_start_from_each_file
             && names::is_first_party(file.name)
             && !matches!(Place::of(file, &self.root_dir), Place::Project);
-        has_other_paths || self.aliases.are_in_package(file)
+        has_other_paths
+            || self.aliases.are_in_package(file)
+            || self.plan.shadowed.iter().any(|text| file.text.contains(text))
     }
 
     /// `None` when the route is not Babel's.
@@ -173,7 +195,7 @@ impl ProjectTools {
             }
             _ => {
                 let file = paths::absolute(&self.root, file.name);
-                asked = self.ask(&ProfileFile { tool: self.tool(route), file })?;
+                asked = self.ask(&ProfileFile { tool: self.tool(route), file }, None)?;
                 (Digest::of_json(&asked), &asked)
             }
         };
@@ -194,6 +216,10 @@ impl Preprocessor for ProjectTools {
 
     fn inputs(&self) -> ToolInputs {
         self.pool.as_ref().map(Pool::inputs).unwrap_or_default()
+    }
+
+    fn why_renewed(&self) -> Option<String> {
+        self.pool.as_ref()?.why_renewed().map(String::from)
     }
 
     fn prepare(&self, file: &SourceFile) -> Result<Prepared, String> {

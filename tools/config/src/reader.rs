@@ -6,15 +6,15 @@ use std::{
     sync::Arc,
 };
 
-use argus_core::ports::ToolInputs;
+use argus_core::{digest::Digest, ports::ToolInputs};
 use argus_files::Store;
 use argus_node::{
-    Conversation, Handover, Inputs, NodeError,
+    Conversation, Inputs, NodeError,
     protocol::{EnterCheckout, ReadConfig, Request},
 };
 use serde_json::{Map, Value};
 
-use crate::{Checkout, ConfigError, Platform, paths, settings::ArgusSettings};
+use crate::{Checkout, ConfigError, Platform, paths, plan::Transformer, settings::ArgusSettings};
 
 pub(crate) struct Reader {
     pub(crate) store: Store,
@@ -34,7 +34,8 @@ pub(crate) struct Reader {
     pub(crate) ignored_options: BTreeSet<String>,
     /// The variables that the config gives to tests.
     pub(crate) env: BTreeMap<String, String>,
-    pub(crate) handover: Handover,
+    /// For each Babel transformer whose output holds in any checkout, its plugins and their options.
+    pub(crate) fingerprints: Vec<(Transformer, Digest)>,
     conversation: Conversation,
     /// Node enters it before the first request.
     pub(crate) checkout: Option<Checkout>,
@@ -72,7 +73,7 @@ impl Reader {
             ),
             checkout: checkout.cloned(),
             has_asked: false,
-            handover: Handover::default(),
+            fingerprints: Vec::new(),
             files: BTreeSet::new(),
             read_files: BTreeSet::new(),
             warnings: Vec::new(),
@@ -159,9 +160,7 @@ impl Reader {
     /// The warnings, and what the load rests on.
     pub(crate) fn finish(self) -> (Vec<String>, ConfigInputs) {
         let Self { files, read_files, .. } = self;
-        // A process that has entered a checkout must not compile for the cache that `argus` reads.
-        let handover = if self.checkout.is_some() { Handover::default() } else { self.handover };
-        let of_node = self.conversation.finish(&handover);
+        let of_node = self.conversation.finish();
         (self.warnings, ConfigInputs { of_node, files, read_files })
     }
 }

@@ -73,7 +73,7 @@ impl Store {
         Self::default()
     }
 
-    pub(crate) fn is_disabled(&self) -> bool {
+    pub fn is_disabled(&self) -> bool {
         self.folder.is_none() && self.memory.is_none()
     }
 

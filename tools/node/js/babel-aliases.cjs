@@ -49,9 +49,9 @@ function aliasRules({ alias = [], root = [], cwd = '.', extensions = DEFAULT_EXT
  * Argus applies no rule. So a file that asks for such a name needs the plugin.
  * @param {Rules} rules
  * @param {string} rootDir
- * @returns {import('./babel-triggers.cjs').Trigger[]}
+ * @returns {string[]}
  */
-function shadowTriggers({ roots, extensions }, rootDir) {
+function shadowedBy({ roots, extensions }, rootDir) {
   const entries = roots.flatMap((root) => (fs.existsSync(root) ? fs.readdirSync(root) : []));
   /** @param {string} entry */
   const stemsOf = (entry) => extensions.filter((it) => entry.endsWith(it)).map((it) => entry.slice(0, -it.length));
@@ -62,10 +62,9 @@ function shadowTriggers({ roots, extensions }, rootDir) {
     requireFrom(rootDir)
       .resolve.paths(name)
       ?.some((folder) => fs.existsSync(path.join(folder, name)));
-  const texts = [...names]
+  return [...names]
     .filter(isTaken)
     .flatMap((name) => ["'", '"'].flatMap((quote) => [quote + name + quote, `${quote}${name}/`]));
-  return [{ texts }];
 }
 
 /**
@@ -85,4 +84,4 @@ function callTriggers({ transformFunctions = [] }) {
   return triggers.map((trigger) => ({ ...trigger, isOwnOnly: true }));
 }
 
-module.exports = { aliasRules, callTriggers, shadowTriggers };
+module.exports = { aliasRules, callTriggers, shadowedBy };

@@ -2,12 +2,13 @@
 // compile.
 'use strict';
 
+const { createHash } = require('node:crypto');
 const path = require('node:path');
-const { isDeepStrictEqual } = require('node:util');
-const { aliasRules, callTriggers, shadowTriggers } = require('./babel-aliases.cjs');
+const { inspect, isDeepStrictEqual } = require('node:util');
+const { aliasRules, callTriggers, shadowedBy } = require('./babel-aliases.cjs');
 const { nameOf, pluginsOf, projectBabel } = require('./babel-config.cjs');
 const { hasUnpredictablePreset } = require('./babel-origins.cjs');
-const { EVERY_FILE, isStandard, triggersOf } = require('./babel-triggers.cjs');
+const { EVERY_FILE, isStandard, onlyQuotesPaths, triggersOf } = require('./babel-triggers.cjs');
 const { isCheckedRelease } = require('./babel-versions.cjs');
 const { packageThrough } = require('./modules.cjs');
 const { describeSyntax, isCoveredBySwc } = require('./syntax.cjs');
@@ -78,7 +79,7 @@ function triggersFor(babel, config, plugin) {
   } else if (isModuleResolver(plugin)) {
     const rules = rulesInForce(babel, plugin);
     if (rules === undefined) triggers = EVERY_FILE;
-    else triggers = isEmpty(rules) ? [] : [...shadowTriggers(rules, babel.rootDir), ...callTriggers(plugin.options)];
+    else triggers = isEmpty(rules) ? [] : callTriggers(plugin.options);
   } else {
     const sample = path.join(babel.rootDir, `${OWN_SAMPLE}.js`);
     // Presets make assumptions too.
@@ -136,6 +137,25 @@ function usedChoices(babel, config) {
   return plugins.flatMap((plugin) => babel.choiceFor(plugin)?.[0] ?? []);
 }
 
+/**
+ * Null if a plugin may make something of a file's path, or an option is code.
+ * @param {ProjectBabel} babel
+ * @param {(FileConfig | null)[]} configs
+ */
+function fingerprintOf(babel, configs) {
+  const plugins = configs.flatMap((config) => (config ? [...pluginsAt(babel, config, OWN_SAMPLE)] : []));
+  let isMovable = plugins.every((plugin) => isModuleResolver(plugin) || onlyQuotesPaths(plugin));
+  const described = JSON.stringify(
+    plugins.map((plugin) => [plugin.package, plugin.key.replace(/.*\/node_modules\//, ''), plugin.options]),
+    (_, value) => {
+      if (typeof value === 'function') isMovable = false;
+      return value instanceof RegExp || value instanceof Set || value instanceof Map ? inspect(value) : value;
+    },
+  );
+  const portable = described.replaceAll(babel.rootDir, '<rootDir>');
+  return isMovable ? createHash('sha256').update(portable).digest('hex') : null;
+}
+
 /** @param {import('./protocol').PlanBabel} request */
 async function planBabel({ tool }) {
   const babel = await projectBabel(tool);
@@ -150,9 +170,11 @@ async function planBabel({ tool }) {
     hasUnpredictablePreset() ||
     own?.triggers.some((trigger) => trigger.acceptsFile) ||
     (await babel.dependsOnPath(config));
+  const rules = projectAliases(babel);
   return {
     profiles: { own, packages, dependsOnPath },
-    aliasRules: projectAliases(babel) ?? null,
+    aliasRules: rules ? { ...rules, shadowed: shadowedBy(rules, babel.rootDir) } : null,
+    fingerprint: dependsOnPath ? null : fingerprintOf(babel, configs),
     usedChoices: config ? usedChoices(babel, config) : [],
   };
 }

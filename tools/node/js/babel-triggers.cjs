@@ -239,6 +239,13 @@ function entryOf(plugin) {
 /** @type {(plugin: Plugin) => boolean} */
 const hasKnownTriggers = (plugin) => entryOf(plugin) !== undefined;
 
+/** These run the project's own code, or may hash a path. */
+const USES_PATHS = /^(?:codegen|macros|preval|formatjs|relay)$/;
+
+/** @type {(plugin: Plugin) => boolean} Whether its output for a moved checkout differs only in quoted paths. */
+const onlyQuotesPaths = (plugin) =>
+  isStandard(plugin) || (hasKnownTriggers(plugin) && !USES_PATHS.test(shortName(plugin.package ?? '')));
+
 /**
  * A file needs the plugin if it meets one of these.
  * @param {Plugin} plugin
@@ -249,4 +256,4 @@ function triggersOf(plugin) {
   return typeof known === 'function' ? known(plugin.options) : known;
 }
 
-module.exports = { EVERY_FILE, hasKnownTriggers, isStandard, triggersOf };
+module.exports = { EVERY_FILE, hasKnownTriggers, isStandard, onlyQuotesPaths, triggersOf };

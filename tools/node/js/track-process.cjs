@@ -21,6 +21,17 @@ const ACCOUNTED_FOR =
   /\/node_modules\/(?:@(?:esbuild|oxc-[^/]+|rolldown|rollup|swc|unrs)\/|esbuild\/|fsevents\/|lightningcss)/;
 const RUNNERS = ['exec', 'execSync', 'execFile', 'execFileSync', 'fork', 'spawn', 'spawnSync'];
 
+const COLOUR_LIBRARY = /\/node_modules\/(?:supports-color|picocolors|chalk|colorette|kleur|debug)\//;
+
+/**
+ * These libraries ask which terminal or CI service this is. Nothing that they print is shown, so they find none.
+ * @param {string | symbol} name
+ */
+function isAboutColour(name) {
+  const mayBe = typeof name === 'string' && /TERM|COLOR|^DEBUG$|CI|TRAVIS|APPVEYOR|BUILD|ACTIONS|DRONE|TEAMCITY/.test(name);
+  return mayBe && COLOUR_LIBRARY.test(callerFrame());
+}
+
 /** @param {NodeJS.ProcessEnv} variables */
 function trackedVariables(variables) {
   /** @type {(name: string | symbol, value: unknown) => boolean} */
@@ -30,10 +41,12 @@ function trackedVariables(variables) {
   };
   return new Proxy(variables, {
     get(_, name) {
+      if (isAboutColour(name)) return undefined;
       if (typeof name === 'string') note('variable', name);
       return Reflect.get(variables, name);
     },
     has(_, name) {
+      if (isAboutColour(name)) return false;
       if (typeof name === 'string') note('variablePresence', name);
       return Reflect.has(variables, name);
     },

@@ -13,8 +13,7 @@ use argus_files::Store;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    inputs::Inputs,
-    pool::Handover,
+    inputs::{Inputs, KEPT_SIDE_BY_SIDE},
     process::{NODE_ON_PATH, NodeError, SCRIPTS_DIGEST, encode},
     protocol::{Note, Request},
     tracked::{Answer, Tracked, decode},
@@ -53,10 +52,8 @@ impl Conversation {
 
     pub fn ask<R: Request>(&mut self, request: &R) -> Result<R::Reply, NodeError> {
         let transcript = self.transcript.get_or_insert_with(|| {
-            let stored = self.store.get_private::<Transcript>(self.key);
-            stored
-                .filter(|stored| stored.inputs.are_current(&self.folder, &Inputs::default()))
-                .unwrap_or_default()
+            let stored = self.store.get_private::<Vec<Transcript>>(self.key).unwrap_or_default();
+            stored.into_iter().find(|it| it.inputs.are_current(&self.folder)).unwrap_or_default()
         });
         let request = encode(request)?;
         if transcript.exchanges.get(self.asked).is_none_or(|known| known.request != request) {
@@ -81,19 +78,16 @@ impl Conversation {
         last.map(|exchange| exchange.assigned.clone()).unwrap_or_default()
     }
 
-    /// Keeps the replies, leaves the process to `handover`, and gives what they rest on.
-    pub fn finish(self, handover: &Handover) -> Arc<Inputs> {
-        let transcript = self.transcript.unwrap_or_default();
-        let Some(mut process) = self.process else {
-            let inputs = Arc::new(transcript.inputs);
-            *handover.checked.lock().unwrap() = inputs.clone();
-            return inputs;
-        };
-        if process.node.is_running() {
-            self.store.put_private(self.key, &transcript);
-            *handover.process.lock().unwrap() = Some((process, transcript.inputs.clone()));
+    /// Keeps the replies, and gives what they rest on.
+    pub fn finish(self) -> Arc<Inputs> {
+        let mut kept = vec![self.transcript.unwrap_or_default()];
+        if self.process.is_some_and(|mut process| process.node.is_running()) {
+            let stored = self.store.get_private::<Vec<Transcript>>(self.key).unwrap_or_default();
+            let others = stored.into_iter().filter(|it| it.inputs.may_hold_elsewhere(&self.folder));
+            kept.extend(others.take(KEPT_SIDE_BY_SIDE - 1));
+            self.store.put_private(self.key, &kept);
         }
-        Arc::new(transcript.inputs)
+        Arc::new(kept.swap_remove(0).inputs)
     }
 }
 

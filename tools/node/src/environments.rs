@@ -71,7 +71,7 @@ impl Environments {
     pub fn are_current(&self, inputs: &[Digest]) -> bool {
         let check = |name| {
             let stored = self.store.get_private::<Inputs>(name);
-            stored.is_some_and(|it| it.are_current_without_threads(&self.invocation.cwd))
+            stored.is_some_and(|it| it.are_current(&self.invocation.cwd))
         };
         let mut checked = self.checked.lock().unwrap();
         inputs.iter().all(|&name| *checked.entry(name).or_insert_with(|| check(name)))

@@ -10,11 +10,13 @@ use std::{
 
 use argus_core::{digest::Digest, ports::ToolInputs};
 use argus_files::{Base, Stamp};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{process::SHELL_VARIABLES, protocol::Note};
+
+/// Replies are kept for this many sets of variables, such as those of a terminal and an editor.
+pub(crate) const KEPT_SIDE_BY_SIDE: usize = 4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inputs {
@@ -125,39 +127,62 @@ impl Inputs {
         self.is_untracked |= other.is_untracked;
     }
 
-    /// Takes on trust what `checked` holds too, which was found current a moment ago. Most of the
-    /// paths are below `folder`.
-    pub(crate) fn are_current(&self, folder: &Path, checked: &Self) -> bool {
-        let base = &Base::open(folder);
-        let file_holds = |(path, state): (&String, &State)| {
-            checked.files.get(path) == Some(state) || state.holds_for(base, path)
-        };
-        let listing_holds = |(path, listing): (&String, &Listing)| {
-            checked.listings.get(path) == Some(listing) || listing.holds_for(base, path)
-        };
-        let real_path_holds = |(path, real): (&String, &Option<String>)| {
-            checked.real_paths.get(path) == Some(real) || real_path(Path::new(path)) == *real
-        };
-        self.variables_hold()
-            && self.files.par_iter().all(file_holds)
-            && self.listings.iter().all(listing_holds)
-            && self.real_paths.par_iter().all(real_path_holds)
+    /// Most of the paths are below `folder`.
+    pub(crate) fn are_current(&self, folder: &Path) -> bool {
+        self.change(folder).is_none()
     }
 
-    pub(crate) fn are_current_without_threads(&self, folder: &Path) -> bool {
-        let base = &Base::open(folder);
-        self.variables_hold()
-            && self.files.iter().all(|(path, state)| state.holds_for(base, path))
-            && self.listings.iter().all(|(path, listing)| listing.holds_for(base, path))
-            && self.real_paths.iter().all(|(path, real)| real_path(Path::new(path)) == *real)
-    }
-
-    /// Also false if the code did something that cannot be checked.
-    fn variables_hold(&self) -> bool {
+    /// Whether only the variables differ, which another terminal may have as they were.
+    pub(crate) fn may_hold_elsewhere(&self, folder: &Path) -> bool {
         !self.is_untracked
-            && self.variables.iter().all(|(name, digest)| variable(name) == *digest)
-            && self.variable_presence.iter().all(|(name, was)| variable(name).is_some() == *was)
-            && self.variable_names.is_none_or(|digest| variable_names() == digest)
+            && self.changed_variable().is_some()
+            && self.changed_path(folder).is_none()
+    }
+
+    /// One thing that is no longer as it was, as a clause.
+    pub(crate) fn change(&self, folder: &Path) -> Option<String> {
+        if self.is_untracked {
+            return Some("they run a program, or use the network, the clock or chance".into());
+        }
+        self.changed_variable().or_else(|| Some(format!("{} changed", self.changed_path(folder)?)))
+    }
+
+    fn changed_variable(&self) -> Option<String> {
+        let by_value = self.variables.iter().find(|(name, was)| variable(name) != **was);
+        let by_presence =
+            || self.variable_presence.iter().find(|(name, was)| variable(name).is_some() != **was);
+        let name = by_value.map(|it| it.0).or_else(|| by_presence().map(|it| it.0));
+        let are_names_new = self.variable_names.is_some_and(|digest| variable_names() != digest);
+        name.map(|name| format!("the variable {name} changed"))
+            .or_else(|| are_names_new.then(|| "the list of all variables changed".into()))
+    }
+
+    /// It starts no parallel work. A thread that waited for that would take other jobs meanwhile,
+    /// and one that asked Node would wait for ever for a lock that this thread holds.
+    fn changed_path(&self, folder: &Path) -> Option<&String> {
+        let base = &Base::open(folder);
+        let files = self.files.iter().filter(|(path, state)| !state.holds_for(base, path));
+        let listings = self.listings.iter().filter(|(path, it)| !it.holds_for(base, path));
+        let links =
+            self.real_paths.iter().filter(|(path, real)| real_path(Path::new(path)) != **real);
+        files.map(|it| it.0).chain(listings.map(|it| it.0)).chain(links.map(|it| it.0)).next()
+    }
+
+    /// Notes that say the same as those that were recorded, in a fixed order. `None` if the code did
+    /// something that cannot be checked.
+    pub(crate) fn notes(&self) -> Option<Vec<Note>> {
+        let of_file = |(path, state): (&String, &State)| match state {
+            State::Stamped(_) => Note::File(path.into()),
+            _ => Note::Presence(path.into()),
+        };
+        let mut notes: Vec<_> = self.files.iter().map(of_file).collect();
+        notes.extend(self.listings.keys().map(|path| Note::Listing(path.into())));
+        notes.extend(self.real_paths.keys().map(|path| Note::RealPath(path.into())));
+        notes.extend(self.variables.keys().cloned().map(Note::Variable));
+        notes.extend(self.variable_presence.keys().cloned().map(Note::VariablePresence));
+        notes.extend(self.variable_names.map(|_| Note::VariableNames(())));
+        notes.sort();
+        (!self.is_untracked).then_some(notes)
     }
 
     pub fn paths(&self) -> ToolInputs {
@@ -201,7 +226,7 @@ fn real_path(path: &Path) -> Option<String> {
     fs::canonicalize(path).ok().as_deref().map(text)
 }
 
-fn names_in(folder: &Path) -> Digest {
+pub(crate) fn names_in(folder: &Path) -> Digest {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let describe = |entry: fs::DirEntry| {
         let kind = entry.file_type().ok().map(|kind| (kind.is_dir(), kind.is_symlink()));
@@ -210,12 +235,12 @@ fn names_in(folder: &Path) -> Digest {
     Digest::of_json(&entries.map(describe).collect::<BTreeMap<_, _>>())
 }
 
-fn variable(name: &str) -> Option<Digest> {
+pub(crate) fn variable(name: &str) -> Option<Digest> {
     let value = env::var_os(name).filter(|_| !SHELL_VARIABLES.contains(&name))?;
     Some(Digest::of(value.as_encoded_bytes()))
 }
 
-fn variable_names() -> Digest {
+pub(crate) fn variable_names() -> Digest {
     let names = env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
     let mut names: Vec<_> = names.filter(|name| !SHELL_VARIABLES.contains(&&**name)).collect();
     names.sort();

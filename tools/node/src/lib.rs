@@ -9,6 +9,7 @@ mod jest;
 mod pool;
 mod process;
 pub mod protocol;
+mod published;
 mod reporters;
 mod tracked;
 
@@ -16,6 +17,6 @@ pub use conversation::Conversation;
 pub use environments::{Environment, Environments};
 pub use inputs::Inputs;
 pub use jest::Jest;
-pub use pool::{Handover, Pool};
+pub use pool::{Moving, Pool};
 pub use process::{NODE_ON_PATH, NodeError, interrupt};
 pub use reporters::Reporters;

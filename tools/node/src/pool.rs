@@ -5,7 +5,10 @@ use std::{
     collections::BTreeMap,
     hash::{BuildHasher, RandomState},
     path::{Path, PathBuf},
-    sync::{Arc, Condvar, Mutex},
+    sync::{
+        Condvar, Mutex, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::SystemTime,
 };
 
@@ -14,9 +17,10 @@ use argus_files::Store;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    inputs::Inputs,
+    inputs::{Inputs, KEPT_SIDE_BY_SIDE},
     process::{NODE_ON_PATH, NodeError, SCRIPTS_DIGEST, encode},
     protocol::Request,
+    published::{Replies, Shelf},
     tracked::{Answer, Tracked, decode},
 };
 
@@ -31,16 +35,20 @@ const REQUESTS_PER_PROCESS: usize = 24;
 struct Generation {
     identity: Digest,
     inputs: Inputs,
+    /// Those of its replies that other machines may have.
+    published: Replies,
 }
 
-/// What the evaluation of the config leaves to the pools. The first that needs a part takes it.
-#[derive(Clone, Default)]
-pub struct Handover {
-    /// It has Babel loaded.
-    pub(crate) process: Arc<Mutex<Option<(Tracked, Inputs)>>>,
-    /// What was found current in place of an evaluation. Most of it is Babel, which pools read too.
-    pub(crate) checked: Arc<Mutex<Arc<Inputs>>>,
+/// Says that a reply depends on where the checkout is only by quoting that.
+#[derive(Clone, Copy)]
+pub struct Moving<'a> {
+    pub root: &'a str,
+    /// Of the config, as it was evaluated in this checkout.
+    pub config: Digest,
 }
+
+/// Stands for the root in a published request or reply. JSON cannot hold it unescaped.
+const ROOT: &str = "\u{1}";
 
 #[derive(Default)]
 struct Processes {
@@ -52,12 +60,15 @@ struct Processes {
 
 pub struct Pool {
     pub program: PathBuf,
-    pub handover: Handover,
     store: Store,
     key: Digest,
+    /// The same in any checkout.
+    topic: Digest,
     folder: PathBuf,
     env: BTreeMap<String, String>,
     generation: Mutex<Option<Generation>>,
+    why_renewed: OnceLock<String>,
+    has_more_to_publish: AtomicBool,
     processes: Mutex<Processes>,
     has_room: Condvar,
 }
@@ -68,12 +79,14 @@ impl Pool {
     pub fn new(store: &Store, folder: &Path, topic: &str, env: &BTreeMap<String, String>) -> Self {
         Self {
             program: NODE_ON_PATH.into(),
-            handover: Handover::default(),
             store: store.clone(),
             key: Digest::of_json(&(*SCRIPTS_DIGEST, folder.to_string_lossy(), topic, env)),
+            topic: Digest::of_json(&(*SCRIPTS_DIGEST, topic)),
             folder: folder.into(),
             env: env.clone(),
             generation: Mutex::default(),
+            why_renewed: OnceLock::new(),
+            has_more_to_publish: AtomicBool::new(false),
             processes: Mutex::default(),
             has_room: Condvar::new(),
         }
@@ -82,18 +95,43 @@ impl Pool {
     /// Checks all that the replies so far rest on. It changes whenever one of them may change.
     pub fn identity(&self) -> Digest {
         let mut current = self.generation.lock().unwrap();
-        let known = current.take().or_else(|| self.store.get_private(self.key));
-        // It is taken, because the later checks of a watch must look at the disk again.
-        let checked = std::mem::take(&mut *self.handover.checked.lock().unwrap());
-        let is_current = |known: &Generation| known.inputs.are_current(&self.folder, &checked);
-        let generation = known.filter(is_current).unwrap_or_else(|| {
-            // Nothing is known yet of what it will rest on, so only chance can tell it apart.
-            let identity = Digest::of_json(&RandomState::new().hash_one(SystemTime::now()));
-            let generation = Generation { identity, inputs: Inputs::default() };
-            self.store.put_private(self.key, &generation);
-            generation
-        });
-        current.insert(generation).identity
+        let is_current = |known: &Generation| known.inputs.are_current(&self.folder);
+        let known = current
+            .take()
+            .filter(is_current)
+            .or_else(|| self.stored().into_iter().find(is_current));
+        current.insert(known.unwrap_or_else(|| self.renew())).identity
+    }
+
+    fn renew(&self) -> Generation {
+        let stored = self.stored();
+        let adopted = self.shelf().adopt();
+        if adopted.is_none()
+            && let Some(change) = stored.first().and_then(|it| it.inputs.change(&self.folder))
+        {
+            self.why_renewed.get_or_init(|| change);
+        }
+        let (inputs, published) = adopted.unwrap_or_default();
+        // Not all is known yet of what it will rest on, so only chance can tell it apart.
+        let identity = Digest::of_json(&RandomState::new().hash_one(SystemTime::now()));
+        let mut kept = vec![Generation { identity, inputs, published }];
+        let others = stored.into_iter().filter(|it| it.inputs.may_hold_elsewhere(&self.folder));
+        kept.extend(others.take(KEPT_SIDE_BY_SIDE - 1));
+        self.store.put_private(self.key, &kept);
+        kept.swap_remove(0)
+    }
+
+    /// What made the earlier replies worthless, if something did.
+    pub fn why_renewed(&self) -> Option<&str> {
+        self.why_renewed.get().map(String::as_str)
+    }
+
+    fn stored(&self) -> Vec<Generation> {
+        self.store.get_private(self.key).unwrap_or_default()
+    }
+
+    fn shelf(&self) -> Shelf<'_> {
+        Shelf::new(&self.store, &self.folder, self.topic, &self.env)
     }
 
     /// What the replies so far rest on.
@@ -104,14 +142,47 @@ impl Pool {
 
     /// An error that the project's code throws is kept like any reply.
     pub fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, NodeError> {
-        let (generation, request) = (self.generation(), encode(request)?);
-        let key = Digest::builder().part(generation).part(&request).finish();
-        if let Some(known) = self.store.get_private(key) {
-            return decode::<R>(&known);
+        decode::<R>(&self.answer(&encode(request)?)?)
+    }
+
+    /// For a reply that the cache holds in the clear anyway, as it does compiled code. Then a
+    /// fresh checkout at this path gets it too, and with `moving`, one at any path.
+    pub fn ask_in_public<R: Request>(
+        &self,
+        request: &R,
+        moving: Option<Moving>,
+    ) -> Result<R::Reply, NodeError> {
+        let (identity, request) = (self.generation(), encode(request)?);
+        let (root, config) = moving.map_or((ROOT, None), |it| (it.root, Some(it.config)));
+        let key = Digest::of_json(&(request.replace(root, ROOT), config));
+        let name =
+            self.generation.lock().unwrap().as_ref().and_then(|it| it.published.get(&key).copied());
+        if let Some(reply) = name.and_then(|name| self.store.get::<String>(name)) {
+            return decode::<R>(&Ok(reply.replace(ROOT, root)));
         }
-        let answer = self.ask_node(&request, generation)?;
-        self.store.put_private(key, &answer);
+        let answer = self.answer(&request)?;
+        // An error may quote anything.
+        if let Ok(reply) = answer.as_ref().map(|reply| reply.replace(root, ROOT))
+            && let Some(generation) =
+                self.generation.lock().unwrap().as_mut().filter(|it| it.identity == identity)
+        {
+            let name = Digest::of_json(&("reply", &reply));
+            self.store.put(name, &reply);
+            generation.published.insert(key, name);
+            self.has_more_to_publish.store(true, Ordering::Relaxed);
+        }
         decode::<R>(&answer)
+    }
+
+    fn answer(&self, request: &str) -> Result<Answer, NodeError> {
+        let generation = self.generation();
+        let key = Digest::builder().part(generation).part(request).finish();
+        if let Some(known) = self.store.get_private(key) {
+            return Ok(known);
+        }
+        let answer = self.ask_node(request, generation)?;
+        self.store.put_private(key, &answer);
+        Ok(answer)
     }
 
     /// For a caller that keeps the reply itself.
@@ -126,7 +197,8 @@ impl Pool {
     }
 
     fn ask_node(&self, request: &str, generation: Digest) -> Result<Answer, NodeError> {
-        let process = self.reserve(generation).map_or_else(|| self.start(), Ok);
+        let start = || Tracked::start(&self.program, &self.folder, self.env.clone());
+        let process = self.reserve(generation).map_or_else(start, Ok);
         let outcome = process.and_then(|mut process| {
             let (answer, notes) = process.ask(request)?;
             if !notes.is_empty() {
@@ -153,29 +225,35 @@ impl Pool {
         all.idle.pop().map(|(process, _)| process)
     }
 
-    fn start(&self) -> Result<Tracked, NodeError> {
-        let spare = self.handover.process.lock().unwrap().take();
-        // A thread that waits for parallel work takes other jobs meanwhile, and one that asked Node
-        // would wait for ever for the place that this thread holds.
-        match spare.filter(|(_, inputs)| inputs.are_current_without_threads(&self.folder)) {
-            Some((process, read)) => {
-                self.learn(|inputs| inputs.extend(read));
-                Ok(process)
-            }
-            None => Tracked::start(&self.program, &self.folder, self.env.clone()),
-        }
-    }
-
     /// Adds to what the generation rests on.
     fn learn(&self, add: impl FnOnce(&mut Inputs)) {
         let mut current = self.generation.lock().unwrap();
         let Some(generation) = current.as_mut() else { return };
         // Another run may have learnt more of the same generation meanwhile.
-        let stored = self.store.get_private::<Generation>(self.key);
-        if let Some(stored) = stored.filter(|stored| stored.identity == generation.identity) {
+        let (same, others): (Vec<_>, Vec<_>) =
+            self.stored().into_iter().partition(|it| it.identity == generation.identity);
+        for stored in same {
             generation.inputs.extend(stored.inputs);
+            generation.published.extend(stored.published);
         }
         add(&mut generation.inputs);
-        self.store.put_private(self.key, generation);
+        self.store
+            .put_private(self.key, &[&*generation].into_iter().chain(&others).collect::<Vec<_>>());
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        if *self.has_more_to_publish.get_mut()
+            && !self.store.is_disabled()
+            && !self.generation.is_poisoned()
+        {
+            self.learn(|_| {});
+            if let Some(Generation { identity, inputs, published }) =
+                &*self.generation.lock().unwrap()
+            {
+                self.shelf().publish(*identity, inputs, published);
+            }
+        }
     }
 }

@@ -32,6 +32,7 @@ pub(super) fn apply(
     plan.distrusts_swc |= ![&aliases, &BabelAliases::default()].contains(&&resolve.babel_aliases);
     plan.aliases.clone_from(&aliases.mappings);
     plan.aliases_start_from_each_file = rules.starts_from_each_file;
+    plan.shadowed.extend_from_slice(&rules.shadowed);
     resolve.babel_aliases = aliases;
 }
 

@@ -25,7 +25,7 @@ pub enum Message {
 }
 
 /// Something that a reply rests on.
-#[derive(Debug, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Note {
     /// The content of this file.
@@ -116,6 +116,8 @@ pub struct BabelPlan {
     pub alias_rules: Option<AliasRules>,
     /// The keys of `babelPlugins` that name a plugin.
     pub used_choices: Vec<String>,
+    /// Of the plugins and their options, if each is known to use a file's path only by quoting it.
+    pub fingerprint: Option<String>,
 }
 
 /// What the options of `module-resolver` say.
@@ -128,6 +130,10 @@ pub struct AliasRules {
     pub extensions: Vec<String>,
     /// Whether the plugin takes its paths from the config or the manifest that is nearest to a file.
     pub starts_from_each_file: bool,
+    /// The starts of the specifiers that a root takes from a package, each with its quote.
+    #[serde(default)]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub shadowed: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
