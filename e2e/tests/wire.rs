@@ -9,6 +9,7 @@ use argus_core::{
     app::{Device, StartUpPlan, StartUpRecord},
     frame::Frame,
     operation::{Change, Look, OperationError},
+    options::Turn,
     program::{Address, ModuleHead, Settings, Standing},
     question::{EnvironmentReply, QuestionKind},
 };
@@ -31,6 +32,7 @@ fn the_framework_has_the_types_of_today() {
     types.visit::<QuestionKind>();
     types.visit::<EnvironmentReply>();
     types.visit::<Settings>();
+    types.visit::<Turn>();
     types.check("framework-js/src/wire.d.ts");
 }
 

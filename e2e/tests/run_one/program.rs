@@ -81,7 +81,9 @@ impl Program {
             source_root: PathBuf::new(),
             answers,
         };
-        inputs.run(options, limits, &Cancel::default()).unwrap()
+        inputs
+            .run(options, limits, argus_run_one::TrialArgs::default(), &Cancel::default())
+            .unwrap()
     }
 
     /// The binary, set to write `result.json`.

@@ -55,6 +55,7 @@ fn a_module_has_the_requests_the_refusals_and_the_order_that_metro_gives_it() {
                     syntax: &syntax,
                     coverage,
                     comments: CoverageComments::default(),
+                    marks_functions: false,
                     input_map: None,
                 };
                 let mut module = transform(name, source, &options).unwrap();

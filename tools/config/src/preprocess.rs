@@ -236,9 +236,11 @@ impl Preprocessor for ProjectTools {
                 .or_else(|| self.needs_module_resolver(file).then_some("module-resolver"))
                 .or(distrusts_swc.then_some(&route.transformer.module));
             let compiled = cause.map_or(Ok(None), |cause| self.run_babel(route, file, cause))?;
-            return Ok(
-                compiled.map_or_else(|| Prepared::ForSwc(syntax.clone()), Prepared::Compiled)
-            );
+            let for_swc = || {
+                let worklets = matcher.worklets_for(file).map(|(_, rules)| rules);
+                Prepared::ForSwc(SyntaxConfig { worklets, ..syntax.clone() })
+            };
+            return Ok(compiled.map_or_else(for_swc, Prepared::Compiled));
         }
         match &route.treatment {
             Treatment::Swc(syntax) if !distrusts_swc => Ok(Prepared::ForSwc(syntax.clone())),
@@ -254,7 +256,8 @@ impl Preprocessor for ProjectTools {
         let Some(route) = route.filter(|_| names::is_code(file.name)) else { return Ok(None) };
         match self.matcher(route, file)? {
             Some(matcher) if matcher.syntax.is_some() => {
-                self.run_babel(route, file, &route.transformer.module)
+                let plugin = matcher.worklets_for(file).map(|(plugin, _)| plugin);
+                self.run_babel(route, file, plugin.unwrap_or(&route.transformer.module))
             }
             _ => Ok(None),
         }

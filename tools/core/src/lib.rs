@@ -34,3 +34,4 @@ pub mod stack;
 pub mod syntax;
 pub mod transcript;
 pub mod trials;
+pub mod worklets;

@@ -1,9 +1,14 @@
 //! The choices that a Babel config or a `tsconfig.json` makes about the meaning of source.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use crate::worklets::WorkletRules;
 
 /// The default is standard JavaScript, with nothing refused that swc can compile.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -30,6 +35,10 @@ pub struct SyntaxConfig {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub shipped: Option<Shipped>,
+    /// Make worklets, as their Babel plugin would.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub worklets: Option<Arc<WorkletRules>>,
     /// Set by [`Self::for_ignored_file`].
     #[serde(skip)]
     pub is_ignored_file: bool,

@@ -10,13 +10,14 @@ const { nameOf, pluginsOf, projectBabel } = require('./babel-config.cjs');
 const { hasUnpredictablePreset } = require('./babel-origins.cjs');
 const { EVERY_FILE, isStandard, onlyQuotesPaths, triggersOf } = require('./babel-triggers.cjs');
 const { isCheckedRelease } = require('./babel-versions.cjs');
+const { workletRules } = require('./babel-worklets.cjs');
 const { packageThrough } = require('./modules.cjs');
 const { describeSyntax, isCoveredBySwc } = require('./syntax.cjs');
 
 /**
  * @import { FileConfig, Plugin, ProjectBabel } from './babel-config.cjs'
  * @typedef {import('./babel-triggers.cjs').Trigger & { plugin: string }} Trigger
- * @typedef {{ syntax: any, triggers: Trigger[] }} Profile
+ * @typedef {{ syntax: any, triggers: Trigger[], worklets?: import('./protocol').WorkletRules }} Profile
  */
 
 const EXTENSIONS = ['.js', '.jsx', '.ts', '.tsx'];
@@ -96,6 +97,17 @@ function lacksImport({ rootDir }) {
   return hasJest && !process.env.NODE_OPTIONS?.includes('--experimental-vm-modules');
 }
 
+/**
+ * The plugin may stand in both the config and a preset. A choice in `babelPlugins` asks for the plugin itself.
+ * @param {ProjectBabel} babel
+ * @param {FileConfig} config
+ * @param {Plugin[]} makers
+ */
+function commonRules(babel, config, makers) {
+  const rules = makers.map((it) => (babel.choiceFor(it) ? undefined : workletRules(it, config.options.envName)));
+  return rules.every((it) => isDeepStrictEqual(it, rules[0])) ? rules[0] : undefined;
+}
+
 /** @type {WeakMap<FileConfig, Profile>} */
 const profiles = new WeakMap();
 
@@ -110,15 +122,19 @@ function profileOf(babel, config) {
   if (profile === undefined) {
     const inPackages = pluginsAt(babel, config, PACKAGE_SAMPLE);
     const plugins = new Set([...pluginsAt(babel, config, OWN_SAMPLE), ...inPackages]);
+    const makers = [...plugins].filter((plugin) => plugin.package === 'react-native-worklets');
+    const worklets = commonRules(babel, config, makers);
     const triggers = [...plugins].flatMap((plugin) => {
       const scope = inPackages.has(plugin) ? {} : { isOwnOnly: true };
-      return triggersFor(babel, config, plugin).map((trigger) => ({ ...trigger, ...scope }));
+      const pass = worklets && makers.includes(plugin) ? { makesWorklets: true } : {};
+      return triggersFor(babel, config, plugin).map((trigger) => ({ ...trigger, ...scope, ...pass }));
     });
     /** @param {string} extension */
     const optionsFor = (extension) => babel.optionsOf(config, path.join(babel.rootDir, OWN_SAMPLE + extension));
     // A plugin may stand in both the config and a preset.
     const distinct = new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger]));
     profile = { syntax: describeSyntax(babel.core, optionsFor, lacksImport(babel)), triggers: [...distinct.values()] };
+    if (worklets) profile.worklets = worklets;
     const isAliased = [...plugins].filter(isModuleResolver).some((plugin) => rulesInForce(babel, plugin));
     if (isAliased) (profile.syntax.rewrites ??= []).push('aliases');
     profiles.set(config, profile);
@@ -184,12 +200,12 @@ async function profileFile({ tool, file }) {
   const babel = await projectBabel(tool);
   if (babel === undefined) throw new Error('`@babel/core` is no longer installed');
   const config = babel.configOf(file);
-  const { syntax, triggers } = profileOf(babel, config);
+  const { triggers, ...rest } = profileOf(babel, config);
   const candidates =
     config !== null && hasUnpredictablePreset()
       ? pluginsOf(babel.optionsOf(config, file)).flatMap((plugin) => triggersFor(babel, config, plugin))
       : triggers;
-  return { syntax, triggers: candidates.filter((trigger) => trigger.acceptsFile?.(file) ?? true) };
+  return { ...rest, triggers: candidates.filter((trigger) => trigger.acceptsFile?.(file) ?? true) };
 }
 
 module.exports = { planBabel, profileFile };

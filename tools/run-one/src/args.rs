@@ -46,7 +46,7 @@ pub struct RunArgs {
     pub trials: TrialArgs,
 }
 
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct TrialArgs {
     /// Run each file this many times with different seeds, and report what did not always pass
     #[arg(long, value_name = "N")]

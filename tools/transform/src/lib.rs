@@ -37,6 +37,7 @@ mod strip;
 mod survey;
 mod test_api;
 mod usage;
+mod worklets;
 
 pub use inline_snapshots::write_inline_snapshots;
 pub use limits::STACK_BYTES;

@@ -46,6 +46,7 @@ use crate::{
     strip::{drop_declared_globals, strip},
     survey::{Feature, Survey},
     test_api::TestApi,
+    worklets::{find_worklets, make_worklets},
 };
 
 /// The extension of `name` chooses between TypeScript and JavaScript with Flow. Coverage is
@@ -165,10 +166,15 @@ fn link(
     }
     let mut survey = bind_names(&mut parsed, source, scopes);
     let syntax = syntax_of(&parsed, &survey, project);
+    let worklets = project.worklets.as_ref().map(|it| (it, find_worklets(&parsed, it, &survey)));
     let counted = counted
         .and_then(|(origins, comments)| instrument(&mut parsed, source, origins, comments, scopes));
     let (coverage, counters) = counted.unzip();
     strip(&mut parsed, source, &mut survey, scopes, &syntax);
+    if let Some((rules, found)) = worklets {
+        make_worklets(&mut parsed.program, &found, rules, source, scopes);
+        survey.add(Feature::BlockScope);
+    }
     // Metro has an `import()` of its own.
     let rejects_imports = job.is_none() && syntax.applies(Rewrite::KeepDynamicImports);
     if rejects_imports && survey.has(Feature::ImportExpression) {

@@ -1,10 +1,13 @@
 //! Which profile of Babel's holds for a file, and whether the file meets one of its triggers.
 
+use std::sync::Arc;
+
 use argus_core::{
     config::SyntaxConfig,
     names,
     pattern::{Pattern, PatternError},
     ports::SourceFile,
+    worklets::WorkletRules,
 };
 use argus_node::protocol::{Profile, Trigger};
 
@@ -12,6 +15,7 @@ use argus_node::protocol::{Profile, Trigger};
 pub(super) struct Matcher {
     pub(super) syntax: Option<SyntaxConfig>,
     triggers: Vec<(Trigger, Option<Pattern>)>,
+    worklets: Option<Arc<WorkletRules>>,
 }
 
 impl Matcher {
@@ -20,12 +24,23 @@ impl Matcher {
             Ok((trigger.clone(), trigger.pattern.as_deref().map(Pattern::new).transpose()?))
         };
         let triggers = profile.triggers.iter().map(compile).collect::<Result<_, _>>()?;
-        Ok(Self { syntax: profile.syntax.clone(), triggers })
+        Ok(Self { syntax: profile.syntax.clone(), triggers, worklets: profile.worklets.clone() })
     }
 
-    /// The first plugin that may change the file.
+    /// The first plugin that may change the file, and that swc cannot stand in for.
     pub(super) fn plugin_for(&self, file: &SourceFile) -> Option<&str> {
-        let met = self.triggers.iter().find(|(Trigger { texts, is_own_only, .. }, pattern)| {
+        self.first_met(file, false)
+    }
+
+    /// The plugin that may make worklets in the file, with its rules.
+    pub(super) fn worklets_for(&self, file: &SourceFile) -> Option<(&str, Arc<WorkletRules>)> {
+        self.first_met(file, true).zip(self.worklets.clone())
+    }
+
+    fn first_met(&self, file: &SourceFile, makes_worklets: bool) -> Option<&str> {
+        let mut triggers =
+            self.triggers.iter().filter(|(it, _)| it.makes_worklets == makes_worklets);
+        let met = triggers.find(|(Trigger { texts, is_own_only, .. }, pattern)| {
             (!is_own_only || names::is_first_party(file.name))
                 && (texts.is_empty() || texts.iter().any(|text| file.text.contains(text)))
                 && pattern.as_ref().is_none_or(|pattern| pattern.is_match(file.text))

@@ -1,5 +1,7 @@
 //! What Node sends.
 
+use argus_core::worklets::WorkletRules;
+use std::sync::Arc;
 use std::{collections::BTreeMap, path::PathBuf};
 
 use argus_core::{
@@ -153,6 +155,9 @@ pub struct Profile {
     pub syntax: Option<SyntaxConfig>,
     /// A file that meets one goes to Babel.
     pub triggers: Vec<Trigger>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub worklets: Option<Arc<WorkletRules>>,
 }
 
 /// What a file must be like for a plugin that swc lacks to change it.
@@ -166,4 +171,7 @@ pub struct Trigger {
     pub pattern: Option<String>,
     /// The file is not in an installed package.
     pub is_own_only: bool,
+    /// Whether the profile's `worklets` let swc stand in for the plugin.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub makes_worklets: bool,
 }
