@@ -4,7 +4,7 @@ mod aliases;
 
 use std::path::Path;
 
-use argus_core::{config::ProjectConfig, pattern::Pattern};
+use argus_core::{config::ProjectConfig, digest::Digest, pattern::Pattern};
 use argus_node::protocol::{PlanBabel, PluginChoice, Profiles};
 
 pub(crate) use self::aliases::{Aliases, aliases_of};
@@ -36,7 +36,7 @@ pub(crate) fn configure(
         }
     }
     let request = PlanBabel { tool: plan.tool(transformer, folder) };
-    let answer = match reader.ask("the Babel config", &request) {
+    let answer = match reader.ask_tools("the Babel config", folder, &request) {
         Ok(Some(answer)) => answer,
         Ok(None) => return Ok(ignore(reader, "`@babel/core` is not installed")),
         Err(ConfigError::NoNode { .. }) => return Ok(ignore(reader, "reading it needs Node")),
@@ -44,10 +44,9 @@ pub(crate) fn configure(
     };
     if let Some(rules) = &answer.alias_rules {
         aliases::apply(folder, rules, plan, &mut config.resolve);
+        plan.shadowed.extend(aliases::shadowed(reader, folder, rules));
     }
-    // The options of a plugin may hold a secret.
-    let fingerprint = answer.fingerprint.map(|it| reader.store.conceal("Babel", &it));
-    reader.fingerprints.extend(fingerprint.map(|it| (transformer.clone(), it)));
+    reader.fingerprints.extend(answer.fingerprint.map(|it| (transformer.clone(), Digest::of(it))));
     reader.used_plugin_choices.extend(answer.used_choices);
     Ok(answer.profiles)
 }

@@ -64,11 +64,7 @@ pub(crate) fn project(
     if plan.routes.is_empty() {
         return Ok(Project { config, ..Project::default() });
     }
-    let transformers: Vec<_> = plan.routes.iter().map(|route| &route.transformer).collect();
-    let place =
-        names::relative(&reader.working_folder.to_string_lossy(), &folder.to_string_lossy());
-    let topic = Digest::of_json(&(place, transformers)).to_string();
-    let pool = Pool::new(&reader.store, &reader.working_folder, &topic, &reader.env);
+    let pool = reader.take_tools(folder);
     let seen_root = reader.root.to_string_lossy();
     let mut tools = ProjectTools::new(&plan, &config, &seen_root, &reader.root, Some(pool))?;
     tools.fingerprints = mem::take(&mut reader.fingerprints);

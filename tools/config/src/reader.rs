@@ -2,14 +2,15 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use argus_core::{digest::Digest, ports::ToolInputs};
+use argus_core::{digest::Digest, names, ports::ToolInputs};
 use argus_files::Store;
 use argus_node::{
-    Conversation, Inputs, NodeError,
+    Conversation, Inputs, NodeError, Pool,
     protocol::{EnterCheckout, ReadConfig, Request},
 };
 use serde_json::{Map, Value};
@@ -37,11 +38,14 @@ pub(crate) struct Reader {
     /// For each Babel transformer whose output holds in any checkout, its plugins and their options.
     pub(crate) fingerprints: Vec<(Transformer, Digest)>,
     conversation: Conversation,
+    /// It has been asked about the Babel config of the project that is being read.
+    tools: Option<Pool>,
     /// Node enters it before the first request.
     pub(crate) checkout: Option<Checkout>,
     has_asked: bool,
     files: BTreeSet<PathBuf>,
     read_files: BTreeSet<PathBuf>,
+    listed_folders: BTreeSet<PathBuf>,
     warnings: Vec<String>,
 }
 
@@ -73,6 +77,8 @@ impl Reader {
             ),
             checkout: checkout.cloned(),
             has_asked: false,
+            tools: None,
+            listed_folders: BTreeSet::new(),
             fingerprints: Vec::new(),
             files: BTreeSet::new(),
             read_files: BTreeSet::new(),
@@ -141,12 +147,48 @@ impl Reader {
         if let Some(Checkout { root, ignored }) = self.checkout.as_ref().filter(|_| is_first) {
             self.ask(subject, &EnterCheckout { root: root.clone(), ignored: ignored.clone() })?;
         }
-        self.conversation.ask(request).map_err(|error| match error {
-            NodeError::NotStarted(source) => {
-                ConfigError::NoNode { subject: subject.into(), source }
-            }
-            source => ConfigError::Evaluation { subject: subject.into(), source },
-        })
+        self.conversation.ask(request).map_err(|error| failure(subject, error))
+    }
+
+    /// Asks the process that will compile the files of the project in `folder`. So Babel loads once,
+    /// and its work does not rest on what Jest's config read.
+    pub(crate) fn ask_tools<R: Request>(
+        &mut self,
+        subject: &str,
+        folder: &Path,
+        request: &R,
+    ) -> Result<R::Reply, ConfigError> {
+        // A process that has entered a checkout must not compile for the cache that `argus` reads.
+        if self.checkout.is_some() {
+            return self.ask(subject, request);
+        }
+        let pool = self.take_tools(folder);
+        let (reply, read) = (pool.ask_in_public(request, None), pool.inputs());
+        self.files.extend(read.files);
+        self.read_files.extend(read.read_files);
+        self.listed_folders.extend(read.listed_folders);
+        self.tools = Some(pool);
+        reply.map_err(|error| failure(subject, error))
+    }
+
+    /// The processes for Babel and the transformers of the project in `folder`.
+    pub(crate) fn take_tools(&mut self, folder: &Path) -> Pool {
+        let place =
+            names::relative(&self.working_folder.to_string_lossy(), &folder.to_string_lossy());
+        let fresh =
+            Pool::new(&self.store, &self.working_folder, &format!("tools of {place}"), &self.env);
+        self.tools.take().filter(|it| it.is_like(&fresh)).unwrap_or(fresh)
+    }
+
+    /// The names in a folder, as a fresh checkout has them if that is what is being read.
+    pub(crate) fn list(&mut self, folder: &Path) -> Vec<String> {
+        self.listed_folders.insert(folder.into());
+        let is_ignored = |path: &Path| {
+            self.checkout.iter().flat_map(|it| &it.ignored).any(|it| path.starts_with(it))
+        };
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let kept = entries.filter(|entry| !is_ignored(&entry.path()));
+        kept.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
 
     /// Says it once, however many projects give cause. Every run repeats it, so it keeps to one line.
@@ -159,9 +201,16 @@ impl Reader {
 
     /// The warnings, and what the load rests on.
     pub(crate) fn finish(self) -> (Vec<String>, ConfigInputs) {
-        let Self { files, read_files, .. } = self;
+        let Self { files, read_files, listed_folders, .. } = self;
         let of_node = self.conversation.finish();
-        (self.warnings, ConfigInputs { of_node, files, read_files })
+        (self.warnings, ConfigInputs { of_node, files, read_files, listed_folders })
+    }
+}
+
+fn failure(subject: &str, error: NodeError) -> ConfigError {
+    match error {
+        NodeError::NotStarted(source) => ConfigError::NoNode { subject: subject.into(), source },
+        source => ConfigError::Evaluation { subject: subject.into(), source },
     }
 }
 
@@ -171,6 +220,7 @@ pub struct ConfigInputs {
     of_node: Arc<Inputs>,
     files: BTreeSet<PathBuf>,
     read_files: BTreeSet<PathBuf>,
+    listed_folders: BTreeSet<PathBuf>,
 }
 
 impl ConfigInputs {
@@ -178,6 +228,7 @@ impl ConfigInputs {
         let mut paths = self.of_node.paths();
         paths.files.extend(self.files.iter().cloned());
         paths.read_files.extend(self.read_files.iter().cloned());
+        paths.listed_folders.extend(self.listed_folders.iter().cloned());
         paths
     }
 }

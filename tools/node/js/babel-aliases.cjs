@@ -3,9 +3,7 @@
 'use strict';
 
 const fs = require('node:fs');
-const { isBuiltin } = require('node:module');
 const path = require('node:path');
-const { requireFrom } = require('./modules.cjs');
 
 /** @typedef {import('./protocol').AliasRules} Rules */
 
@@ -45,29 +43,6 @@ function aliasRules({ alias = [], root = [], cwd = '.', extensions = DEFAULT_EXT
 }
 
 /**
- * The plugin prefers a root's file to a package of the same name, even in another package, where
- * Argus applies no rule. So a file that asks for such a name needs the plugin.
- * @param {Rules} rules
- * @param {string} rootDir
- * @returns {string[]}
- */
-function shadowedBy({ roots, extensions }, rootDir) {
-  const entries = roots.flatMap((root) => (fs.existsSync(root) ? fs.readdirSync(root) : []));
-  /** @param {string} entry */
-  const stemsOf = (entry) => extensions.filter((it) => entry.endsWith(it)).map((it) => entry.slice(0, -it.length));
-  const names = new Set([...entries, ...entries.flatMap(stemsOf)].filter((name) => /^[^.]/.test(name)));
-  /** @param {string} name */
-  const isTaken = (name) =>
-    isBuiltin(name) ||
-    requireFrom(rootDir)
-      .resolve.paths(name)
-      ?.some((folder) => fs.existsSync(path.join(folder, name)));
-  return [...names]
-    .filter(isTaken)
-    .flatMap((name) => ["'", '"'].flatMap((quote) => [quote + name + quote, `${quote}${name}/`]));
-}
-
-/**
  * The calls in which Argus sees a specifier and the plugin does not, or the other way round.
  * @param {{ transformFunctions?: string[] }} options
  * @returns {import('./babel-triggers.cjs').Trigger[]}
@@ -84,4 +59,4 @@ function callTriggers({ transformFunctions = [] }) {
   return triggers.map((trigger) => ({ ...trigger, isOwnOnly: true }));
 }
 
-module.exports = { aliasRules, callTriggers, shadowedBy };
+module.exports = { aliasRules, callTriggers };

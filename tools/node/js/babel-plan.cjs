@@ -2,10 +2,10 @@
 // compile.
 'use strict';
 
-const { createHash } = require('node:crypto');
+const { scryptSync } = require('node:crypto');
 const path = require('node:path');
 const { inspect, isDeepStrictEqual } = require('node:util');
-const { aliasRules, callTriggers, shadowedBy } = require('./babel-aliases.cjs');
+const { aliasRules, callTriggers } = require('./babel-aliases.cjs');
 const { nameOf, pluginsOf, projectBabel } = require('./babel-config.cjs');
 const { hasUnpredictablePreset } = require('./babel-origins.cjs');
 const { EVERY_FILE, isStandard, onlyQuotesPaths, triggersOf } = require('./babel-triggers.cjs');
@@ -169,7 +169,8 @@ function fingerprintOf(babel, configs) {
     },
   );
   const portable = described.replaceAll(babel.rootDir, '<rootDir>');
-  return isMovable ? createHash('sha256').update(portable).digest('hex') : null;
+  // An option may be a secret, so this is hashed as a password is.
+  return isMovable ? scryptSync(portable, 'argus', 16).toString('hex') : null;
 }
 
 /** @param {import('./protocol').PlanBabel} request */
@@ -186,10 +187,9 @@ async function planBabel({ tool }) {
     hasUnpredictablePreset() ||
     own?.triggers.some((trigger) => trigger.acceptsFile) ||
     (await babel.dependsOnPath(config));
-  const rules = projectAliases(babel);
   return {
     profiles: { own, packages, dependsOnPath },
-    aliasRules: rules ? { ...rules, shadowed: shadowedBy(rules, babel.rootDir) } : null,
+    aliasRules: projectAliases(babel) ?? null,
     fingerprint: dependsOnPath ? null : fingerprintOf(babel, configs),
     usedChoices: config ? usedChoices(babel, config) : [],
   };

@@ -149,7 +149,7 @@ const BY_KEY = {
   'transform-react-display-name': [
     {
       texts: ['createClass', 'createReactClass'],
-      pattern: /(?:\.\s*|\[['"])createClass\b|createReactClass\s*[(<]/.source,
+      pattern: /(?:\.\s*|\[['"])createClass\b(?!\s*\.)|createReactClass\s*[(<]/.source,
     },
   ],
   'warn-on-deep-imports': anyOf('react-native/'),
@@ -166,7 +166,11 @@ const BY_PACKAGE = {
   ],
   '@expo/ui': anyOf('@expo/ui'),
   '@lingui/lingui-macro': anyOf('@lingui/'),
-  '@react-native/codegen': anyOf('codegenNativeComponent', 'codegenNativeCommands'),
+  '@react-native/codegen': [
+    { texts: ['codegenNativeComponent'], pattern: /\bexport\s*(?:\/|default\b)/.source },
+    // It leaves commands as they are, and only checks their name.
+    { texts: ['codegenNativeCommands'], pattern: /\bexport\b(?!\s+(?:type|interface|default|const\s+Commands)\b)/.source },
+  ],
   codegen: anyOf('codegen'),
   'date-fns': anyOf('date-fns'),
   'dynamic-import-node': [{ texts: ['import'], pattern: /\bimport\s*[(/]/.source }],

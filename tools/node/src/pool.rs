@@ -92,6 +92,11 @@ impl Pool {
         }
     }
 
+    /// Whether it gives the same replies.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+
     /// Checks all that the replies so far rest on. It changes whenever one of them may change.
     pub fn identity(&self) -> Digest {
         let mut current = self.generation.lock().unwrap();

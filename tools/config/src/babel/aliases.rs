@@ -1,6 +1,6 @@
 //! The aliases and roots of `babel-plugin-module-resolver`, as rules that Argus applies.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use argus_core::{
     config::{BabelAliases, NameMapping, ResolveConfig},
@@ -9,8 +9,9 @@ use argus_core::{
     ports::SourceFile,
 };
 use argus_node::protocol::AliasRules;
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 
-use crate::{paths::Portable, plan::Plan};
+use crate::{paths::Portable, plan::Plan, reader::Reader};
 
 pub(crate) fn aliases_of(folder: &Path, rules: &AliasRules) -> BabelAliases {
     let portable = Portable(folder);
@@ -32,8 +33,32 @@ pub(super) fn apply(
     plan.distrusts_swc |= ![&aliases, &BabelAliases::default()].contains(&&resolve.babel_aliases);
     plan.aliases.clone_from(&aliases.mappings);
     plan.aliases_start_from_each_file = rules.starts_from_each_file;
-    plan.shadowed.extend_from_slice(&rules.shadowed);
     resolve.babel_aliases = aliases;
+}
+
+/// The plugin prefers a root's file to a package of the same name, even in another package, where
+/// Argus applies no rule. So a file that asks for such a name needs the plugin. This gives the starts
+/// of those specifiers, each with its quote.
+pub(super) fn shadowed(reader: &mut Reader, folder: &Path, rules: &AliasRules) -> Vec<String> {
+    let entries: Vec<_> =
+        rules.roots.iter().flat_map(|root| reader.list(Path::new(root))).collect();
+    let stems = entries
+        .iter()
+        .flat_map(|entry| rules.extensions.iter().filter_map(|it| entry.strip_suffix(it)));
+    let names: BTreeSet<_> = entries.iter().map(String::as_str).chain(stems).collect();
+    let is_installed = |name: &str| {
+        let places = ["node_modules", "node_modules/.pnpm/node_modules"];
+        folder.ancestors().any(|above| places.iter().any(|it| above.join(it).join(name).exists()))
+    };
+    let is_taken = |name: &&str| {
+        !name.is_empty()
+            && !name.starts_with('.')
+            && (is_nodejs_builtin_module(name) || is_installed(name))
+    };
+    let starts = |name| {
+        ['\'', '"'].map(|quote| [format!("{quote}{name}{quote}"), format!("{quote}{name}/")])
+    };
+    names.into_iter().filter(is_taken).flat_map(starts).flatten().collect()
 }
 
 fn mapping(portable: Portable, key: &str, targets: &[String]) -> NameMapping {

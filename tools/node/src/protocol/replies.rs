@@ -132,10 +132,6 @@ pub struct AliasRules {
     pub extensions: Vec<String>,
     /// Whether the plugin takes its paths from the config or the manifest that is nearest to a file.
     pub starts_from_each_file: bool,
-    /// The starts of the specifiers that a root takes from a package, each with its quote.
-    #[serde(default)]
-    #[ts(as = "Option<Vec<String>>", optional)]
-    pub shadowed: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
