@@ -28,6 +28,11 @@
 /// The shell's own `main`, under the name that host.cmake gives it.
 int runHermesShell(int argc, char **argv);
 
+#ifdef ARGUS_HOST_IN_TRAINING
+/// Clang would write its counts when the program exits, and the host does not wait for that.
+extern "C" int __llvm_profile_write_file();
+#endif
+
 namespace argus {
 namespace {
 
@@ -203,6 +208,9 @@ private:
   if (!trace.empty()) {
     stopProfiler(trace);
   }
+#ifdef ARGUS_HOST_IN_TRAINING
+  __llvm_profile_write_file();
+#endif
   // Taking the heap apart would only cost time. `print` has flushed each of its lines.
   _exit(isClean ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -17,7 +17,7 @@ fn project_with(files: &[(&str, &str)]) -> Project {
 }
 
 /// The names of the files whose result came from the cache.
-fn cached(run: &Run) -> Vec<String> {
+pub(crate) fn cached(run: &Run) -> Vec<String> {
     let report = run.json();
     let files = report["testResults"].as_array().unwrap().iter();
     let cached = files.filter(|file| file["argus"]["cached"].as_bool().unwrap());

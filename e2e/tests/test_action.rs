@@ -112,3 +112,19 @@ fn a_signal_never_passes_and_only_sigkill_prevents_the_report() {
     assert_eq!(signalled("KILL"), None);
     assert!(project.path("premature").exists());
 }
+
+#[test]
+fn the_trials_work_as_arguments_of_a_test() {
+    let run = |project: &Project, flags: &[&str]| {
+        Run::of(action(project).env("TEST_TARGET", "//app:dice").args(flags))
+    };
+    let project = linked(crate::trials::DICE);
+    let lead = "first in: bazel test //app:dice --test_arg=";
+    let output = run(&project, &["--repeat=40"]).exits(1).says("(flaky)").output();
+    let seed = output.split(lead).nth(1).unwrap().lines().next().unwrap();
+    run(&project, &[seed]).exits(1).says("is lucky");
+
+    let project = linked(crate::trials::CART);
+    run(&project, &[]).exits(0);
+    run(&project, &["--isolate-tests"]).exits(1).says("• puts a pear in");
+}

@@ -176,3 +176,27 @@ fn it_starts_with_uncommitted_changes_and_a_save_ends_a_stuck_run() {
     project.write("src/sum.js", "module.exports = () => 3;");
     terminal.shows(&["sum.test.js", "1 passed"]);
 }
+
+#[test]
+fn a_save_shows_the_files_that_ran_it_first_and_a_key_says_why() {
+    let project = Project::with_files(&[
+        ("a.test.js", "test('t', () => { require('./pair').first(); throw new Error('red'); });"),
+        ("b.test.js", "test('t', () => { require('./pair').first(); });"),
+        ("c.test.js", "test('t', () => { require('./pair').second(); });"),
+        ("pair.js", "exports.first = () => 1; exports.second = () => 2;"),
+    ]);
+    let terminal = Terminal::start(&project, "--watch");
+    terminal.shows(&["2 passed"]);
+
+    project.edit("pair.js", "2", "3");
+    let screen =
+        eventually("the run ends", || Some(terminal.screen()).filter(|it| it.contains("q quit")));
+    assert!(
+        screen.find("PASS c.test.js").unwrap() < screen.find("FAIL a.test.js").unwrap(),
+        "{screen}"
+    );
+    assert!(!screen.contains("b.test.js"), "{screen}");
+
+    terminal.press("e");
+    terminal.shows(&["ran: code that it ran in pair.js changed", "it did not pass last time"]);
+}

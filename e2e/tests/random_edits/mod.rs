@@ -4,6 +4,7 @@
 //! By default it makes each edit once. For a longer search, set `EDIT_ROUNDS` and `EDIT_SEED`.
 //! `EDIT_ARGUS` names another `argus` to try, and `EDIT_PATIENCE` the seconds that its watch gets.
 
+mod functions;
 mod project;
 
 use std::{

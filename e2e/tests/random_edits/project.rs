@@ -10,6 +10,8 @@ use argus_e2e::Project;
 /// The name of each test file, and the expression whose value it reports.
 pub(super) const PROBES: &[(&str, &str)] = &[
     ("source", "require('./src/outer')"),
+    ("first_function", "require('./src/pair').first()"),
+    ("second_function", "require('./src/pair').second()"),
     ("shadow", "require('./src/thing')"),
     ("link", "require('./current')"),
     ("above", "require('../shared')"),
@@ -80,6 +82,8 @@ const MODULE: &str = "module.exports = #;";
 
 pub(super) const EDITS: &[Edit] = &[
     Edit::Write("src/inner.js", MODULE),
+    Edit::Write("src/pair.js", "exports.first = () => #; exports.second = () => 0;"),
+    Edit::Write("src/pair.js", "exports.first = () => 0; exports.second = () => #;"),
     Edit::Write("src/thing/index.js", MODULE),
     Edit::Toggle("src/thing.js", MODULE),
     Edit::Toggle("src/named.js", MODULE),

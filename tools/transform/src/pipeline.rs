@@ -161,7 +161,7 @@ fn link(
         Some(job) => (job.refused_by_babel(&parsed), None),
         None => (Vec::new(), check_refusals(&parsed, project, source, scopes)?),
     };
-    if job.is_some() {
+    if job.is_some() || project.worklets.is_some() {
         drop_declared_globals(&mut parsed.program);
     }
     let mut survey = bind_names(&mut parsed, source, scopes);

@@ -70,6 +70,8 @@ pub(crate) fn strip(
             // Only TypeScript drops an import because nothing uses it.
             verbatim_module_syntax: is_flow || syntax.applies(Rewrite::KeepUnusedImports),
             native_class_properties: syntax.applies(Rewrite::FieldsBeforeParameterProperties),
+            // A worklet captures an enum, so its members may not be inlined.
+            ts_enum_is_mutable: syntax.worklets.is_some(),
             ..typescript::Config::default()
         };
         program.mutate(typescript::typescript(config, scopes.unresolved, scopes.top_level));

@@ -38,6 +38,8 @@ fn result(outcome: Outcome, snapshots: SnapshotReport) -> FileResult {
         inputs_read: InputsRead::default(),
         needs_node: None,
         jest_version: None,
+        flaky: None,
+        replay: None,
     }
 }
 

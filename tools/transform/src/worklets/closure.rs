@@ -1,12 +1,16 @@
 //! The outer variables that a worklet captures.
 
+use std::mem;
+
 use argus_core::worklets::WorkletRules;
 use rustc_hash::FxHashSet;
 use swc_core::{
     common::Spanned,
     ecma::{
-        ast::{ClassExpr, Expr, FnExpr, ForHead, Function, Id, Ident, NewExpr, Prop, Super},
-        utils::collect_decls,
+        ast::{
+            AssignTarget, BindingIdent, ClassDecl, ClassExpr, Expr, FnDecl, FnExpr, ForHead,
+            Function, Id, Ident, NewExpr, Prop, Super,
+        },
         visit::{Visit, VisitWith, noop_visit_type},
     },
 };
@@ -35,7 +39,7 @@ pub(super) fn captured_by(
     rules: &WorkletRules,
     scopes: Scopes,
 ) -> Vec<Captured> {
-    let mut uses = Uses { local: collect_decls(function), ..Uses::default() };
+    let mut uses = Uses::default();
     function.visit_with(&mut uses);
     uses.local.extend(own.map(Ident::to_id));
     let is_captured = |variable: &Ident| {
@@ -62,6 +66,8 @@ struct Uses {
     /// In order, with repeats. A variable that is only assigned to is not captured.
     read: Vec<Ident>,
     constructed: Vec<Id>,
+    /// Whether a pattern here assigns to its variables, and does not declare them.
+    is_assigning: bool,
 }
 
 impl Visit for Uses {
@@ -70,7 +76,29 @@ impl Visit for Uses {
     fn visit_expr(&mut self, expr: &Expr) {
         // Helpers and the counters of coverage have no place in the source.
         self.read.extend(expr.as_ident().filter(|it| !it.span.is_dummy()).cloned());
+        let outer = mem::replace(&mut self.is_assigning, false);
         expr.visit_children_with(self);
+        self.is_assigning = outer;
+    }
+
+    fn visit_assign_target(&mut self, target: &AssignTarget) {
+        self.is_assigning = true;
+        target.visit_children_with(self);
+        self.is_assigning = false;
+    }
+
+    fn visit_binding_ident(&mut self, variable: &BindingIdent) {
+        self.local.extend((!self.is_assigning).then(|| variable.to_id()));
+    }
+
+    fn visit_fn_decl(&mut self, function: &FnDecl) {
+        self.local.insert(function.ident.to_id());
+        function.visit_children_with(self);
+    }
+
+    fn visit_class_decl(&mut self, class: &ClassDecl) {
+        self.local.insert(class.ident.to_id());
+        class.visit_children_with(self);
     }
 
     fn visit_prop(&mut self, property: &Prop) {

@@ -249,8 +249,8 @@ impl VisitMut for Factories<'_> {
         if let Prop::Method(it) = property
             && self.found.contains(&it.function.span)
         {
-            if it.key.is_computed() {
-                leave_to_babel(it.key.span(), "a worklet with a computed name");
+            if !it.key.is_ident() {
+                leave_to_babel(it.key.span(), "a method as a worklet whose name is no plain word");
             }
             let name = it.key.as_ident().map(|key| Ident::new_no_ctxt(key.sym.clone(), key.span));
             let call = self.factory_call(it.function.take(), None, name.as_ref());

@@ -21,6 +21,7 @@ fn options() -> Options<'static> {
         syntax: &STANDARD,
         coverage: false,
         comments: argus_transform::CoverageComments::default(),
+        marks_functions: false,
         input_map: None,
     }
 }

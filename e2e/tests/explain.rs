@@ -1,0 +1,71 @@
+//! `--explain` names what made each file run.
+
+use argus_e2e::{Project, Run, binary, vms};
+
+use crate::babel::with_tools;
+
+#[test]
+fn it_names_the_input_that_changed_and_never_a_value() {
+    let test = "test('t', () => {
+        const text = require('fs').readFileSync(__dirname + '/data.txt', 'utf8');
+        expect(require('./rate')() + text + process.env.REGION).toBeTruthy();
+    });";
+    for vm in vms() {
+        let project = Project::with_files(&[
+            ("a.test.js", test),
+            ("rate.js", "module.exports = () => 1;"),
+            ("data.txt", "a"),
+        ]);
+        let explain = |region: &str, flags: &[&str]| {
+            let mut argus = project.command(binary("argus"));
+            Run::of(
+                argus
+                    .env("REGION", region)
+                    .arg("--hermes")
+                    .arg(&vm.path)
+                    .arg("--explain")
+                    .args(flags),
+            )
+        };
+        explain("north", &[]).exits(0).says("no earlier run").says("selected: no filter");
+        explain("north", &["a.te"]).says("cached: ").says("it matches `a.te`");
+        project.edit("rate.js", "1", "2");
+        explain("north", &[]).says("ran: code that it ran in rate.js changed\n");
+        project.write("data.txt", "b");
+        explain("north", &["--findRelatedTests", "rate.js"])
+            .says("data.txt, which changed")
+            .says("it depends on rate.js");
+        explain("south", &[])
+            .says("ran: the variable REGION changed\n")
+            .never_says("south")
+            .never_says("north");
+        explain("south", &["--rerun"]).says("takes no cached result");
+        explain("south", &["--timeout=99999"]).says("the options of the run changed");
+        project.write("package.json", r#"{"jest": {"globals": {"A": 1}}}"#);
+        explain("south", &["--timeout=99999"]).says("the config or the VM changed");
+        project.edit("a.test.js", "Truthy", "Falsy");
+        explain("south", &[]).exits(1);
+        explain("south", &["--onlyFailures"])
+            .says("it did not pass last time")
+            .says("it failed last time");
+    }
+}
+
+#[test]
+fn it_names_what_went_to_babel_and_why_that_starts_afresh() {
+    let plugin = "const mode = process.env.MODE; module.exports = () => ({ visitor: { TemplateLiteral() {} } });";
+    let project = with_tools(&[
+        ("babel.config.js", "module.exports = { plugins: ['./plugin.js'] };"),
+        ("plugin.js", plugin),
+        ("a.test.js", "test('t', () => { require('./plain'); require('./special'); });"),
+        ("plain.js", ""),
+        ("special.js", "module.exports = `a`;"),
+    ]);
+    let explain =
+        |mode: &str| Run::of(project.command(binary("argus")).env("MODE", mode).arg("--explain"));
+    explain("quiet")
+        .exits(0)
+        .says("compiled in Node, for ./plugin.js: special.js\n")
+        .never_says("afresh");
+    explain("loud").exits(0).says("start afresh: the variable MODE changed").never_says("loud");
+}
