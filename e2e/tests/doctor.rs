@@ -23,7 +23,7 @@ fn it_tells_what_is_known_in_advance_from_what_a_run_has_shown() {
     ]);
 
     let run = project.argus(&["doctor"]);
-    run.exits(0).says("Tests: 3 of 6 files will start on Hermes").says("3  have no current pass");
+    run.exits(0).says("Tests: 3 of 6 files will start on Hermes").says("3  without a current pass");
     run.says("2  will go to Jest, such as other-page.test.js (known in advance)");
     run.says("`nodeTests` names it").never_says("Problem");
     assert!(!project.path("ran").exists());

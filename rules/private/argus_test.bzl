@@ -58,7 +58,7 @@ def argus_test(
             By default, that of the project, or else the value of `--@rules_argus//rules:engine`.
         pinned_release: The Hermes release that the app ships. By default, the one that the
             `react-native` in `deps` pins.
-        release: Compile all code with the optimiser, as a shipped app is. Any edit reruns every file.
+        release: Test the shipped build: no `__DEV__`, inlined requires, and optimised code. Any edit reruns every file.
         env: Variables for `process.env`.
         project: An `argus_project`, whose config and prelude the suite shares with others.
         node: Whether a file that is not in that prelude needs the project's `tools`.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use argus_e2e::{Project, Run, TestVm, hosts};
 
 const CONFIG: (&str, &str) = ("jest.config.json", r#"{"setupFilesAfterEnv": ["./setup.js"]}"#);
-/// Each process that runs the setup file logs another number.
-const ANNOUNCE: &str = "console.log('setup ' + Math.random());";
+/// Each process that runs the setup file logs another time.
+const ANNOUNCE: &str = "console.log('setup 0.' + Date.now());";
 
 fn with_tests(files: &[(&str, &str)], test: &str) -> Project {
     let project = Project::with_files(&[&[CONFIG], files].concat());

@@ -135,7 +135,7 @@ fn tests(suite: &Suite, args: &SuiteArgs, files: &[TestFile]) -> Result<Vec<Stri
     let mut lines =
         vec![format!("Tests: {} of {all} will start on Hermes {release}", passes + unknown)];
     lines.extend(row(passes, "passed there, and nothing that they use has changed"));
-    lines.extend(row(unknown, "have no current pass, and only a run shows whether they need Node"));
+    lines.extend(row(unknown, "without a current pass, so only a run shows what needs Node"));
     for ((why, evidence), files) in grouped(reasons.into_iter()) {
         lines.extend(row(
             files.len(),

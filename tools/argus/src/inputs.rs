@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use argus_bundle::Server;
 use argus_config::LOCK_FILES;
 use argus_core::{
     digest::Digest,
@@ -178,6 +179,13 @@ pub(crate) fn reading(suite: &Suite, changes: &Changes) -> BTreeSet<TestFile> {
 }
 
 fn affects_every_file(suite: &Suite, changes: &Changes) -> bool {
+    let servers = || suite.projects.values().map(|project| &project.disk.server);
+    let is_module =
+        |path: &PathBuf| servers().any(|it| it.scan.contains(&suite.setup.name_of(path)));
+    // A transformer or a macro may read any other file, and only running it tells.
+    if !changes.changed.iter().all(is_module) {
+        servers().for_each(Server::compile_own_in_node);
+    }
     let tools = tool_inputs(suite);
     let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
     let read_files: BTreeSet<_> = tools.iter().flat_map(|it| &it.files).map(real).collect();

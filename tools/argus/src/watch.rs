@@ -42,6 +42,7 @@ pub(crate) fn watch(cli: Cli) -> Result<Exit, Error> {
         seen: None,
         last_run: BTreeSet::new(),
         not_passed: BTreeSet::new(),
+        ran_the_edit: BTreeSet::new(),
         explanation: Vec::new(),
         last_error: None,
         was_cut_short: false,

@@ -201,6 +201,18 @@ impl<'a> Server<'a> {
         names.par_iter().filter_map(|name| self.definitions.loader.cause_for_node(name)).collect()
     }
 
+    /// Has Node compile those of the project's own modules that need it, which shows what its tools read.
+    pub fn compile_own_in_node(&self) {
+        let own = self.scan.modules().map(|(name, _)| name).filter(|it| names::is_first_party(it));
+        let compile = |name: &String| {
+            if self.definitions.loader.cause_for_node(name).is_some() {
+                self.definitions.get(name);
+            }
+        };
+        let own: Vec<_> = own.cloned().collect();
+        self.definitions.in_pool(|| own.par_iter().for_each(compile));
+    }
+
     /// The maps of these files. One that is not covered, or does not parse, has none.
     pub fn coverage_maps_of(&self, names: &[String]) -> BTreeMap<String, CoverageMap> {
         let map_of = |name: &String| self.coverage_map(&self.definitions.get(name));

@@ -1,7 +1,7 @@
 //! Makes each function set a mark when it starts, and takes the module's [`Outline`].
 //!
-//! The tree only gets a statement at each end of a body. The emitter prints each on a line of its
-//! own, and the outline is then read off the very text that runs.
+//! The tree only gets a statement at each end of a body. The emitter ends a line with
+//! each, and the outline is then read off the very text that runs.
 
 use argus_core::{
     digest::{Digest, DigestBuilder},
@@ -127,22 +127,23 @@ pub(crate) fn number_marks(emitted: &str) -> (String, Outline) {
     // The directives of the top level come before its mark.
     let mut directives = Some(Digest::builder());
     for line in emitted.split('\n') {
-        let name = line.strip_suffix(';');
-        if name != Some(END)
-            && let Some(digest) = open.last_mut().map(|it| &mut it.1).or(directives.as_mut())
-        {
+        // The emitter starts no new line after a block at the top level.
+        let before_end = line.strip_suffix(';').and_then(|it| it.strip_suffix(END));
+        let line = before_end.unwrap_or(line);
+        if let Some(digest) = open.last_mut().map(|it| &mut it.1).or(directives.as_mut()) {
             digest.part(line);
         }
-        if name == Some(START) {
+        if line.strip_suffix(';') == Some(START) {
             code.extend([MARK_PREFIX, &functions.len().to_string(), "=1;"]);
             open.push((functions.len(), directives.take().unwrap_or_else(Digest::builder)));
             functions.push(Outlined::default());
-        } else if name == Some(END) {
-            let (number, digest) = open.pop().expect("each body has a start");
-            functions[number] =
-                Outlined { digest: digest.finish(), inner: functions.len() - number - 1 };
         } else {
             code.push_str(line);
+        }
+        if before_end.is_some() {
+            let (number, digest) = open.pop().expect("each body has a start");
+            let inner = functions.len() - number - 1;
+            functions[number] = Outlined { digest: digest.finish(), inner };
         }
         code.push('\n');
     }

@@ -62,6 +62,8 @@ pub(super) struct Watch {
     pub(super) last_run: BTreeSet<TestFile>,
     /// The files that failed, or were interrupted, in their last run.
     pub(super) not_passed: BTreeSet<TestFile>,
+    /// The files that went first in the last run.
+    pub(super) ran_the_edit: BTreeSet<TestFile>,
     /// Of the last run.
     pub(super) explanation: Vec<String>,
     pub(super) last_error: Option<String>,
@@ -104,8 +106,16 @@ impl Watch {
             return Ok(Next::Wait);
         };
 
-        let changed = changed.unwrap_or_default();
-        files.sort_by_key(|file| changed.get(file) != Some(&Change::ToWhatItRan));
+        let mut changed = changed.unwrap_or_default();
+        if self.was_cut_short {
+            changed.extend(self.ran_the_edit.iter().map(|it| (it.clone(), Change::ToWhatItRan)));
+        }
+        self.ran_the_edit = files
+            .iter()
+            .filter(|it| changed.get(it) == Some(&Change::ToWhatItRan))
+            .cloned()
+            .collect();
+        files.sort_by_key(|file| !self.ran_the_edit.contains(file));
         screen::clear();
         self.last_run = files.iter().cloned().collect();
         let next = if files.is_empty() {
@@ -238,7 +248,7 @@ impl Watch {
             report: &report,
             started,
             is_watching: true,
-            urgent: files.partition_point(|it| changed.get(it) == Some(&Change::ToWhatItRan)),
+            urgent: self.ran_the_edit.len(),
             selected: &selected,
         };
         let cancel = Cancel::default();

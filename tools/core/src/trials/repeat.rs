@@ -21,7 +21,7 @@ struct Tally<T> {
 #[derive(Default)]
 struct Findings {
     runs: u32,
-    failed_runs: Option<Tally<()>>,
+    failed_runs: u32,
     tests: BTreeMap<Identity, Tally<TestResult>>,
     /// What went wrong outside any test.
     errors: Option<Tally<(Outcome, Vec<Failure>)>>,
@@ -36,35 +36,40 @@ pub(super) fn add_findings(trials: &Trials<'_>, result: &mut FileResult) {
     }
 
     let Findings { runs, failed_runs, tests, errors } = findings;
-    let Some(failed_runs) = failed_runs else { return };
+    if failed_runs == 0 {
+        return;
+    }
     let summary = |count: u32, seed: i32| {
         let command = (trials.command)(seed);
-        Failure::from_message(format!("It failed in {count} of {runs} runs, first in: {command}"))
+        format!("It failed in {count} of {runs} runs, first in: {command}")
     };
     let identities = identities_of(result);
     for (identity, Tally { mut first, seed, count }) in tests {
-        first.failures.push(summary(count, seed));
+        first.failures.push(Failure::from_message(summary(count, seed)));
         match identities.iter().position(|it| *it == identity) {
             Some(place) => result.tests[place] = first,
             None => result.tests.push(first),
         }
     }
-    if let Some(Tally { first: (outcome, errors), seed, count }) = errors {
+    if let Some(Tally { first: (outcome, mut errors), seed, count }) = errors {
         result.outcome = outcome;
-        result.errors = [errors, vec![summary(count, seed)]].concat();
+        // As an error of its own, this would read like a cause that files share.
+        let hints: Vec<_> =
+            errors[0].hint.take().into_iter().chain([summary(count, seed)]).collect();
+        errors[0].hint = Some(hints.join("\n"));
+        result.errors = errors;
     }
     fail(result);
-    result.replay = Some((trials.command)(failed_runs.seed));
-    result.flaky = (failed_runs.count < runs)
-        .then(|| format!("it failed in {} of {runs} runs", failed_runs.count));
+    // Each failure has its own command.
+    result.replay = None;
+    result.flaky =
+        (failed_runs < runs).then(|| format!("it failed in {failed_runs} of {runs} runs"));
 }
 
 impl Findings {
     fn add(&mut self, result: &FileResult, seed: i32) {
         self.runs += 1;
-        if result.outcome != Outcome::Passed {
-            self.failed_runs.get_or_insert(Tally { first: (), seed, count: 0 }).count += 1;
-        }
+        self.failed_runs += u32::from(result.outcome != Outcome::Passed);
         for (identity, test) in identities_of(result).into_iter().zip(&result.tests) {
             if test.status == TestStatus::Failed {
                 let tally = || Tally { first: test.clone(), seed, count: 0 };
