@@ -53,6 +53,21 @@ fn a_tool_that_only_unshipped_code_imports_has_node() {
 }
 
 #[test]
+fn the_build_for_node_that_unshipped_code_gets_has_node() {
+    let project = app(&[
+        ("node_modules/size/package.json", r#"{"browser": "web.js"}"#),
+        ("node_modules/size/index.js", &format!("require('fs'); {SIZE}")),
+        ("node_modules/size/web.js", SIZE),
+        ("src/sizes.js", "module.exports = require('size');"),
+        ("a.test.js", &test_of("require('./src/sizes').size();")),
+        ("index.js", ""),
+    ]);
+    project.argus(&[]).exits(0);
+    project.write("index.js", "global.screens = [() => require('./src/sizes')];");
+    project.argus(&[]).exits(1).says("web.js");
+}
+
+#[test]
 fn a_tool_that_searches_for_its_addon_needs_node() {
     let project = app(&[
         ("node_modules/db/index.js", "try { require('./build/db.node'); } catch {}"),

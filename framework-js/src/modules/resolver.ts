@@ -125,7 +125,8 @@ export function resolve(caller: Caller, written: string): Target {
     manualMock: link.mock,
     isBuiltIn,
     isOnlyInNode: link.isOnlyInNode === true,
-    mayBeTool: link.mayBeTool === true,
+    // A package's build for Node needs Node, whoever has got it in place of Metro's.
+    mayBeTool: link.mayBeTool === true || (!isBuiltIn && target !== link.target),
     isSpelledOut: own !== undefined,
   };
 }
