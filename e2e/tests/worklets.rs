@@ -40,6 +40,10 @@ fn every_minor_release_has_the_worklets_of_its_plugin() {
 #[test]
 fn so_have_options_coverage_and_each_vm() {
     let project = Project::fixture("worklets").with_packages();
+    // Reanimated 4 hands the plugin on in this way.
+    let hands_on = "module.exports = require('worklets-0.11.5/plugin');";
+    project.write("node_modules/worklets-handed-on/plugin.js", hands_on);
+    compare(&project, "worklets-handed-on", "{}", &[]);
     compare(
         &project,
         "worklets-0.8.3",

@@ -100,14 +100,16 @@ impl Inputs<'_> {
             // The VM itself reads this one.
             ("the variable TZ", Some(Digest::of_json(&env.get("TZ")))),
             (
-                "the list of all variables",
+                "one of the variables, all of which it lists,",
                 read.whole_env.then(|| store.conceal("process.env", env)),
             ),
             ("the seed", read.seed.then(|| Digest::of_json(&options.seed))),
             ("the project's path", read.root.then(root)),
         ];
         let others = others.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
-        read.env_keys.iter().map(variable).chain(others).collect()
+        // To conceal a value is slow, and one that stands for all of them is enough.
+        let keys = read.env_keys.iter().filter(|_| !read.whole_env);
+        keys.map(variable).chain(others).collect()
     }
 
     pub(crate) fn is_filtered(self) -> bool {

@@ -9,8 +9,8 @@ const { JEST_SUPPORTS, asBabelJest } = require('./transformers.cjs');
 
 /**
  * @import { Tool } from './protocol'
- * @typedef {{ key: string, file?: string, package?: string, version?: string, options: any, visitor: any,
- *   pre?: unknown, post?: unknown, parserOverride?: unknown, generatorOverride?: unknown }} Plugin
+ * @typedef {{ key: string, file?: string, definedIn?: string, package?: string, version?: string, options: any,
+ *   visitor: any, pre?: unknown, post?: unknown, parserOverride?: unknown, generatorOverride?: unknown }} Plugin
  * @typedef {{ options: Record<string, any>, files: string[], isEmpty: boolean,
  *   assumptions?: Record<string, boolean> }} FileConfig
  *   The config of some files, with its presets still closed. Equal configs are one object.

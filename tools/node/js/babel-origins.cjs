@@ -143,6 +143,7 @@ function unwrapPlugin(plugin) {
   const file = exporterOf(origin.factory) ?? plugin.file ?? exporterOf(parents.get(origin.factory));
   const folder = /.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0];
   const manifest = folder && resolveFirst(folder, ['./package.json']) && requireFrom(folder)('./package.json');
+  plugin.definedIn = file;
   plugin.package = manifest?.name;
   plugin.version = manifest?.version;
 }

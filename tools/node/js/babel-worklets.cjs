@@ -59,7 +59,7 @@ function takersIn(lists) {
  * @returns {WorkletRules | undefined}
  */
 function workletRules(plugin, envName) {
-  const { file, options, version = '' } = plugin;
+  const { definedIn: file, options, version = '' } = plugin;
   if (plugin.package !== 'react-native-worklets' || file === undefined || !isCheckedRelease(plugin)) return undefined;
   const isPlain =
     Object.keys(options).every((name) => KNOWN_OPTIONS.has(name) || !options[name]) &&
