@@ -10,7 +10,8 @@ from .assemble import ARCHIVE, assemble
 from .project import TARGET, VERSION
 from .publish import publish, reserve_names
 from .rehearse import rehearse
-from .share import build_binaries, build_vms, pack_share, try_vm
+from .share import build_binaries, pack_share, try_vm
+from .vms import build_vms
 
 
 def main() -> None:

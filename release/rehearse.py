@@ -23,7 +23,8 @@ from .project import (
     this_platform,
     write_json,
 )
-from .share import Vm, pack_share, try_vm
+from .share import pack_share, try_vm
+from .vms import Vm
 
 VERDACCIO = "verdaccio@6.1.6"
 INSTALL_FLAGS = ["--no-audit", "--ignore-scripts"]

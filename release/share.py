@@ -1,38 +1,24 @@
 """One machine's share of a release: the command, the tools and the VMs for its platform."""
 
 import json
-import shutil
-import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from . import licences
 from .packages import Files, pack_binary, pack_prebuilt
 from .project import (
-    REPOSITORY,
     TARGET,
-    TOOL_CACHE,
     VERSION,
     prebuilts_manifest,
-    read_json,
     run,
     this_platform,
     write_json,
 )
+from .vms import Vm
 
-HERMES = "https://github.com/facebook/hermes.git"
 TOOLS = ["argus-aggregate", "argus-bundle", "argus-test"]
 LICENCES = "THIRD-PARTY-LICENSES.txt"
 # The source-build adapter gives the VMs the same target.
 OLDEST_MACOS = {"MACOSX_DEPLOYMENT_TARGET": "13.0"}
-
-
-@dataclass(frozen=True)
-class Vm:
-    release: str
-    engine: str
-    binary: Path
-    licences: str
 
 
 def build_binaries() -> Path:
@@ -42,34 +28,6 @@ def build_binaries() -> Path:
     build = ["cargo", "build", "--release", "--locked", "--workspace"]
     run(*build, "--target", target, env=OLDEST_MACOS)
     return TARGET / target / "release"
-
-
-def build_vms(binaries: Path) -> list[Vm]:
-    return [build_vm(binaries, row["tag"]) for row in read_json(REPOSITORY / "release/hermes.json")]
-
-
-def build_vm(binaries: Path, tag: str) -> Vm:
-    """The adapter keeps what it builds, so a second call is quick."""
-    folder = TOOL_CACHE / "release"
-    source = folder / tag
-    if not source.exists():
-        partial = folder / "clone.partial"
-        shutil.rmtree(partial, ignore_errors=True)
-        run("git", "clone", "--quiet", "--depth=1", "--branch", tag, HERMES, partial)
-        partial.rename(source)
-    described = folder / f"{tag}.json"
-    flags = ["--provision", "--hermes-source", f"file://{source}#{tag}", "--output", str(described)]
-    home = {"ARGUS_HOME": str(folder / "home")}
-    # Either variable would offer a VM that was not built here.
-    own = ["env", "-u", "ARGUS_HERMES", "-u", "ARGUS_HERMES_MANIFEST"]
-    run(*own, binaries / "argus-provision", "--root", folder, *flags, env=home)
-    vm = read_json(described)
-    info, binary = vm["info"], Path(vm["path"])
-    if not info.get("host"):
-        # The next attempt must build it again, in case the compiler was only killed.
-        shutil.rmtree(binary.parent)
-        sys.exit(f"error: Argus's host does not compile with {tag}; the build's log has the cause")
-    return Vm(info["release"], info["engine"], binary, licences.of_hermes(source))
 
 
 def try_vm(binaries: Path, vm: Vm) -> None:

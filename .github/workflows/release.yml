@@ -30,14 +30,14 @@ jobs:
         with:
           node-version: 24
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes musl-tools && scripts/install-build-tools
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools clang lld llvm && scripts/install-build-tools
       # The hash covers all that decides how a VM is built. A cache cannot change, so each run adds one.
       - id: vms
         uses: actions/cache/restore@v5
         with:
           path: ~/.cache/argus-dev/release/home/vms
-          key: vms-${{ matrix.machine }}-${{ hashFiles('host/**', 'tools/provision/src/sources/source_*.rs') }}-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: vms-${{ matrix.machine }}-${{ hashFiles('host/**', 'tools/provision/src/sources/source_*.rs') }}-
+          key: vms-${{ matrix.machine }}-${{ hashFiles('host/**', 'release/vms.py', 'tools/provision/src/sources/source_*.rs') }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: vms-${{ matrix.machine }}-${{ hashFiles('host/**', 'release/vms.py', 'tools/provision/src/sources/source_*.rs') }}-
       # It ends before the job does, so that the VMs that are finished are saved for the next attempt.
       - timeout-minutes: 335
         env:

@@ -55,7 +55,9 @@ impl Machine {
 fn with_worklets(files: &[(&str, &str)]) -> Project {
     let project = Project::fixture("worklets").with_packages();
     fs::remove_file(project.path("probes.test.js")).unwrap();
-    files.iter().for_each(|(name, text)| project.write(name, text));
+    for (name, text) in files {
+        project.write(name, text);
+    }
     project
 }
 

@@ -60,7 +60,7 @@ impl Function {
             2 => self.blank_lines = dice.below(3),
             3 => self.reads_stack = dice.below(4) == 0,
             4 | 5 if depth < MAX_DEPTH && count < 3 => {
-                self.inner.insert(which, (dice.below(2) == 0, Self::default()))
+                self.inner.insert(which, (dice.below(2) == 0, Self::default()));
             }
             6 if count > 0 => self.inner[which].0 ^= true,
             7 if count > 1 => drop(self.inner.remove(which)),

@@ -44,7 +44,7 @@ pub struct Report {
 /// The lines hold the names of files, which may not steer a terminal or a CI service.
 pub fn explanation(lines: &[String]) -> String {
     let lines: Vec<_> = lines.iter().map(|line| text::one_line(line)).collect();
-    text::without_ci_commands(&lines.join("\n")).to_string()
+    text::without_ci_commands(&lines.join("\n"))
 }
 
 impl Reporter for Report {

@@ -299,7 +299,8 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Cli, Error> {
     let matches = command.get_matches_from(respelled.words);
     respelled.notes.iter().for_each(output::warn);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    cli.suite.replayed = replay::flags_in(&matches);
+    let flags = ChainArgs::augment_args(ProjectArgs::augment_args(clap::Command::new("argus")));
+    cli.suite.replayed = replay::flags_in(&RunArgs::augment_args(flags), &matches);
     if let Some(word) = cli.suite.select.patterns.first().filter(|word| commands.contains(word)) {
         output::warn(format!(
             "`{word}` comes after a flag, so it is a pattern for test files; \

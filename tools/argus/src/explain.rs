@@ -1,6 +1,6 @@
 //! `--explain`: why each file was selected, why it ran, and what of it went to Node.
 
-use std::{collections::BTreeMap, sync::Mutex};
+use std::collections::BTreeMap;
 
 use argus_core::{
     names,
@@ -13,21 +13,11 @@ use crate::inputs::Inputs;
 /// Of a longer list, only the number is given.
 const MOST_NAMED: usize = 5;
 
-/// What the runners have decided about each file, as lines of its explanation.
-#[derive(Default)]
-pub(crate) struct Decisions(Mutex<BTreeMap<TestFile, Vec<String>>>);
-
-impl Decisions {
-    pub(crate) fn note(&self, file: &TestFile, line: String) {
-        self.0.lock().unwrap().entry(file.clone()).or_default().push(line);
-    }
-}
-
 pub(crate) fn some_of(names: &[String]) -> String {
-    let named = names[..names.len().min(MOST_NAMED)].join(", ");
+    let list = names[..names.len().min(MOST_NAMED)].join(", ");
     match names.len().saturating_sub(MOST_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
+        0 => list,
+        more => format!("{list} and {more} more"),
     }
 }
 
@@ -63,10 +53,9 @@ pub(crate) fn lines(inputs: Inputs, selected: &[(TestFile, String)]) -> Vec<Stri
     let mut lines: Vec<_> =
         renewals.map(|why| format!("Babel and the transformers start afresh: {why}")).collect();
     lines.dedup();
-    let mut decisions = suite.decisions.0.lock().unwrap();
     for (file, why) in selected {
         lines.extend([file.name.clone(), format!("  selected: {why}")]);
-        let decided = decisions.remove(file).unwrap_or_default();
+        let decided = suite.decisions.take(file);
         lines.extend(
             decided.into_iter().chain(sent_to_node(inputs, file)).map(|it| format!("  {it}")),
         );

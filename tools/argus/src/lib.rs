@@ -7,6 +7,7 @@ mod check;
 mod choices;
 mod commands;
 mod compare;
+mod decisions;
 mod doctor;
 mod environment;
 mod error;

@@ -15,7 +15,7 @@ use argus_provision::Provisioned;
 use argus_snapshot::snapshot_name;
 
 use crate::{
-    apps, args::SuiteArgs, choices, error::Error, explain::Decisions, node_tests, setup::Setup,
+    apps, args::SuiteArgs, choices, decisions::Decisions, error::Error, node_tests, setup::Setup,
 };
 
 pub(crate) struct Suite<'a> {

@@ -151,7 +151,7 @@ impl<'a> Pieces<'a> {
     /// Whether this run has a piece with the module, or has now got one from the store.
     fn is_laid_out(&self, state: &mut State, module: &Definition) -> bool {
         let fits = |entry: &&Entry| entry.definition == module.digest;
-        if state.catalogue.get(&module.name).filter(fits).is_none() {
+        if state.catalogue.get(&module.name).is_none_or(|entry| !fits(&entry)) {
             let load = || self.store().get(self.latest_key()).unwrap_or_default();
             let borrowed = state.borrowed.get_or_insert_with(load).get(&module.name);
             let Some(entry) = borrowed.filter(fits).cloned() else { return false };

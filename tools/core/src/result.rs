@@ -72,6 +72,13 @@ impl FileResult {
         }
     }
 
+    /// For when one of its tests turns out to have failed. A worse outcome stays.
+    pub(crate) fn fail(&mut self) {
+        if self.outcome == Outcome::Passed {
+            self.outcome = Outcome::Failed;
+        }
+    }
+
     pub fn is_flaky(&self) -> bool {
         self.flaky.is_some() || self.tests.iter().any(TestResult::is_flaky)
     }

@@ -1,27 +1,11 @@
 //! Further runs of a file, which show whether its verdicts rest on chance or on each other.
 
 mod isolate;
+mod plan;
 mod repeat;
 
-use crate::{
-    options::RunOptions,
-    ports::Cancel,
-    result::{FileResult, Outcome},
-};
-
-pub struct Trials<'a> {
-    /// How often the file runs in all, each time with the next seed.
-    pub runs: u32,
-    /// Whether each test also runs alone.
-    pub isolates_tests: bool,
-    /// Those of the first run.
-    pub options: &'a RunOptions,
-    /// Runs the file again.
-    pub run: &'a dyn Fn(&RunOptions) -> FileResult,
-    /// The command that runs the file once, with this seed.
-    pub command: &'a dyn Fn(i32) -> String,
-    pub cancel: &'a Cancel,
-}
+pub use self::plan::Trials;
+use crate::result::{FileResult, Outcome};
 
 impl Trials<'_> {
     /// The result of the first run, with all that the further ones find.
@@ -48,12 +32,5 @@ impl Trials<'_> {
             || read.chance
             || result.outcome == Outcome::Timeout;
         (result.outcome != Outcome::Passed && may_depend_on_seed).then(|| (self.command)(seed))
-    }
-}
-
-/// A file that had passed has failed, once one of its tests has.
-fn fail(result: &mut FileResult) {
-    if result.outcome == Outcome::Passed {
-        result.outcome = Outcome::Failed;
     }
 }

@@ -8,7 +8,6 @@ use ts_rs::TS;
 /// The lists are read from the installed plugin.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-#[expect(clippy::struct_excessive_bools, reason = "independent differences between releases")]
 pub struct WorkletRules {
     pub version: String,
     /// The globals that a worklet uses as they are. `None` is all of them.

@@ -167,9 +167,15 @@ const BY_PACKAGE = {
   '@expo/ui': anyOf('@expo/ui'),
   '@lingui/lingui-macro': anyOf('@lingui/'),
   '@react-native/codegen': [
-    { texts: ['codegenNativeComponent'], pattern: /\bexport\s*(?:\/|default[\s(]*(?:\/|codegenNativeC\w+\s*[(</]))/.source },
+    {
+      texts: ['codegenNativeComponent'],
+      pattern: /\bexport\s*(?:\/|default[\s(]*(?:\/|codegenNativeC\w+\s*[(</]))/.source,
+    },
     // It leaves commands as they are, and only checks their name.
-    { texts: ['codegenNativeCommands'], pattern: /\bexport\b(?!\s+(?:type|interface|default|const\s+Commands)\b)/.source },
+    {
+      texts: ['codegenNativeCommands'],
+      pattern: /\bexport\b(?!\s+(?:type|interface|default|const\s+Commands)\b)/.source,
+    },
   ],
   codegen: anyOf('codegen'),
   'date-fns': anyOf('date-fns'),

@@ -28,7 +28,8 @@ const COLOUR_LIBRARY = /\/node_modules\/(?:supports-color|picocolors|chalk|color
  * @param {string | symbol} name
  */
 function isAboutColour(name) {
-  const mayBe = typeof name === 'string' && /TERM|COLOR|^DEBUG$|CI|TRAVIS|APPVEYOR|BUILD|ACTIONS|DRONE|TEAMCITY/.test(name);
+  const mayBe =
+    typeof name === 'string' && /TERM|COLOR|^DEBUG$|CI|TRAVIS|APPVEYOR|BUILD|ACTIONS|DRONE|TEAMCITY/.test(name);
   return mayBe && COLOUR_LIBRARY.test(callerFrame());
 }
 

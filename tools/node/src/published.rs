@@ -71,7 +71,7 @@ impl<'a> Shelf<'a> {
                     if self.checkout.parent().is_some_and(|it| it.starts_with(path))
                         && !matches!(note, Note::Listing(_)) => {}
                 Some(path) if self.is_missing_above(path) => {
-                    missing_above.extend(path.file_name().map(PathBuf::from))
+                    missing_above.extend(path.file_name().map(PathBuf::from));
                 }
                 _ => notes.push(with_path(note, |path| self.relative(path))),
             }

@@ -1,9 +1,6 @@
 //! The flags of a command line that can have a part in a verdict.
 
-use argus_provision::ChainArgs;
-use clap::{Arg, ArgMatches, Args, Command, parser::ValueSource};
-
-use super::{ProjectArgs, RunArgs};
+use clap::{Arg, ArgMatches, Command, parser::ValueSource};
 
 /// Of the flags for running, these choose or observe runs, and do not change one.
 const LEFT_OUT: [&str; 10] = [
@@ -19,9 +16,8 @@ const LEFT_OUT: [&str; 10] = [
     "update_snapshots",
 ];
 
-pub(super) fn flags_in(matches: &ArgMatches) -> Vec<String> {
-    let command = RunArgs::augment_args(ProjectArgs::augment_args(Command::new("argus")));
-    let command = ChainArgs::augment_args(command);
+/// `command` has the flags for running, for the config and for the VM.
+pub(super) fn flags_in(command: &Command, matches: &ArgMatches) -> Vec<String> {
     let is_kept = |flag: &&Arg| {
         let id = flag.get_id().as_str();
         !LEFT_OUT.contains(&id) && matches.value_source(id) == Some(ValueSource::CommandLine)

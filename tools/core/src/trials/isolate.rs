@@ -1,6 +1,6 @@
 //! `--isolate-tests`: each test alone, and then with the fewest others that change its verdict.
 
-use super::{Trials, fail};
+use super::plan::Trials;
 use crate::{
     options::RunOptions,
     result::{Failure, FileResult, TestStatus},
@@ -25,25 +25,22 @@ pub(super) fn add_findings(trials: &Trials<'_>, whole: &FileResult, result: &mut
         let restores_verdict = |others: &[usize]| failures_after(others).is_empty() == has_passed;
         let (with_others, by_itself) =
             if has_passed { ("passes", "fails") } else { ("fails", "passes") };
-        let message = match fewest(&places[..position], restores_verdict) {
-            Some(others) => {
-                let line = |&other: &usize| format!("\n  • {}", whole.tests[other].full_name());
-                let names: String = others.iter().map(line).collect();
-                format!("This test {by_itself} alone, and {with_others} only after:{names}")
-            }
-            None => {
-                result.flaky = Some("a test changed its verdict from run to run".into());
-                format!(
-                    "This test {with_others} in the whole file and {by_itself} alone. The tests \
+        let message = if let Some(others) = fewest(&places[..position], restores_verdict) {
+            let line = |&other: &usize| format!("\n  • {}", whole.tests[other].full_name());
+            let names: String = others.iter().map(line).collect();
+            format!("This test {by_itself} alone, and {with_others} only after:{names}")
+        } else {
+            result.flaky = Some("a test changed its verdict from run to run".into());
+            format!(
+                "This test {with_others} in the whole file and {by_itself} alone. The tests \
                      before it do not explain that."
-                )
-            }
+            )
         };
         let test = &mut result.tests[place];
         test.status = TestStatus::Failed;
         test.failures.push(Failure::from_message(message));
         test.failures.extend(alone);
-        fail(result);
+        result.fail();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Trials, fail};
+use super::plan::Trials;
 use crate::{
     options::RunOptions,
     result::{Failure, FileResult, Outcome, TestResult, TestStatus},
@@ -59,7 +59,7 @@ pub(super) fn add_findings(trials: &Trials<'_>, result: &mut FileResult) {
         errors[0].hint = Some(hints.join("\n"));
         result.errors = errors;
     }
-    fail(result);
+    result.fail();
     // Each failure has its own command.
     result.replay = None;
     result.flaky =

@@ -186,7 +186,7 @@ fn identifier(text: &str) -> String {
     name
 }
 
-fn as_function(arrow: ArrowExpr) -> Box<Function> {
+fn as_function(arrow: ArrowExpr) -> Function {
     if contains_this_expr(&arrow) || contains_arguments(&arrow) {
         leave_to_babel(
             arrow.span,
@@ -202,7 +202,7 @@ fn as_function(arrow: ArrowExpr) -> Box<Function> {
     };
     let params = arrow.params.into_iter().map(Into::into).collect();
     let ArrowExpr { span, ctxt, is_async, .. } = arrow;
-    Function { params, span, ctxt, body: Some(body), is_async, ..Function::default() }.into()
+    Function { params, span, ctxt, body: Some(body), is_async, ..Function::default() }
 }
 
 impl VisitMut for Factories<'_> {
@@ -212,7 +212,7 @@ impl VisitMut for Factories<'_> {
         expr.visit_mut_children_with(self);
         *expr = match expr {
             Expr::Arrow(it) if self.found.contains(&it.span) => {
-                self.factory_call(as_function(it.take()), None, None)
+                self.factory_call(as_function(it.take()).into(), None, None)
             }
             Expr::Fn(FnExpr { ident, function }) if self.found.contains(&function.span) => {
                 self.factory_call(function.take(), ident.as_ref(), ident.as_ref())

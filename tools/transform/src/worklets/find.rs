@@ -181,7 +181,7 @@ impl Finder<'_> {
             Property::Pair(_, Value::Variable(_)) if !self.rules.follows_property_values => {}
             Property::Pair(_, value) => self.add(value, FUNCTION, place),
             Property::SpreadOrAccessor(span) => {
-                leave_to_babel(span, "a spread or an accessor among handlers")
+                leave_to_babel(span, "a spread or an accessor among handlers");
             }
         }
     }
@@ -233,7 +233,7 @@ impl Finder<'_> {
                 }
                 ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(it)) => self.add_declared(&it.decl),
                 ModuleItem::ModuleDecl(ModuleDecl::ExportDefaultExpr(it)) => {
-                    self.add_written(&it.expr)
+                    self.add_written(&it.expr);
                 }
                 ModuleItem::ModuleDecl(ModuleDecl::ExportDefaultDecl(it)) => match &it.decl {
                     DefaultDecl::Fn(it) => self.add_span(it.function.span),
@@ -266,7 +266,7 @@ impl Finder<'_> {
             match &**property {
                 Prop::KeyValue(it) => self.add_written(&it.value),
                 Prop::Method(it) if !contains_this_expr(&it.function.body) => {
-                    self.add_span(it.function.span)
+                    self.add_span(it.function.span);
                 }
                 Prop::Shorthand(_) => {}
                 _ => leave_to_babel(object.span, "a context object"),
