@@ -102,7 +102,7 @@ fn repeat_counts_the_failures_of_each_test_and_gives_one_that_repeats() {
         replay(&project, &run, "runs, first in: ").exits(1).says("is lucky");
         project.argus_on(vm, &["calm", "--repeat=5"]).exits(0).never_says("flaky");
     }
-    project.argus(&["--repeat=0"]).exits(2).says("--repeat");
+    project.argus(&["--repeat=0"]).exits(2).says("1 or more");
 }
 
 #[test]

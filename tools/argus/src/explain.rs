@@ -52,6 +52,9 @@ pub(crate) fn lines(inputs: Inputs, selected: &[(TestFile, String)]) -> Vec<Stri
     let renewals = tools.filter_map(|it| it.why_renewed());
     let mut lines: Vec<_> =
         renewals.map(|why| format!("Babel and the transformers start afresh: {why}")).collect();
+    let metros = suite.setup.workspace.projects.iter().flat_map(|it| &it.metros).flatten();
+    let renewals = metros.filter_map(|it| it.why_renewed());
+    lines.extend(renewals.map(|why| format!("Metro looks at the app afresh: {why}")));
     lines.dedup();
     for (file, why) in selected {
         lines.extend([file.name.clone(), format!("  selected: {why}")]);

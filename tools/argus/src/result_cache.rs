@@ -94,11 +94,13 @@ impl ResultCache<'_> {
         };
         let name = Digest::of_json(&(key, recheck.digest));
         let entry = if choices.rerun { None } else { self.read::<Entry<FileResult>>(name) };
-        let Some(Entry { surroundings, result }) =
-            entry.filter(|it| self.changes_to(&it.surroundings).is_empty())
-        else {
+        let Some(Entry { surroundings, result }) = entry else {
             return Err(self.explain_miss(key, name, &recheck).into());
         };
+        let reasons = self.changes_to(&surroundings);
+        if !reasons.is_empty() {
+            return Err(Miss { reasons, ..self.explain_miss(key, name, &recheck) }.into());
+        }
         if choices.is_seed_given
             && surroundings.read.chance
             && surroundings.seed != choices.options.seed

@@ -85,6 +85,13 @@ fn config_of(folder: &Path, mut values: Map<String, Value>) -> serde_json::Resul
     Ok(MetroConfig { babel_aliases, ..from_value(values.into())? })
 }
 
+impl NodeMetro {
+    /// What made its earlier answers worthless in this run, as a clause.
+    pub fn why_renewed(&self) -> Option<&str> {
+        self.pool.why_renewed()
+    }
+}
+
 impl CustomResolver for NodeMetro {
     fn identity(&self) -> Digest {
         *self.identity.get_or_init(|| self.pool.identity())

@@ -49,7 +49,7 @@ pub struct RunArgs {
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct TrialArgs {
     /// Run each file this many times with different seeds, and report what did not always pass
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count_of_runs)]
     pub repeat: Option<NonZeroU32>,
 
     /// Also run each test alone, and name the earlier tests that change its verdict
@@ -68,6 +68,10 @@ impl TrialArgs {
     pub fn are_wanted(self) -> bool {
         self.repeat.is_some() || self.isolate_tests
     }
+}
+
+fn count_of_runs(text: &str) -> Result<NonZeroU32, &'static str> {
+    text.parse().map_err(|_| "expected a whole number of runs, 1 or more")
 }
 
 pub fn random_seed() -> i32 {
