@@ -23,6 +23,8 @@ struct Machine {
 
 impl Machine {
     fn new(project: Project) -> Self {
+        // Another test may link the same packages meanwhile, which would move their stamps.
+        project.unshare_packages();
         let node = Run::of(project.command("sh").args(["-c", "command -v node"])).output();
         let counter = project.path("../starts");
         let script =
@@ -73,8 +75,6 @@ fn with_own_plugin() -> Machine {
 fn two_sets_of_variables_are_kept_side_by_side_and_the_terminal_is_in_neither() {
     let machine = with_own_plugin();
     let root = machine.project.root();
-    // Another test may link the same packages meanwhile, which would move their stamps.
-    machine.project.unshare_packages();
     for mode in ["one", "two"] {
         assert!(machine.run(root, &[("MODE", mode), ("TERM", "xterm")]).1 > 0);
     }
@@ -147,7 +147,6 @@ fn a_new_file_beside_a_root_of_module_resolver_starts_no_node() {
         ("src/a.test.js", "test('t', () => expect(require('value')).toBe(1));"),
         ("src/value.js", "module.exports = 1;"),
     ]);
-    project.unshare_packages();
     let machine = Machine::new(project);
     machine.run(machine.project.root(), &[]).0.exits(0);
     machine.project.write("src/notes.ts", "");

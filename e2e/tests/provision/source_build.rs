@@ -85,9 +85,11 @@ fn the_pinned_tag_is_built_last_and_only_on_request() {
 #[test]
 fn a_release_refuses_a_vm_without_the_host_and_builds_it_again() {
     let machine = with_tree(Machine::without_pin());
-    let script = "import sys, pathlib, release.share as share
-share.HERMES = sys.argv[1]
-share.build_vm(pathlib.Path(sys.argv[2]).parent, sys.argv[3])";
+    // A script that stands for a VM gives no profile to train on.
+    let script = "import sys, pathlib, release.vms as vms
+vms.HERMES = sys.argv[1]
+vms.build_fastest = lambda binaries, source, _: vms.provision(binaries, source, vms.FOLDER, {})
+vms.build_vm(pathlib.Path(sys.argv[2]).parent, sys.argv[3])";
     let mut python = machine.project.command("python3");
     python.args(["-B", "-c", script, &commit_tree(&machine)]);
     python.arg(binary("argus-provision")).arg(format!("hermes-v{PINNED}"));
