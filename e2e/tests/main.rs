@@ -9,6 +9,7 @@ mod bazel;
 mod bazel_files;
 mod buck2;
 mod bundles;
+mod codegen;
 mod command_faults;
 mod command_line;
 mod compare;

@@ -216,6 +216,7 @@ impl<'a> Loader<'a> {
         // Babel has the last word on what is valid. If it refuses too, swc's error has the place.
         let second_opinion = match prepared {
             Prepared::Compiled(_) => Ok(None),
+            _ if error.is_left_to_babel() => Ok(preprocessor.compile_with_babel(&file)?),
             _ => preprocessor.compile_with_babel(&file),
         };
         // Node may be missing or may have stopped, which another run can mend.

@@ -232,10 +232,7 @@ impl Preprocessor for ProjectTools {
                 .or_else(|| self.needs_module_resolver(file).then_some("module-resolver"))
                 .or(distrusts_swc.then_some(&route.transformer.module));
             let compiled = cause.map_or(Ok(None), |cause| self.run_babel(route, file, cause))?;
-            let for_swc = || {
-                let worklets = matcher.worklets_for(file).map(|(_, rules)| rules);
-                Prepared::ForSwc(SyntaxConfig { worklets, ..syntax.clone() })
-            };
+            let for_swc = || Prepared::ForSwc(matcher.with_passes(syntax, file));
             return Ok(compiled.map_or_else(for_swc, Prepared::Compiled));
         }
         match &route.treatment {
@@ -252,7 +249,7 @@ impl Preprocessor for ProjectTools {
         let Some(route) = route.filter(|_| names::is_code(file.name)) else { return Ok(None) };
         match self.matcher(route, file)? {
             Some(matcher) if matcher.syntax.is_some() => {
-                let plugin = matcher.worklets_for(file).map(|(plugin, _)| plugin);
+                let plugin = matcher.replaced_plugin_for(file);
                 self.run_babel(route, file, plugin.unwrap_or(&route.transformer.module))
             }
             _ => Ok(None),

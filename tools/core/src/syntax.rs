@@ -39,6 +39,10 @@ pub struct SyntaxConfig {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub worklets: Option<Arc<WorkletRules>>,
+    /// Make a native component's view config, as this minor release of React Native would.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub codegen: Option<u32>,
     /// Set by [`Self::for_ignored_file`].
     #[serde(skip)]
     pub is_ignored_file: bool,

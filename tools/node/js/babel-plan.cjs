@@ -17,12 +17,16 @@ const { describeSyntax, isCoveredBySwc } = require('./syntax.cjs');
 /**
  * @import { FileConfig, Plugin, ProjectBabel } from './babel-config.cjs'
  * @typedef {import('./babel-triggers.cjs').Trigger & { plugin: string }} Trigger
- * @typedef {{ syntax: any, triggers: Trigger[], worklets?: import('./protocol').WorkletRules }} Profile
+ * @typedef {Omit<import('./protocol').Profile, 'syntax' | 'triggers'> & { syntax: any, triggers: Trigger[] }} Profile
  */
 
 const EXTENSIONS = ['.js', '.jsx', '.ts', '.tsx'];
 const OWN_SAMPLE = 'argus-sample';
 const PACKAGE_SAMPLE = 'node_modules/argus-sample/index';
+const FIRST_OWN_CODEGEN = 80;
+
+/** @type {Record<string, import('./protocol').Pass | undefined>} By the package of the plugin that each stands in for. */
+const PASSES = { '@react-native/babel-plugin-codegen': 'codegen', 'react-native-worklets': 'worklets' };
 
 /**
  * The plugins that a config's presets give to a file with some extension.
@@ -98,13 +102,26 @@ function lacksImport({ rootDir }) {
 }
 
 /**
- * The plugin may stand in both the config and a preset. A choice in `babelPlugins` asks for the plugin itself.
- * @param {ProjectBabel} babel
- * @param {FileConfig} config
- * @param {Plugin[]} makers
+ * The minor release, if it is one that `fixtures/codegen` holds the pass to.
+ * @param {Plugin} plugin
  */
-function commonRules(babel, config, makers) {
-  const rules = makers.map((it) => (babel.choiceFor(it) ? undefined : workletRules(it, config.options.envName)));
+function codegenRelease(plugin) {
+  const generator = packageThrough(path.dirname(plugin.definedIn ?? ''), ['@react-native/codegen']);
+  const version = generator && require(path.join(generator, 'package.json')).version;
+  const minor = Number(/^0\.(\d+)\.\d+$/.exec(version)?.[1]);
+  return isCheckedRelease(plugin) && version === plugin.version && minor >= FIRST_OWN_CODEGEN ? minor : undefined;
+}
+
+/**
+ * What one of Argus's passes must follow to stand in for a plugin, which may be in both the config and a preset.
+ * A choice in `babelPlugins` asks for the plugin itself.
+ * @template Rules
+ * @param {ProjectBabel} babel
+ * @param {Plugin[]} copies
+ * @param {(plugin: Plugin) => Rules} rulesOf
+ */
+function commonRules(babel, copies, rulesOf) {
+  const rules = copies.map((it) => (babel.choiceFor(it) ? undefined : rulesOf(it)));
   return rules.every((it) => isDeepStrictEqual(it, rules[0])) ? rules[0] : undefined;
 }
 
@@ -122,19 +139,24 @@ function profileOf(babel, config) {
   if (profile === undefined) {
     const inPackages = pluginsAt(babel, config, PACKAGE_SAMPLE);
     const plugins = new Set([...pluginsAt(babel, config, OWN_SAMPLE), ...inPackages]);
-    const makers = [...plugins].filter((plugin) => plugin.package === 'react-native-worklets');
-    const worklets = commonRules(babel, config, makers);
+    const copiesOf = (/** @type {string} */ name) => [...plugins].filter((plugin) => PASSES[plugin.package ?? ''] === name);
+    /** @type {Record<string, unknown>} */
+    const rules = {
+      codegen: commonRules(babel, copiesOf('codegen'), codegenRelease),
+      worklets: commonRules(babel, copiesOf('worklets'), (it) => workletRules(it, config.options.envName)),
+    };
     const triggers = [...plugins].flatMap((plugin) => {
       const scope = inPackages.has(plugin) ? {} : { isOwnOnly: true };
-      const pass = worklets && makers.includes(plugin) ? { makesWorklets: true } : {};
+      const name = PASSES[plugin.package ?? ''];
+      const pass = name && rules[name] ? { pass: name } : {};
       return triggersFor(babel, config, plugin).map((trigger) => ({ ...trigger, ...scope, ...pass }));
     });
     /** @param {string} extension */
     const optionsFor = (extension) => babel.optionsOf(config, path.join(babel.rootDir, OWN_SAMPLE + extension));
     // A plugin may stand in both the config and a preset.
     const distinct = new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger]));
-    profile = { syntax: describeSyntax(babel.core, optionsFor, lacksImport(babel)), triggers: [...distinct.values()] };
-    if (worklets) profile.worklets = worklets;
+    const syntax = describeSyntax(babel.core, optionsFor, lacksImport(babel));
+    profile = { syntax, triggers: [...distinct.values()], ...rules };
     const isAliased = [...plugins].filter(isModuleResolver).some((plugin) => rulesInForce(babel, plugin));
     if (isAliased) (profile.syntax.rewrites ??= []).push('aliases');
     profiles.set(config, profile);

@@ -166,16 +166,13 @@ const BY_PACKAGE = {
   ],
   '@expo/ui': anyOf('@expo/ui'),
   '@lingui/lingui-macro': anyOf('@lingui/'),
+  // It keeps the export `Commands` for itself, in any file.
   '@react-native/codegen': [
     {
       texts: ['codegenNativeComponent'],
       pattern: /\bexport\s*(?:\/|default[\s(]*(?:\/|codegenNativeC\w+\s*[(</]))/.source,
     },
-    // It leaves commands as they are, and only checks their name.
-    {
-      texts: ['codegenNativeCommands'],
-      pattern: /\bexport\b(?!\s+(?:type|interface|default|const\s+Commands)\b)/.source,
-    },
+    { texts: ['Commands'], pattern: /\bexport\b/.source },
   ],
   codegen: anyOf('codegen'),
   'date-fns': anyOf('date-fns'),

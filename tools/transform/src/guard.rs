@@ -14,7 +14,7 @@ use swc_core::{
     ecma::transforms::base::helpers::{HELPERS, Helpers},
 };
 
-use crate::{TransformError, limits, source::Source, stack::stack_needed};
+use crate::{TransformError, limits, module::LEFT_TO_BABEL, source::Source, stack::stack_needed};
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -34,6 +34,11 @@ impl Emitter for Errors {
 /// Fails the file. The work goes on, and the first such error takes the place of its outcome.
 pub(crate) fn refuse(span: Span, message: &str) {
     HANDLER.with(|handler| handler.span_err(span, message));
+}
+
+/// For a pass that stands in for a Babel plugin, and meets what it cannot do just as that would.
+pub(crate) fn leave_to_babel(span: Span, what: &str) {
+    refuse(span, &format!("{LEFT_TO_BABEL} {what}."));
 }
 
 pub(crate) fn guarded<T>(

@@ -1,6 +1,7 @@
 //! Turns one source file into one module that Hermes runs correctly.
 
 mod build;
+mod codegen;
 mod commonjs;
 mod coverage;
 mod declarations;

@@ -115,3 +115,12 @@ pub struct TransformError {
     /// The line and the UTF-16 column in the source, from 1.
     pub position: Option<(u32, u32)>,
 }
+
+pub(crate) const LEFT_TO_BABEL: &str = "Only the project's Babel plugins can compile";
+
+impl TransformError {
+    /// Whether swc found no fault, and only cannot stand in for a plugin.
+    pub fn is_left_to_babel(&self) -> bool {
+        self.message.starts_with(LEFT_TO_BABEL)
+    }
+}

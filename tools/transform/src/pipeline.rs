@@ -23,6 +23,7 @@ use swc_core::{
 use crate::{
     CoverageComments, Imports, Module, Options, TransformError,
     build::{Scopes, prepend},
+    codegen::{find_spec, make_view_config},
     commonjs::{Strictness, to_commonjs},
     coverage::instrument,
     declarations::{Rules, check_declarations},
@@ -167,12 +168,17 @@ fn link(
     let mut survey = bind_names(&mut parsed, source, scopes);
     let syntax = syntax_of(&parsed, &survey, project);
     let worklets = project.worklets.as_ref().map(|it| (it, find_worklets(&parsed, it, &survey)));
+    let spec = project.codegen.and_then(|it| find_spec(&parsed, source, it, counted.is_some()));
     let counted = counted
         .and_then(|(origins, comments)| instrument(&mut parsed, source, origins, comments, scopes));
     let (coverage, counters) = counted.unzip();
     strip(&mut parsed, source, &mut survey, scopes, &syntax);
     if let Some((rules, found)) = worklets {
         make_worklets(&mut parsed.program, &found, rules, source, scopes);
+        survey.add(Feature::BlockScope);
+    }
+    if let Some(spec) = spec {
+        make_view_config(&mut parsed.program, &spec, scopes);
         survey.add(Feature::BlockScope);
     }
     // Metro has an `import()` of its own.

@@ -10,16 +10,9 @@ mod find;
 
 pub(crate) use factory::make_worklets;
 pub(crate) use find::find_worklets;
-use swc_core::{
-    common::Span,
-    ecma::ast::{Expr, Lit, Stmt},
-};
+use swc_core::ecma::ast::{Expr, Lit, Stmt};
 
-use crate::{build::directive_count, guard::refuse};
-
-fn leave_to_babel(span: Span, what: &str) {
-    refuse(span, &format!("Only the Babel plugin of react-native-worklets can compile {what}."));
-}
+use crate::{build::directive_count, guard::leave_to_babel};
 
 fn is_directive(stmt: &Stmt, name: &str) -> bool {
     stmt.as_expr()

@@ -9,13 +9,14 @@ use argus_core::{
     ports::SourceFile,
     worklets::WorkletRules,
 };
-use argus_node::protocol::{Profile, Trigger};
+use argus_node::protocol::{Pass, Profile, Trigger};
 
 /// A [`Profile`] with its patterns compiled.
 pub(super) struct Matcher {
     pub(super) syntax: Option<SyntaxConfig>,
     triggers: Vec<(Trigger, Option<Pattern>)>,
     worklets: Option<Arc<WorkletRules>>,
+    codegen: Option<u32>,
 }
 
 impl Matcher {
@@ -24,22 +25,31 @@ impl Matcher {
             Ok((trigger.clone(), trigger.pattern.as_deref().map(Pattern::new).transpose()?))
         };
         let triggers = profile.triggers.iter().map(compile).collect::<Result<_, _>>()?;
-        Ok(Self { syntax: profile.syntax.clone(), triggers, worklets: profile.worklets.clone() })
+        let Profile { syntax, worklets, codegen, .. } = profile.clone();
+        Ok(Self { syntax, triggers, worklets, codegen })
     }
 
     /// The first plugin that may change the file, and that swc cannot stand in for.
     pub(super) fn plugin_for(&self, file: &SourceFile) -> Option<&str> {
-        self.first_met(file, false)
+        self.first_met(file, None)
     }
 
-    /// The plugin that may make worklets in the file, with its rules.
-    pub(super) fn worklets_for(&self, file: &SourceFile) -> Option<(&str, Arc<WorkletRules>)> {
-        self.first_met(file, true).zip(self.worklets.clone())
+    /// The first plugin that may change the file, and that a pass stands in for.
+    pub(super) fn replaced_plugin_for(&self, file: &SourceFile) -> Option<&str> {
+        [Pass::Worklets, Pass::Codegen].into_iter().find_map(|it| self.first_met(file, Some(it)))
     }
 
-    fn first_met(&self, file: &SourceFile, makes_worklets: bool) -> Option<&str> {
-        let mut triggers =
-            self.triggers.iter().filter(|(it, _)| it.makes_worklets == makes_worklets);
+    /// Adds the passes that the file may need.
+    pub(super) fn with_passes(&self, syntax: &SyntaxConfig, file: &SourceFile) -> SyntaxConfig {
+        SyntaxConfig {
+            worklets: self.first_met(file, Some(Pass::Worklets)).and(self.worklets.clone()),
+            codegen: self.first_met(file, Some(Pass::Codegen)).and(self.codegen),
+            ..syntax.clone()
+        }
+    }
+
+    fn first_met(&self, file: &SourceFile, pass: Option<Pass>) -> Option<&str> {
+        let mut triggers = self.triggers.iter().filter(|(it, _)| it.pass == pass);
         let met = triggers.find(|(Trigger { texts, is_own_only, .. }, pattern)| {
             (!is_own_only || names::is_first_party(file.name))
                 && (texts.is_empty() || texts.iter().any(|text| file.text.contains(text)))

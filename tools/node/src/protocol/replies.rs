@@ -154,6 +154,10 @@ pub struct Profile {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub worklets: Option<Arc<WorkletRules>>,
+    /// The minor release of React Native's codegen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub codegen: Option<u32>,
 }
 
 /// What a file must be like for a plugin that swc lacks to change it.
@@ -167,7 +171,16 @@ pub struct Trigger {
     pub pattern: Option<String>,
     /// The file is not in an installed package.
     pub is_own_only: bool,
-    /// Whether the profile's `worklets` let swc stand in for the plugin.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub makes_worklets: bool,
+    /// What stands in for the plugin, so that the file need not go to Babel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub pass: Option<Pass>,
+}
+
+/// A pass of Argus's own. It follows the profile's field of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Pass {
+    Codegen,
+    Worklets,
 }
