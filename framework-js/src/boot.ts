@@ -105,6 +105,7 @@ function createProgram(settings: Settings, line: Line, prelude: Piece, segments:
   const pieces = bare<Record<string, Piece | undefined>>({});
   const definitions = bare<Record<string, Definition | undefined>>({});
   const definitionsByPiece = bare<Record<string, Definition[] | undefined>>({});
+  const madeByPiece = bare<Record<string, (Definition | undefined)[] | undefined>>({});
   const loaded = bare<Record<string, { exports: unknown } | undefined>>({});
 
   function loadPiece(name: string, carrier: Address[1]): Piece {
@@ -120,13 +121,24 @@ function createProgram(settings: Settings, line: Line, prelude: Piece, segments:
     return (pieces[address[0]] ??= loadPiece(address[0], address[1]));
   }
 
+  function definitionAt(address: Address): Definition {
+    const made = (madeByPiece[address[0]] ??= bare<(Definition | undefined)[]>([]));
+    return (made[address[2]] ??= pieceAt(address)[address[2]]!());
+  }
+
+  function defineOffered(): void {
+    for (const key in numbers) {
+      if (key.startsWith('module:')) definitionAt(offered[numbers[key]!] as Address);
+    }
+  }
+
   function definition(name: string): Definition {
     return definitions[name] ?? askForDefinition(name);
   }
 
   function askForDefinition(name: string): Definition {
     const address = program.ask('module', name, '') as Address;
-    const found = pieceAt(address)[address[2]]!();
+    const found = definitionAt(address);
     const others = (definitionsByPiece[address[0]] ??= bare<Definition[]>([]));
     others[others.length] = found;
     return (definitions[name] = found);
@@ -165,6 +177,7 @@ function createProgram(settings: Settings, line: Line, prelude: Piece, segments:
     ask: line.recall,
     definition,
     askForDefinition,
+    defineOffered,
     definitionsByPiece,
     logToDebugger: settings.isDebugged ? host!.logToDebugger : undefined,
     requireInternal,
@@ -172,9 +185,7 @@ function createProgram(settings: Settings, line: Line, prelude: Piece, segments:
   };
   if (settings.isDebugged) {
     // The debugger then shows the project's sources before any of them runs.
-    for (let i = 0; i < offered.length; i++) {
-      if (Array.isArray(offered[i]) && typeof (offered[i] as Address)[2] === 'number') pieceAt(offered[i] as Address);
-    }
+    defineOffered();
     host!.attachDebugger();
     evaluate(BREAK_ON_START);
   }

@@ -23,7 +23,10 @@ const LOADERS: readonly (() => unknown)[] = [
 export function preload(program: Program): void {
   if (program.settings.config.dialect === 'vitest') return;
   try {
-    withPristineBuiltins(() => each(LOADERS, (load) => load()));
+    withPristineBuiltins(() => {
+      each(LOADERS, (load) => load());
+      program.defineOffered();
+    });
   } catch {
     // A setup file has broken a built-in for good. A file that needs the module meets that itself.
   }

@@ -56,6 +56,8 @@ export interface Program {
   definition(name: string): Definition;
   /** For a module whose file may have changed since it was first defined. */
   askForDefinition(name: string): Definition;
+  /** Loads the code of the modules that came in advance. None of it runs, or counts as used. */
+  defineOffered(): void;
   /** The definitions that have been taken from each piece, by the piece's name. */
   readonly definitionsByPiece: Readonly<Record<string, ArrayLike<Definition> | undefined>>;
   /** Set while a debugger is attached. */

@@ -16,6 +16,7 @@ declare const print: (text: string) => void;
 
 export const realm = globalThis as unknown as Record<PropertyKey, unknown>;
 export const printLine = print;
+export const encodeText = encodeURI;
 export const realNow = Date.now;
 export const RealError = Error;
 export const RealPromise = Promise;

@@ -1,6 +1,7 @@
 // Finds what a specifier means to a module: in the module's own links, or else by asking.
 
 import { ask, writes } from '../channel/ask';
+import { dictionary } from '../channel/primordials';
 import { codedError } from '../node/internal/errors';
 import { state } from '../runner/state';
 import type { ModuleLink, Standing } from '../wire';
@@ -8,11 +9,14 @@ import { abbreviates, absolutePath, folderOf, isFirstParty, isPath, pathOf } fro
 
 /** The registry answers these itself, so they have no link. */
 const PROVIDED = ['@jest/globals', 'jest-snapshot', 'vitest'];
+const FEW_LINKS = 16;
 
 /** A module that asks for others. */
 export interface Caller {
   readonly name: string;
   readonly links: readonly ModuleLink[];
+  /** Made on first use, for a module with many links. */
+  linksBySpecifier?: Record<string, ModuleLink | undefined>;
   /** Whether it is the app's own code, or was loaded by that. */
   readonly isFromApp: boolean;
   /** The answer can differ between test files, so it is asked only where it makes a difference. */
@@ -60,7 +64,18 @@ export function callerAt(name: string): Caller {
   return { name, links: [], isFromApp: false, isTooling: asTooling };
 }
 
-export function ownLink({ links }: Caller, specifier: string): ModuleLink | undefined {
+function bySpecifier(links: readonly ModuleLink[]): Record<string, ModuleLink | undefined> {
+  const index = dictionary<ModuleLink>();
+  for (let i = 0; i < links.length; i++) index[links[i]!.specifier] ??= links[i];
+  return index;
+}
+
+export function ownLink(caller: Caller, specifier: string): ModuleLink | undefined {
+  const { links } = caller;
+  // Each use of a name from `react-native` is a `require` among a hundred.
+  if (links.length > FEW_LINKS && typeof specifier === 'string') {
+    return (caller.linksBySpecifier ??= bySpecifier(links))[specifier];
+  }
   for (let i = 0; i < links.length; i++) {
     if (links[i]!.specifier === specifier) return links[i];
   }

@@ -1,6 +1,6 @@
 // The names under which snapshots are stored. Written without the built-ins that a test can replace.
 
-import { charCodeAt, each, slice } from '../channel/primordials';
+import { charCodeAt, each, encodeText, slice } from '../channel/primordials';
 import { state } from '../runner/state';
 import type { TestInfo } from '../runner/state';
 import type { Test } from '../runner/tree';
@@ -9,8 +9,19 @@ const isHigh = (unit: number): boolean => unit >= 0xd800 && unit < 0xdc00;
 const isLow = (unit: number): boolean => unit >= 0xdc00 && unit < 0xe000;
 const HEX = '0123456789abcdef';
 
+/** This asks the VM, which is many times faster than a loop. */
+function isWellFormed(text: string): boolean {
+  try {
+    encodeText(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** UTF-8 cannot hold half of a surrogate pair, so a file gets it spelled out. */
 export function storable(text: string): string {
+  if (isWellFormed(text)) return text;
   let result = '';
   let copied = 0;
   for (let i = 0; i < text.length; i++) {
