@@ -247,7 +247,7 @@ function entryOf(plugin) {
 const hasKnownTriggers = (plugin) => entryOf(plugin) !== undefined;
 
 /** These run the project's own code, or may hash a path. */
-const USES_PATHS = /^(?:codegen|macros|preval|formatjs|relay)$/;
+const USES_PATHS = /^(?:@emotion|codegen|formatjs|macros|preval|relay|styled-components)$/;
 
 /** @type {(plugin: Plugin) => boolean} Whether its output for a moved checkout differs only in quoted paths. */
 const onlyQuotesPaths = (plugin) =>
