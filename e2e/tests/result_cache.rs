@@ -270,3 +270,13 @@ fn the_cache_is_private_and_holds_no_secret_and_serves_another_machine() {
         assert!(is_private(&path), "{}", path.display());
     }
 }
+
+#[test]
+fn a_cache_that_cannot_be_written_is_reported_and_changes_no_verdict() {
+    let project = Project::with_files(&[("a.test.js", "test('a', () => {});"), ("a-file", "")]);
+
+    let run = project.argus(&["--cacheDirectory", "a-file/cache"]);
+
+    run.exits(0).says("warning: cannot write the cache in ").says("a-file/cache: Not a directory");
+    project.argus(&[]).exits(0).never_says("cannot write");
+}

@@ -198,6 +198,6 @@ fn a_file_under_jest_is_said_to_run_once() {
     project
         .argus(&["--repeat=3", "--explain"])
         .exits(0)
-        .says("runs just once")
+        .says("do nothing for a file that needs Node")
         .says("needs Jest: ");
 }

@@ -35,6 +35,7 @@ fn daily_work(bazel: Bazel, letter: char) {
     verdicts::all_logs_merge_into_one_report(&server, &project);
     verdicts::an_undeclared_import_fails_without_a_sandbox(&server);
     verdicts::odd_names_stay_text(&server, &project, letter);
+    verdicts::trials_are_arguments_of_a_test(&server, &project);
     verdicts::a_target_of_rules_js_brings_what_it_depends_on(&server, &project);
     contract::filters_and_shards_select_tests(&server);
     snapshots::only_the_update_target_writes(&server, &project);

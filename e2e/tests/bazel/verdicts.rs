@@ -86,6 +86,24 @@ pub(crate) fn odd_names_stay_text(server: &Server, project: &Project, letter: ch
     server.test(&["//odd:tests"]).exits(0).says("2 tests pass");
 }
 
+pub(crate) fn trials_are_arguments_of_a_test(server: &Server, project: &Project) {
+    project.write("trials/dice.test.js", crate::trials::DICE);
+    project.write("trials/cart.test.js", crate::trials::CART);
+    project.write(
+        "trials/BUILD.bazel",
+        "load('@rules_argus//rules:defs.bzl', 'argus_test')\n\
+         argus_test(name = 'tests', srcs = glob(['*.test.js']))",
+    );
+    let (dice, cart) = ("//trials:tests/dice.test.js", "//trials:tests/cart.test.js");
+
+    let output = server.test(&[dice, "--test_arg=--repeat=40"]).exits(3).says("(flaky)").output();
+    let command = output.split("first in: bazel test ").nth(1).unwrap().lines().next().unwrap();
+    server.test(&command.split(' ').collect::<Vec<_>>()).exits(3).says("is lucky");
+
+    server.test(&[cart]).exits(0);
+    server.test(&[cart, "--test_arg=--isolate-tests"]).exits(3).says("puts a pear in");
+}
+
 /// The part of `rules_js`'s contract that the rules read.
 const JS_RULES: &str = r#"
 JsInfo = provider(fields = ["transitive_sources", "npm_sources"])

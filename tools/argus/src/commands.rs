@@ -76,6 +76,10 @@ fn run_tests(cli: &Cli) -> Result<ExitCode, Error> {
     if matching.is_empty() {
         return no_tests(cli, &setup, discovered.tests.len()).map(Into::into);
     }
+    // A fetch reports its own progress.
+    drop(heartbeat);
+    setup.runtime()?;
+    let heartbeat = Heartbeat::start("loading the tests");
     let suite = rayon::scope(|_| Suite::load(&setup, args, matching))?;
     let files = selection::share(selection::affected(&suite, args)?, args.select.shard);
     if files.is_empty() {

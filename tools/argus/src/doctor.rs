@@ -51,6 +51,8 @@ fn empty_test(project: usize) -> TestFile {
 }
 
 fn judge(setup: &Setup, args: &SuiteArgs) -> Result<Vec<String>, Error> {
+    // A fetch reports its own progress.
+    setup.runtime()?;
     let _heartbeat = Heartbeat::start("looking at the project");
     let discovered = selection::discover(setup, &args.select)?.tests;
     let files = selection::matching(setup, &args.select, &discovered)?;

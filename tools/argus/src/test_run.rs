@@ -67,6 +67,12 @@ impl TestRun<'_> {
         let suite = reloaded.as_ref().unwrap_or(suite);
         let runners = Runners { suite, choices: &choices, jest: &mut jest, urgent: self.urgent };
         let verdicts = runners.run(files, cancel, &mut report)?;
+        if let Some(cause) = setup.store.failure() {
+            report.printed(&format!(
+                "warning: cannot write the cache in {}: {cause}. Name another folder with --cacheDirectory",
+                setup.cache_directory.display()
+            ));
+        }
         let explanation = explain::lines(Inputs { suite, choices: &choices }, self.selected);
         if args.run.explain {
             report.explain(&explanation);

@@ -7,7 +7,7 @@ use std::{
     os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, OnceLock,
         atomic::{AtomicU64, Ordering},
     },
     time::{Duration, SystemTime},
@@ -36,6 +36,7 @@ pub struct Store {
     folder: Option<PathBuf>,
     memory: Option<Arc<Memory>>,
     bytes_written: Arc<AtomicU64>,
+    first_failure: Arc<OnceLock<io::Error>>,
 }
 
 /// The second of a stored pair.
@@ -103,9 +104,17 @@ impl Store {
             entries.insert(key, bytes.into());
         }
         if let Some(path) = self.path(key) {
-            write_entry(&path, &[bytes, checksum(key, bytes).as_ref()].concat()).ok();
+            if let Err(error) = write_entry(&path, &[bytes, checksum(key, bytes).as_ref()].concat())
+            {
+                self.first_failure.get_or_init(|| error);
+            }
             self.bytes_written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         }
+    }
+
+    /// Why an entry could not be written, if one could not.
+    pub fn failure(&self) -> Option<&io::Error> {
+        self.first_failure.get()
     }
 
     /// Whether the disk has an entry, which may yet turn out to be damaged.

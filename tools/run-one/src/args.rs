@@ -59,7 +59,7 @@ pub struct TrialArgs {
 
 impl TrialArgs {
     pub const NOT_UNDER_JEST: &str =
-        "--repeat and --isolate-tests need Hermes, so a file that runs under Jest runs just once";
+        "--repeat and --isolate-tests need Hermes, so they do nothing for a file that needs Node";
 
     pub fn runs(self) -> u32 {
         self.repeat.map_or(1, NonZeroU32::get)
