@@ -91,6 +91,9 @@ fn run_tests(cli: &Cli) -> Result<ExitCode, Error> {
     let selected =
         if args.run.explain { selection::reasons(&suite, args, &files)? } else { Vec::new() };
     drop(heartbeat);
+    for metro in setup.workspace.projects.iter().flat_map(|project| &project.metros).flatten() {
+        metro.rest();
+    }
     let cancel = signals::cancel_on_termination()?;
     let run = TestRun {
         suite: &suite,

@@ -90,6 +90,11 @@ impl NodeMetro {
     pub fn why_renewed(&self) -> Option<&str> {
         self.pool.why_renewed()
     }
+
+    /// For when the app has been scanned, after which Metro is seldom asked.
+    pub fn rest(&self) {
+        self.pool.rest();
+    }
 }
 
 impl CustomResolver for NodeMetro {

@@ -126,6 +126,11 @@ impl Pool {
         kept.swap_remove(0)
     }
 
+    /// Ends the idle processes, to free their memory. A later request starts another.
+    pub fn rest(&self) {
+        self.processes.lock().unwrap().idle.clear();
+    }
+
     /// What made the earlier replies worthless, if something did.
     pub fn why_renewed(&self) -> Option<&str> {
         self.why_renewed.get().map(String::as_str)
