@@ -6,10 +6,9 @@ use argus_e2e::{Project, Run, binary};
 use serde_json::Value;
 
 /// What each spec came to, and the run.
-fn probe(project: &Project, plugin: &str, settings: &str) -> (Vec<String>, Run) {
-    project.write("argus.config.json", settings);
+fn probe(project: &Project, plugin: &str, flags: &[&str]) -> (Vec<String>, Run) {
     let mut argus = project.command(binary("argus"));
-    let run = Run::of(argus.env("PLUGIN", plugin).args(["--json", "--explain"]));
+    let run = Run::of(argus.env("PLUGIN", plugin).args(["--json", "--explain"]).args(flags));
     let report = run.exits(0).json();
     let tests = report["testResults"][0]["assertionResults"].as_array().unwrap();
     (tests.iter().map(|test| test["title"].as_str().unwrap().into()).collect(), run)
@@ -17,9 +16,9 @@ fn probe(project: &Project, plugin: &str, settings: &str) -> (Vec<String>, Run) 
 
 #[track_caller]
 fn compare(project: &Project, plugin: &str) -> (Vec<String>, Run) {
-    let (expected, _) =
-        probe(project, plugin, r#"{"babelPlugins": {"@react-native/codegen": true}}"#);
-    let (actual, run) = probe(project, plugin, "{}");
+    let (expected, by_plugin) = probe(project, plugin, &["--babel"]);
+    by_plugin.says("compiled in Node").says("src/Dial.js, src/Gauge.ts");
+    let (actual, run) = probe(project, plugin, &[]);
     assert_eq!(actual.len(), expected.len());
     for (actual, expected) in actual.iter().zip(&expected) {
         assert_eq!(actual, expected, "with {plugin}");

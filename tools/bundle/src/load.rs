@@ -209,7 +209,7 @@ impl<'a> Loader<'a> {
             })
         };
         let prepared = preprocessor.prepare(&file)?;
-        let error: TransformError = match attempt(&prepared) {
+        let mut error: TransformError = match attempt(&prepared) {
             Ok(loaded) => return Ok(loaded),
             Err(error) => error,
         };
@@ -221,10 +221,12 @@ impl<'a> Loader<'a> {
         };
         // Node may be missing or may have stopped, which another run can mend.
         let is_settled = second_opinion.is_ok();
-        if let Ok(Some(output)) = second_opinion
-            && let Ok(loaded) = attempt(&Prepared::Compiled(output))
-        {
-            return Ok(loaded);
+        if let Ok(Some(output)) = second_opinion {
+            match attempt(&Prepared::Compiled(output)) {
+                Ok(loaded) => return Ok(loaded),
+                Err(in_output) if error.is_left_to_babel() => error = in_output,
+                Err(_) => {}
+            }
         }
         let key = Digest::of_json(&(self.key(name, content), &error));
         let refusal = self.store(key, content, code_of(name, text, Err(error)));

@@ -139,7 +139,8 @@ function profileOf(babel, config) {
   if (profile === undefined) {
     const inPackages = pluginsAt(babel, config, PACKAGE_SAMPLE);
     const plugins = new Set([...pluginsAt(babel, config, OWN_SAMPLE), ...inPackages]);
-    const copiesOf = (/** @type {string} */ name) => [...plugins].filter((plugin) => PASSES[plugin.package ?? ''] === name);
+    const copiesOf = (/** @type {string} */ name) =>
+      [...plugins].filter((plugin) => PASSES[plugin.package ?? ''] === name);
     /** @type {Record<string, unknown>} */
     const rules = {
       codegen: commonRules(babel, copiesOf('codegen'), codegenRelease),

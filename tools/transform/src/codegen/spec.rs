@@ -74,9 +74,13 @@ fn arguments_of(types: &Types, command: &Member) -> Option<usize> {
     let is_view = reference.left.as_ident()?.sym == "React"
         && (reference.right.sym == "ElementRef"
             || reference.right.sym == "ComponentRef" && has_component_ref);
+    let is_list = |ty| {
+        let element = types.inside(ty, "ReadonlyArray").filter(|_| types.is_flow);
+        element.is_some_and(|it| is_scalar(types, it) || plain_name(it).is_some())
+    };
     // The plugin's function calls the view `ref`.
     let is_valid =
-        |(name, ty): (&str, &TsType)| is_plain_word(name) && name != "ref" && is_scalar(types, ty);
+        |(name, ty)| is_plain_word(name) && name != "ref" && (is_scalar(types, ty) || is_list(ty));
     (is_view && others.iter().all(|it| typed(it).is_some_and(is_valid))).then_some(others.len())
 }
 
