@@ -34,7 +34,7 @@ fn every_minor_release_has_the_view_configs_of_its_plugin() {
     for plugin in names.filter(|name| name.starts_with("codegen-")) {
         let (specs, run) = compare(&project, plugin);
 
-        run.says("Why each file ran").never_says("compiled in Node");
+        run.says(&format!("compiled in Node, for {plugin}: src/reservedExport.ts\n"));
         assert!(specs[0].contains("\"uiViewClassName\":\"RCTDial\""), "{}", specs[0]);
         assert!(specs[1].contains("topReading"), "{}", specs[1]);
         assert!(specs[3].contains("'Commands' is a reserved export"), "{}", specs[3]);
@@ -51,4 +51,17 @@ fn what_the_plugin_refuses_fails_with_its_message() {
         let refused = specs.iter().filter(|spec| spec.contains(" fails: ")).count();
         assert!(refused > 50 && specs.len() - refused > 50, "{refused} of {}", specs.len());
     }
+}
+
+#[test]
+fn coverage_names_a_file_that_it_leaves_out() {
+    let project = Project::fixture("codegen").with_packages();
+    project.write("other.test.js", "test('loads no spec', () => {});");
+    let mut argus = project.command(binary("argus"));
+    argus.env("PLUGIN", "codegen-0.89.1");
+
+    let run = Run::of(argus.args(["other", "--coverage", "--collectCoverageFrom=src/*.ts"]));
+
+    run.exits(0).says("coverage leaves out src/reservedExport.ts, which does not compile");
+    run.says("is a reserved export").never_says("leaves out src/Gauge.ts");
 }

@@ -139,6 +139,8 @@ fn isolation_names_the_fewest_tests_that_change_a_verdict() {
         );
         assert!(messages(2, 2).contains(r#"passes alone, and fails only after:\n  • breaks it""#));
         assert_eq!(report["numFailedTests"], 2);
+        let run = project.argus_on(vm, &["cart", "--isolate-tests"]);
+        replay(&project, &run, "To repeat this failure: ").exits(1).says("• puts a pear in");
         // The file as a whole passes, and did not become flaky.
         project.argus_on(vm, &["cart"]).exits(0).says("cached").never_says("flaky");
     }

@@ -250,7 +250,7 @@ impl Hermes<'_> {
             isolates_tests: trials.isolate_tests,
             options,
             run: &|options| self.run_once(job, program, options, cancel).0,
-            command: &|seed| self.replay_command(job.file, seed),
+            command: &|flags| self.replay_command(job.file, flags),
             cancel,
         };
         let result = trials.after(first.clone());
@@ -294,14 +294,14 @@ impl Hermes<'_> {
     }
 
     /// For the folder in which this command was given.
-    fn replay_command(&self, file: &TestFile, seed: i32) -> String {
+    fn replay_command(&self, file: &TestFile, flags: Vec<String>) -> String {
         let setup = self.suite.setup;
         let path = names::relative(
             &setup.cwd.to_string_lossy(),
             &setup.root().join(&file.name).to_string_lossy(),
         );
-        let mut words =
-            vec!["argus".into(), "--runTestsByPath".into(), path, format!("--seed={seed}")];
+        let mut words = vec!["argus".into(), "--runTestsByPath".into(), path];
+        words.extend(flags);
         if let [_, _, ..] = &setup.workspace.projects[..] {
             let name = &setup.workspace.projects[file.project].config.display_name;
             words.extend(name.iter().map(|name| format!("--selectProjects={name}")));

@@ -10,7 +10,7 @@ use std::{
 use argus_aggregate::ReportArgs;
 use argus_config::{Checkout, Request, Workspace, project_folder};
 use argus_core::{names, ports::Activity};
-use argus_files::Store;
+use argus_files::{FileError, Store};
 use argus_provision::ChainArgs;
 
 use crate::{
@@ -124,8 +124,11 @@ impl Setup {
 
     /// Gives the folder of the project's cache.
     pub(crate) fn clear_cache(args: &ProjectArgs) -> Result<PathBuf, Error> {
-        let clear =
-            |folder: &Path| Store::new(folder).clear().map_err(Error::system("clear the cache"));
+        let clear = |folder: &Path| {
+            Store::new(folder)
+                .clear()
+                .map_err(|source| FileError::Write { path: folder.into(), source })
+        };
         let cwd = env::current_dir().map_err(Error::system("find the current folder"))?;
         // This goes first, since a stale config may name the wrong folder, or fail to load.
         clear(&first_cache_directory(args, &cwd)?)?;

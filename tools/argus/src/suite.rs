@@ -142,12 +142,18 @@ impl<'a> Suite<'a> {
         self.setup.root().join(self.snapshot_name(file))
     }
 
-    pub(crate) fn coverage_maps(&self) -> Result<CoverageMaps, Error> {
+    pub(crate) fn coverage_maps(&self, warn: &mut dyn FnMut(&str)) -> Result<CoverageMaps, Error> {
         let mut maps = CoverageMaps::default();
         for LoadedProject { disk, .. } in self.projects.values() {
             let names =
                 argus_config::discover_covered(self.setup.root(), disk.server.sources().config)?;
             maps.required.extend(disk.server.coverage_maps_of(&names));
+            for (name, fault) in disk.server.uncountable(&names) {
+                let fault = fault.lines().next().unwrap_or_default();
+                warn(&format!(
+                    "warning: coverage leaves out {name}, which does not compile: {fault}"
+                ));
+            }
             maps.loadable.extend(disk.server.coverage_maps());
         }
         maps.loadable.retain(|name, _| !maps.required.contains_key(name));

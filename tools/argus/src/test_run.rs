@@ -88,7 +88,8 @@ impl TestRun<'_> {
             Err(error) => ending.errors.push(error.to_string()),
         }
         if !ending.interrupted {
-            ending.coverage = suite.has_coverage.then(|| self.coverage_maps(suite)).transpose()?;
+            ending.coverage =
+                suite.has_coverage.then(|| self.coverage_maps(suite, &mut report)).transpose()?;
             let (mode, is_unfiltered) =
                 (choices.options.update_snapshots, args.select.is_everything());
             obsolete_files::settle(
@@ -106,8 +107,12 @@ impl TestRun<'_> {
     }
 
     /// As in Jest, `--findRelatedTests` measures only the files that it names.
-    fn coverage_maps(&self, suite: &Suite) -> Result<CoverageMaps, Error> {
-        let mut maps = suite.coverage_maps()?;
+    fn coverage_maps(
+        &self,
+        suite: &Suite,
+        report: &mut dyn Reporter,
+    ) -> Result<CoverageMaps, Error> {
+        let mut maps = suite.coverage_maps(&mut |line| report.printed(line))?;
         if self.args.select.related {
             let paths = self.args.select.patterns.iter().map(Path::new);
             maps.only = Some(paths.map(|path| suite.setup.name_of(path)).collect());

@@ -164,8 +164,12 @@ impl<'a> Loader<'a> {
         // A transformer of images goes by their names.
         if let Some(preprocessor) = preprocessor.filter(|_| text.is_some() || !names::is_code(name))
         {
-            let loaded = self.load_through(preprocessor, name, text, content);
-            return loaded.unwrap_or_else(|message| module_that_throws(&message));
+            let last_cause = RefCell::new(None);
+            let loaded = self.load_through(preprocessor, name, text, content, &last_cause);
+            return loaded.unwrap_or_else(|message| Loaded {
+                cause_for_node: last_cause.take(),
+                ..module_that_throws(&message)
+            });
         }
         let key = self.key(name, content);
         self.stored(key, content).unwrap_or_else(|| {
@@ -182,8 +186,8 @@ impl<'a> Loader<'a> {
         name: &str,
         text: Option<&str>,
         content: Digest,
+        last_cause: &RefCell<Option<String>>,
     ) -> Result<Loaded, String> {
-        let last_cause = RefCell::new(None);
         let file = SourceFile {
             name,
             text: text.unwrap_or_default(),

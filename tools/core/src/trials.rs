@@ -31,6 +31,7 @@ impl Trials<'_> {
             || read.seed
             || read.chance
             || result.outcome == Outcome::Timeout;
-        (result.outcome != Outcome::Passed && may_depend_on_seed).then(|| (self.command)(seed))
+        (result.outcome != Outcome::Passed && may_depend_on_seed)
+            .then(|| self.command_with(seed, None))
     }
 }

@@ -162,7 +162,7 @@ impl InputArgs {
             isolates_tests: trials.isolate_tests,
             options,
             run: &run,
-            command: &|seed| replay_command(options, seed, job.env.get("TEST_TARGET")),
+            command: &|flags| replay_command(options, flags, job.env.get("TEST_TARGET")),
             cancel,
         };
         let mut result = trials.after(run(options));
@@ -180,8 +180,7 @@ impl InputArgs {
 }
 
 /// `target` is the label of the test, where Bazel runs it.
-fn replay_command(options: &RunOptions, seed: i32, target: Option<&String>) -> String {
-    let mut flags = vec![format!("--seed={seed}")];
+fn replay_command(options: &RunOptions, mut flags: Vec<String>, target: Option<&String>) -> String {
     flags.extend(options.randomize.then(|| "--randomize".into()));
     flags.extend(options.test_name_pattern.iter().map(|it| format!("--testNamePattern={it}")));
     let Some(target) = target else {

@@ -40,6 +40,7 @@ pub(super) fn add_findings(trials: &Trials<'_>, whole: &FileResult, result: &mut
         test.status = TestStatus::Failed;
         test.failures.push(Failure::from_message(message));
         test.failures.extend(alone);
+        result.replay = Some(trials.command_with(trials.options.seed, Some("--isolate-tests")));
         result.fail();
     }
 }

@@ -11,7 +11,13 @@ pub struct Trials<'a> {
     pub options: &'a RunOptions,
     /// Runs the file again.
     pub run: &'a dyn Fn(&RunOptions) -> FileResult,
-    /// The command that runs the file once, with this seed.
-    pub command: &'a dyn Fn(i32) -> String,
+    /// The command that runs the file with these flags.
+    pub command: &'a dyn Fn(Vec<String>) -> String,
     pub cancel: &'a Cancel,
+}
+
+impl Trials<'_> {
+    pub(super) fn command_with(&self, seed: i32, flag: Option<&str>) -> String {
+        (self.command)([format!("--seed={seed}")].into_iter().chain(flag.map(Into::into)).collect())
+    }
 }

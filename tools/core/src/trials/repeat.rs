@@ -40,7 +40,7 @@ pub(super) fn add_findings(trials: &Trials<'_>, result: &mut FileResult) {
         return;
     }
     let summary = |count: u32, seed: i32| {
-        let command = (trials.command)(seed);
+        let command = trials.command_with(seed, None);
         format!("It failed in {count} of {runs} runs, first in: {command}")
     };
     let identities = identities_of(result);
