@@ -230,7 +230,7 @@ impl Preprocessor for ProjectTools {
             let cause = matcher
                 .plugin_for(file)
                 .or_else(|| self.needs_module_resolver(file).then_some("module-resolver"))
-                .or(distrusts_swc.then_some(&route.transformer.module));
+                .or(distrusts_swc.then_some("--babel"));
             let compiled = cause.map_or(Ok(None), |cause| self.run_babel(route, file, cause))?;
             let for_swc = || Prepared::ForSwc(matcher.with_passes(syntax, file));
             return Ok(compiled.map_or_else(for_swc, Prepared::Compiled));

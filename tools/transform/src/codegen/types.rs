@@ -15,17 +15,20 @@ use crate::{parse::Language, source::Source};
 pub(super) const NEW_NAMES: u32 = 84;
 /// A type may contain itself.
 const MAX_DEPTH: usize = 16;
-/// The plugin's output declares these, or it takes the file for a native module.
-const CLASHING_NAMES: [&str; 11] = [
+/// The plugin's output declares most of these. `TurboModule` makes the file a native module, and
+/// swc's nodes do not show which types are `opaque` or `declare`d.
+const DOUBTFUL_WORDS: [&str; 13] = [
     "ConditionallyIgnoredEventHandlers",
     "Image",
     "NativeComponentRegistry",
     "TurboModule",
     "__INTERNAL_VIEW_CONFIG",
     "colorAttribute",
+    "declare",
     "dispatchCommand",
     "insetsDiffer",
     "nativeComponentName",
+    "opaque",
     "pointsDiffer",
     "processColorArray",
 ];
@@ -64,7 +67,7 @@ impl<'a> Types<'a> {
         let is_comment = |line: &&str| ["//", "/*", "*"].iter().any(|it| line.starts_with(it));
         let code = source.text.lines().map(str::trim_start).filter(|line| !is_comment(line));
         let mut words = code.flat_map(|it| it.split(|c: char| !is_in_word(c) && c != '/'));
-        if words.any(|word| CLASHING_NAMES.contains(&word)) {
+        if words.any(|word| DOUBTFUL_WORDS.contains(&word)) {
             return None;
         }
         let mut declared = FxHashMap::default();
