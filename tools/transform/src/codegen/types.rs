@@ -64,10 +64,8 @@ impl<'a> Types<'a> {
             ("ts", Language::TypeScript) => false,
             _ => return None,
         };
-        let is_comment = |line: &&str| ["//", "/*", "*"].iter().any(|it| line.starts_with(it));
-        let code = source.text.lines().map(str::trim_start).filter(|line| !is_comment(line));
-        let mut words = code.flat_map(|it| it.split(|c: char| !is_in_word(c) && c != '/'));
-        if words.any(|word| DOUBTFUL_WORDS.contains(&word)) {
+        // Comments and strings count too, which only costs time.
+        if source.text.split(|c| !is_in_word(c)).any(|word| DOUBTFUL_WORDS.contains(&word)) {
             return None;
         }
         let mut declared = FxHashMap::default();
