@@ -219,15 +219,11 @@ impl<'a> Server<'a> {
         self.definitions.in_pool(|| names.par_iter().filter_map(map_of).collect())
     }
 
-    /// Those of these files that lack a map because they do not compile, each with the reason.
-    pub fn uncountable(&self, names: &[String]) -> Vec<(String, String)> {
-        let fault_of = |name: &String| {
-            let definition = self.definitions.get(name);
-            let code = self.definitions.code(&definition);
-            let fault = code.module.imports.refusals.first()?;
-            code.module.coverage.is_none().then(|| (name.clone(), fault.message.clone()))
-        };
-        names.iter().filter_map(fault_of).collect()
+    /// Why a file does not compile, for one that has no map.
+    pub fn fault_of(&self, name: &str) -> Option<String> {
+        let definition = self.definitions.get(name);
+        let code = self.definitions.code(&definition);
+        code.module.imports.refusals.first().map(|fault| fault.message.clone())
     }
 
     /// The maps of all the modules that this run has needed.

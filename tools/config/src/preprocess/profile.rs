@@ -25,8 +25,8 @@ impl Matcher {
             Ok((trigger.clone(), trigger.pattern.as_deref().map(Pattern::new).transpose()?))
         };
         let triggers = profile.triggers.iter().map(compile).collect::<Result<_, _>>()?;
-        let Profile { syntax, worklets, codegen, .. } = profile.clone();
-        Ok(Self { syntax, triggers, worklets, codegen })
+        let Profile { syntax, worklets, codegen, .. } = profile;
+        Ok(Self { syntax: syntax.clone(), triggers, worklets: worklets.clone(), codegen: *codegen })
     }
 
     /// The first plugin that may change the file, and that swc cannot stand in for.
