@@ -428,3 +428,17 @@ fn clearing_the_cache_forgets_the_config_wherever_the_cache_is() {
     evaluates("--clearCache");
     assert!(evaluates("--showConfig"));
 }
+
+#[test]
+fn an_import_that_babel_has_kept_is_loaded() {
+    let plugin = "module.exports = () => ({ visitor: { CallExpression(path) {
+        if (path.node.callee.name === 'trace') path.remove();
+    } } })";
+    let project = with_tools(&[
+        ("babel.config.js", "module.exports = { plugins: ['./plugin.js'] };"),
+        ("plugin.js", plugin),
+        ("tracer.js", "throw new Error('the tracer is broken');"),
+        ("a.test.ts", "import { trace } from './tracer'; trace(); test('t', () => {});"),
+    ]);
+    project.argus(&[]).exits(2).says("the tracer is broken");
+}

@@ -200,8 +200,11 @@ impl SyntaxConfig {
         let refused = self.refused.iter().copied();
         Self {
             refused: refused.filter(|construct| construct.is_unknown_to_hermes()).collect(),
-            // The tool has moved all the constants that it means to.
-            rewrites: kept.copied().chain([Rewrite::HoistMocksAlone]).collect(),
+            // The tool has moved all the constants, and dropped all the imports, that it means to.
+            rewrites: kept
+                .copied()
+                .chain([Rewrite::HoistMocksAlone, Rewrite::KeepUnusedImports])
+                .collect(),
             shipped: self.shipped.clone(),
             ..Self::default()
         }
