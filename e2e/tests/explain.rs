@@ -28,7 +28,7 @@ fn it_names_the_input_that_changed_and_never_a_value() {
             )
         };
         explain("north", &[]).exits(0).says("no earlier run").says("selected: no filter");
-        explain("north", &["a.te"]).says("cached: ").says("it matches `a.te`");
+        explain("north", &["a.te", "b.te"]).says("cached: ").says("it matches `a.te`\n");
         project.edit("rate.js", "1", "2");
         explain("north", &[]).says("ran: code that it ran in rate.js changed\n");
         project.write("data.txt", "b");
@@ -40,6 +40,8 @@ fn it_names_the_input_that_changed_and_never_a_value() {
             .never_says("south")
             .never_says("north");
         explain("south", &["--rerun"]).says("takes no cached result");
+        explain("south", &["--coverage"]).exits(0);
+        explain("south", &["--rerun"]).says("ran: the options of the run changed\n");
         explain("south", &["--timeout=99999"]).says("the options of the run changed");
         project.write("package.json", r#"{"jest": {"globals": {"A": 1}}}"#);
         explain("south", &["--timeout=99999"]).says("the config or the VM changed");

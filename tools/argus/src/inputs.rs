@@ -80,9 +80,10 @@ impl Inputs<'_> {
         // Unless it orders the tests, the seed counts only for a file that reads it.
         let seed = if options.randomize { options.seed } else { 0 };
         let limits = (limits.wall_clock, limits.one_step, limits.memory_bytes);
+        let options = RunOptions { seed, ..options.clone() };
         Key {
             project: Digest::of_json(&(self.suite.projects[&file.project].digest, &file.name)),
-            options: Digest::of_json(&(RunOptions { seed, ..options.clone() }, limits, release)),
+            options: Digest::of_json(&(options, limits, release, self.suite.has_coverage)),
             snapshots: Digest::of_json(snapshots),
         }
     }
@@ -131,7 +132,8 @@ impl Inputs<'_> {
     /// The file need not have run as it is now, so every import and every variable counts.
     fn rest(self, file: &TestFile) -> Digest {
         let LoadedProject { disk, digest, .. } = &self.suite.projects[&file.project];
-        Digest::of_json(&(digest, disk.digest_of_imports(&file.name), &self.choices.env))
+        let imports = disk.digest_of_imports(&file.name);
+        Digest::of_json(&(digest, self.suite.has_coverage, imports, &self.choices.env))
     }
 
     /// The record after a run, which has told what the file reads. The snapshots count as they were

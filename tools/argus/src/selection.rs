@@ -6,6 +6,7 @@ mod paths;
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
+    slice,
 };
 
 use argus_core::{digest::Digest, options::Shard, ports::TestFile};
@@ -49,6 +50,14 @@ impl SelectArgs {
         let positional = if self.related { &[][..] } else { &self.patterns };
         [positional, &self.more_patterns].concat()
     }
+
+    fn filter_of(&self, setup: &Setup, patterns: &[String]) -> Result<PathFilter, Error> {
+        if self.by_path {
+            let names = patterns.iter().map(|path| setup.name_of(Path::new(path)));
+            return Ok(PathFilter::exactly(names.collect()));
+        }
+        PathFilter::new(setup, patterns)
+    }
 }
 
 /// The files of the chosen projects.
@@ -88,15 +97,13 @@ pub(crate) fn matching(
     files: &[TestFile],
 ) -> Result<Vec<TestFile>, Error> {
     let patterns = args.path_patterns();
-    let filter = if args.by_path {
-        let names: Vec<_> = patterns.iter().map(|path| setup.name_of(Path::new(path))).collect();
-        if let Some(name) = names.iter().find(|name| files.iter().all(|file| file.name != **name)) {
+    if args.by_path {
+        let mut names = patterns.iter().map(|path| setup.name_of(Path::new(path)));
+        if let Some(name) = names.find(|name| files.iter().all(|file| file.name != *name)) {
             return Err(Error::Usage(format!("{name} is not one of the project's test files")));
         }
-        PathFilter::exactly(names)
-    } else {
-        PathFilter::new(setup, &patterns)?
-    };
+    }
+    let filter = args.filter_of(setup, &patterns)?;
     let history = args.only_failures.then(|| History::load(&setup.store, setup.root()));
     let failed = |file| history.as_ref().is_none_or(|it| it.of(file).is_some_and(|run| run.failed));
     Ok(files.iter().filter(|file| filter.accepts(&file.name) && failed(file)).cloned().collect())
@@ -155,12 +162,16 @@ pub(crate) fn reasons(
         (name, inputs::affected_by(suite, &Changes { changed: vec![path], added: Vec::new() }))
     };
     let affected: Vec<_> = changed.into_par_iter().map(affected_by).collect();
+    let mut filters = Vec::new();
+    for pattern in select.path_patterns() {
+        filters.push((select.filter_of(setup, slice::from_ref(&pattern))?, pattern));
+    }
     let reason = |file: &TestFile| {
         let causes = affected.iter().filter(|(_, files)| files.contains(file));
         let causes: Vec<_> = causes.map(|(name, _)| name.clone()).collect();
-        let patterns = select.path_patterns();
+        let matched = filters.iter().find(|(filter, _)| filter.accepts(&file.name));
         let parts = [
-            (!patterns.is_empty()).then(|| format!("it matches `{}`", patterns.join("` or `"))),
+            matched.map(|(_, pattern)| format!("it matches `{pattern}`")),
             select.only_failures.then(|| "it failed last time".into()),
             (!causes.is_empty()).then(|| format!("it depends on {}", explain::some_of(&causes))),
             (causes.is_empty() && select.follows_imports())

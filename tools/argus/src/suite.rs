@@ -104,7 +104,7 @@ impl<'a> Suite<'a> {
             let pin = &vm.info.pinned_release;
             let config = setup.store.conceal("config", &project.config);
             let harness = &disk.server.project.harness;
-            let digest = Digest::of_json(&(vm_digest, pin, config, harness, has_coverage));
+            let digest = Digest::of_json(&(vm_digest, pin, config, harness));
             projects.insert(group[0].project, LoadedProject { disk, surveys, digest });
         }
         Ok(Self {
