@@ -100,7 +100,9 @@ fn repeat_counts_the_failures_of_each_test_and_gives_one_that_repeats() {
         };
         assert_eq!((120..160).filter(fails).count(), count as usize);
         replay(&project, &run, "runs, first in: ").exits(1).says("is lucky");
-        project.argus_on(vm, &["calm", "--repeat=5"]).exits(0).never_says("flaky");
+        let calm = project.argus_on(vm, &["calm", "--repeat=5", "--isolate-tests"]);
+        calm.exits(0).never_says("flaky").says("each file 5 times and each test alone");
+        project.argus_on(vm, &["calm"]).exits(0).never_says("Trials:");
     }
     project.argus(&["--repeat=0"]).exits(2).says("1 or more");
 }

@@ -96,7 +96,12 @@ pub(crate) fn trials_are_arguments_of_a_test(server: &Server, project: &Project)
     );
     let (dice, cart) = ("//trials:tests/dice.test.js", "//trials:tests/cart.test.js");
 
-    let output = server.test(&[dice, "--test_arg=--repeat=40"]).exits(3).says("(flaky)").output();
+    let output = server
+        .test(&[dice, "--test_arg=--repeat=40"])
+        .exits(3)
+        .says("(flaky)")
+        .says("each file 40 times")
+        .output();
     let command = output.split("first in: bazel test ").nth(1).unwrap().lines().next().unwrap();
     server.test(&command.split(' ').collect::<Vec<_>>()).exits(3).says("is lucky");
 

@@ -16,6 +16,8 @@ pub struct Plan {
     pub started: Option<SystemTime>,
     /// Shown when the order of the tests depends on it.
     pub seed: Option<i32>,
+    /// What `--repeat` and `--isolate-tests` do to each file. A pass shows no other sign of it.
+    pub trials: Option<String>,
     /// What accepts changed snapshots, when that is not `argus -u`.
     pub update_command: Option<String>,
     /// In a watch, a key does that.

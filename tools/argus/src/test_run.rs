@@ -51,6 +51,7 @@ impl TestRun<'_> {
             files: files.len(),
             started: Some(self.started),
             seed: shows_seed.then_some(choices.options.seed),
+            trials: choices.trials.describe(),
             is_watching: self.is_watching,
             activity: setup.activity.clone(),
             ..Plan::default()

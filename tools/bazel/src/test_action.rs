@@ -118,7 +118,12 @@ fn report(args: &Contract, result: FileResult, ending: Ending) -> Result<Exit, B
     }
     let formats =
         ReportArgs { junit: outputs.junit.clone(), verbose: args.verbose, ..ReportArgs::default() };
-    let plan = Plan { files: 1, update_command: args.update_command.clone(), ..Plan::default() };
+    let plan = Plan {
+        files: 1,
+        trials: args.run.trials.describe(),
+        update_command: args.update_command.clone(),
+        ..Plan::default()
+    };
     let mut report = Report::new(&formats, plan)?;
     if let Some(warning) = argus_core::pins::stand_in_warning(&result.vm) {
         report.warn(&warning);

@@ -68,6 +68,14 @@ impl TrialArgs {
     pub fn are_wanted(self) -> bool {
         self.repeat.is_some() || self.isolate_tests
     }
+
+    /// For the summary of a run.
+    pub fn describe(self) -> Option<String> {
+        let repeats = (self.runs() > 1).then(|| format!("each file {} times", self.runs()));
+        let isolation = self.isolate_tests.then(|| "each test alone".to_owned());
+        let parts: Vec<_> = repeats.into_iter().chain(isolation).collect();
+        (!parts.is_empty()).then(|| format!("{}, on Hermes", parts.join(" and ")))
+    }
 }
 
 fn count_of_runs(text: &str) -> Result<NonZeroU32, &'static str> {

@@ -188,6 +188,9 @@ pub(crate) fn counts(
         tests(totals, palette),
         row("Snapshots:", &tally(&parts, snapshots.all(), palette), palette),
     ];
+    if let Some(trials) = plan.trials.as_ref().filter(|_| totals.files.on_node < files.len()) {
+        rows.push(row("Trials:", trials, palette));
+    }
     rows.extend(plan.seed.map(|seed| row("Seed:", &seed.to_string(), palette)));
     rows.push(row("Time:", &duration(plan.elapsed_ms(files)), palette));
     rows.extend(vms(files).into_iter().map(|vm| row("VM:", &describe(vm), palette)));
