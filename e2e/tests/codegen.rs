@@ -57,6 +57,7 @@ fn what_the_plugin_refuses_fails_with_its_message() {
 fn coverage_names_a_file_that_it_leaves_out() {
     let project = Project::fixture("codegen").with_packages();
     project.write("other.test.js", "test('loads no spec', () => {});");
+    project.write("src/torn.ts", "const a = 1;\nconst = 2;");
     let mut argus = project.command(binary("argus"));
     argus.env("PLUGIN", "codegen-0.89.1");
 
@@ -64,4 +65,5 @@ fn coverage_names_a_file_that_it_leaves_out() {
 
     run.exits(0).says("coverage leaves out src/reservedExport.ts, which does not compile");
     run.says("is a reserved export").never_says("leaves out src/Gauge.ts");
+    run.says("src/torn.ts, which does not compile at line 2");
 }

@@ -18,7 +18,7 @@ exports.names = [() => 1, function named(a = 2) { return a || (() => 3)(); }];
 exports.unused = () => 0;
 ";
 
-const FILES: [(&str, &str); 14] = [
+const FILES: [(&str, &str); 15] = [
     ("own.config.js", CONFIG),
     ("argus.config.json", r#"{"nodeTests": ["**/*.node.test.js"]}"#),
     ("up.js", "module.exports = () => { process.env.PORT = '80'; };"),
@@ -26,6 +26,7 @@ const FILES: [(&str, &str); 14] = [
     ("src/price.js", PRICE),
     ("src/port.js", "exports.port = (given = process.env.PORT) => given || 'none';"),
     ("src/untested.js", "exports.f = () => 1;"),
+    ("src/torn.js", "const = 1;"),
     (
         "price.test.js",
         "const { names, price } = require('./src/price');
@@ -59,7 +60,7 @@ const BUILD: &str = r#"
 load("@rules_argus//rules:defs.bzl", "argus_coverage_test", "argus_jest_test", "argus_library", "argus_project", "argus_test")
 
 argus_library(name = "sources", srcs = glob(["src/p*.js"]), data = ["own.config.js", "package.json", "up.js", "down.js"])
-argus_library(name = "untested", srcs = ["src/untested.js"])
+argus_library(name = "untested", srcs = ["src/torn.js", "src/untested.js"])
 argus_project(name = "project", config = "saved.json", npm = "@shop", test_args = ["--memory-limit=512"])
 argus_test(name = "hermes", srcs = ["price.test.js"], project = ":project", deps = [":sources"])
 
@@ -156,7 +157,7 @@ fn only_the_update_target_writes(server: &Server, module: &Project) {
 
 fn coverage_is_the_standalone_one(server: &Server, alone: &Project) {
     let targets = ["--combined_report=lcov", "//shop:hermes", "//shop:jest", "//shop:met"];
-    server.run("coverage", &targets).exits(0);
+    server.run("coverage", &targets).exits(0).says("src/torn.js, which does not compile");
     alone.argus(&[&["--coverage"], &FLAGS[..]].concat()).exits(0);
     let standalone = alone.read("coverage/lcov.info").replace("SF:", "SF:shop/");
     assert_eq!(server.read("out/_coverage/_coverage_report.dat"), standalone);

@@ -147,14 +147,7 @@ impl<'a> Suite<'a> {
         for LoadedProject { disk, .. } in self.projects.values() {
             let names =
                 argus_config::discover_covered(self.setup.root(), disk.server.sources().config)?;
-            maps.required.extend(disk.server.coverage_maps_of(&names));
-            for name in names.iter().filter(|name| !maps.required.contains_key(*name)) {
-                let Some(fault) = disk.server.fault_of(name) else { continue };
-                let fault = fault.lines().next().unwrap_or_default();
-                warn(&format!(
-                    "warning: coverage leaves out {name}, which does not compile: {fault}"
-                ));
-            }
+            maps.required.extend(disk.server.coverage_maps_of(&names, warn));
             maps.loadable.extend(disk.server.coverage_maps());
         }
         maps.loadable.retain(|name, _| !maps.required.contains_key(name));

@@ -213,17 +213,28 @@ impl<'a> Server<'a> {
         self.definitions.in_pool(|| own.par_iter().for_each(compile));
     }
 
-    /// The maps of these files. One that is not covered, or does not parse, has none.
-    pub fn coverage_maps_of(&self, names: &[String]) -> BTreeMap<String, CoverageMap> {
+    /// The maps of these files. One that is not covered has none, nor has one that does not compile.
+    /// That makes a report look better than it is, so it gets a warning.
+    pub fn coverage_maps_of(
+        &self,
+        names: &[String],
+        warn: &mut dyn FnMut(&str),
+    ) -> BTreeMap<String, CoverageMap> {
         let map_of = |name: &String| self.coverage_map(&self.definitions.get(name));
-        self.definitions.in_pool(|| names.par_iter().filter_map(map_of).collect())
-    }
-
-    /// Why a file does not compile, for one that has no map.
-    pub fn fault_of(&self, name: &str) -> Option<String> {
-        let definition = self.definitions.get(name);
-        let code = self.definitions.code(&definition);
-        code.module.imports.refusals.first().map(|fault| fault.message.clone())
+        let maps: BTreeMap<_, _> =
+            self.definitions.in_pool(|| names.par_iter().filter_map(map_of).collect());
+        for name in names.iter().filter(|name| !maps.contains_key(*name)) {
+            let definition = self.definitions.get(name);
+            let code = self.definitions.code(&definition);
+            let Some(fault) = code.module.imports.refusals.first() else { continue };
+            let cause = fault.message.lines().next().unwrap_or_default();
+            let line =
+                fault.position.map(|(line, _)| format!(" at line {line}")).unwrap_or_default();
+            warn(&format!(
+                "warning: coverage leaves out {name}, which does not compile{line}: {cause}"
+            ));
+        }
+        maps
     }
 
     /// The maps of all the modules that this run has needed.

@@ -80,5 +80,6 @@ pub(super) fn required_coverage(
     declared: &DeclaredTree,
 ) -> Result<RequiredCoverage, ActionError> {
     let names = covered_among(config, &declared.file_names().cloned().collect::<Vec<_>>())?;
-    Ok(RequiredCoverage { maps: server.coverage_maps_of(&names) })
+    let maps = server.coverage_maps_of(&names, &mut |warning| eprintln!("{warning}"));
+    Ok(RequiredCoverage { maps })
 }
