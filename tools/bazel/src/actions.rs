@@ -113,7 +113,7 @@ pub fn run(cli: Cli, store: &Store, action: &ActionInputs) -> Result<String, Act
         Cli::Check(arguments) => check::run(&arguments, action)?,
         Cli::Jest(arguments) => jest::run(&arguments)?,
         Cli::Lock(question) => lock::run(&question)?,
-        Cli::CoverageMaps(arguments) => coverage_maps::run(&arguments, store, action)?,
+        Cli::CoverageMaps(arguments) => return coverage_maps::run(&arguments, store, action),
         Cli::Thresholds(arguments) => thresholds::run(&arguments)?,
         Cli::Compile(arguments) => {
             let vm = match arguments.vm {

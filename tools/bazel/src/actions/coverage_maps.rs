@@ -42,11 +42,12 @@ pub struct CoverageMapsArgs {
     output: PathBuf,
 }
 
+/// Gives the warnings to print.
 pub(super) fn run(
     arguments: &CoverageMapsArgs,
     store: &Store,
     action: &ActionInputs,
-) -> Result<(), ActionError> {
+) -> Result<String, ActionError> {
     let trees = Trees::open(&arguments.trees, action, |_| {})?;
     let declared = trees.declared.as_ref().expect("clap requires a manifest");
     let configs: Vec<_> = arguments.config.iter().map(|path| action.base.join(path)).collect();
@@ -66,20 +67,23 @@ pub(super) fn run(
     let sources = trees.sources(config, &replays, store);
     let server = Server::new(sources, compiling, &[], Remembered::default());
     trees.check_archives()?;
-    let required = required_coverage(&server?, config, declared)?;
+    let mut warnings = String::new();
+    let required = required_coverage(&server?, config, declared, &mut warnings)?;
     // Such a file has no map, and a report without it would look better than it is.
     if let Some((name, why)) = tools.and_then(|tools| tools.failures.lock().unwrap().pop_first()) {
         return Err(ActionError::Unmeasured { name, why });
     }
-    Ok(write_format(&action.base.join(&arguments.output), &required)?)
+    write_format(&action.base.join(&arguments.output), &required)?;
+    Ok(warnings)
 }
 
 pub(super) fn required_coverage(
     server: &Server<'_>,
     config: &ProjectConfig,
     declared: &DeclaredTree,
+    warnings: &mut String,
 ) -> Result<RequiredCoverage, ActionError> {
     let names = covered_among(config, &declared.file_names().cloned().collect::<Vec<_>>())?;
-    let maps = server.coverage_maps_of(&names, &mut |warning| eprintln!("{warning}"));
+    let maps = server.coverage_maps_of(&names, &mut |warning| warnings.extend([warning, "\n"]));
     Ok(RequiredCoverage { maps })
 }

@@ -193,8 +193,9 @@ fn link(
         }
         write_format(&at(output), &bundle)?;
     }
+    let mut warnings = String::new();
     if let (Some(output), Some(declared)) = (&arguments.coverage_maps_output, &trees.declared) {
-        write_format(&at(output), &required_coverage(&server, config, declared)?)?;
+        write_format(&at(output), &required_coverage(&server, config, declared, &mut warnings)?)?;
     }
     trees.check_archives()?;
     if let Some(path) = &arguments.node_outputs {
@@ -230,7 +231,8 @@ fn link(
         vm.info.pinned_release = pin_for(tests.first().map_or("", String::as_str));
         argus_core::pins::stand_in_warning(&vm.info)
     });
-    Ok(Some(warning.map(|warning| format!("warning: {warning}\n")).unwrap_or_default()))
+    warnings.extend(warning.map(|warning| format!("warning: {warning}\n")));
+    Ok(Some(warnings))
 }
 
 fn mocks_of(server: &Server<'_>) -> Vec<String> {
