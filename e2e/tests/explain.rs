@@ -63,6 +63,7 @@ fn it_names_what_went_to_babel_and_why_that_starts_afresh() {
         ("plain.js", ""),
         ("special.js", "module.exports = `a`;"),
     ]);
+    project.unshare_packages();
     let explain =
         |mode: &str| Run::of(project.command(binary("argus")).env("MODE", mode).arg("--explain"));
     explain("quiet")
@@ -70,4 +71,22 @@ fn it_names_what_went_to_babel_and_why_that_starts_afresh() {
         .says("compiled in Node, for ./plugin.js: special.js\n")
         .never_says("afresh");
     explain("loud").exits(0).says("start afresh: the variable MODE changed").never_says("loud");
+}
+
+#[test]
+fn it_blames_no_edit_for_what_the_babel_flag_recompiles() {
+    let config = "module.exports = { plugins: ['@babel/plugin-transform-modules-commonjs'] };";
+    let project = with_tools(&[
+        ("babel.config.js", config),
+        ("a.test.js", "import { rate } from './rate'; test('t', () => expect(rate).toBe(1));"),
+        ("rate.js", "export const rate = 1;"),
+    ]);
+    project.unshare_packages();
+    let explain =
+        |flags: &[&str]| Run::of(project.command(binary("argus")).arg("--explain").args(flags));
+    explain(&[]).exits(0);
+    explain(&["--babel"])
+        .exits(0)
+        .says("ran: only one of this run and the last has `--babel`\n")
+        .never_says("changed");
 }

@@ -29,6 +29,8 @@ pub(crate) struct Choices {
     pub(crate) bail: usize,
     pub(crate) rerun: bool,
     pub(crate) release: bool,
+    /// `--babel`.
+    pub(crate) babel: bool,
     pub(crate) hermes_only: bool,
     pub(crate) may_share: bool,
     pub(crate) inspector_port: Option<u16>,
@@ -61,6 +63,7 @@ impl Choices {
             },
             is_seed_given: run.seed.is_some(),
             trials: run.trials,
+            babel: args.project.babel,
             replayed: args.replayed.iter().cloned().chain(name_pattern).collect(),
             limits: Limits::new(timeout, memory.unwrap_or(Limits::DEFAULT_MEMORY_MIB)),
             env: variables(setup),

@@ -50,6 +50,8 @@ struct Entry<R> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LastRun {
     key: Key,
+    /// `--babel` changes what a module compiles to, as an edit does.
+    babel: bool,
     /// Where its result is, or would be.
     entry: Digest,
     surroundings: Surroundings,
@@ -120,6 +122,9 @@ impl ResultCache<'_> {
             reasons.push("no earlier result is on record".into());
             return Miss { reasons, twin: None };
         };
+        if last.babel != self.inputs.choices.babel && !reasons.is_empty() {
+            return Miss::because("only one of this run and the last has `--babel`");
+        }
         let parts = [
             ("the config or the VM changed", last.key.project != key.project),
             ("the options of the run changed", last.key.options != key.options),
@@ -165,6 +170,7 @@ impl ResultCache<'_> {
         self.replace(name, entry.as_ref());
         let last = LastRun {
             key,
+            babel: self.inputs.choices.babel,
             entry: name,
             surroundings,
             outcome: result.outcome,
