@@ -40,11 +40,14 @@ fn it_names_the_input_that_changed_and_never_a_value() {
             .never_says("south")
             .never_says("north");
         explain("south", &["--rerun"]).says("takes no cached result");
-        explain("south", &["--coverage"]).exits(0);
-        explain("south", &["--rerun"]).says("ran: the options of the run changed\n");
-        explain("south", &["--timeout=99999"]).says("the options of the run changed");
+        explain("south", &["--coverage"]).exits(0).says("ran: the options differ");
+        explain("south", &["--rerun"]).says("ran: this run takes no cached result\n");
+        explain("south", &["--timeout=99999"]).says("ran: the options differ");
+        explain("south", &[]).says("cached: ");
+        project.edit("rate.js", "2", "3");
+        explain("south", &[]).says("ran: code that it ran in rate.js changed\n");
         project.write("package.json", r#"{"jest": {"globals": {"A": 1}}}"#);
-        explain("south", &["--timeout=99999"]).says("the config or the VM changed");
+        explain("south", &["--timeout=99999"]).says("ran: the config or the VM differs");
         project.edit("a.test.js", "Truthy", "Falsy");
         explain("south", &[]).exits(1);
         explain("south", &["--onlyFailures"])
@@ -85,8 +88,7 @@ fn it_blames_no_edit_for_what_the_babel_flag_recompiles() {
     let explain =
         |flags: &[&str]| Run::of(project.command(binary("argus")).arg("--explain").args(flags));
     explain(&[]).exits(0);
-    explain(&["--babel"])
-        .exits(0)
-        .says("ran: only one of this run and the last has `--babel`\n")
-        .never_says("changed");
+    explain(&["--babel"]).exits(0).says("ran: the options differ").never_says("changed");
+    project.edit("a.test.js", "'t'", "'u'");
+    explain(&[]).exits(0).never_says("rate.js changed");
 }

@@ -21,6 +21,9 @@ use crate::{
     inputs::{Inputs, Key},
 };
 
+/// A file's last run is kept for this many combinations of config, VM and options.
+const LAST_RUNS_KEPT: usize = 4;
+
 /// The entries of one test file.
 pub(crate) struct ResultCache<'a> {
     pub(crate) inputs: Inputs<'a>,
@@ -50,7 +53,6 @@ struct Entry<R> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LastRun {
     key: Key,
-    /// `--babel` changes what a module compiles to, as an edit does.
     babel: bool,
     /// Where its result is, or would be.
     entry: Digest,
@@ -58,6 +60,13 @@ pub(crate) struct LastRun {
     outcome: Outcome,
     is_unrepeatable: bool,
     flaky: Option<String>,
+}
+
+impl LastRun {
+    /// Whether it had the same config, VM and options.
+    fn is_like(&self, key: Key, babel: bool) -> bool {
+        (self.key.project, self.key.options, self.babel) == (key.project, key.options, babel)
+    }
 }
 
 /// Why a file has to run.
@@ -70,6 +79,17 @@ pub(crate) struct Miss {
 impl Miss {
     fn because(reason: &str) -> Self {
         Self { reasons: vec![reason.into()], twin: None }
+    }
+
+    /// None of `runs` is like this one.
+    fn first_of_its_kind(key: Key, runs: &[LastRun]) -> Self {
+        Self::because(if runs.is_empty() {
+            "no earlier run is on record"
+        } else if runs.iter().any(|run| run.key.project == key.project) {
+            "the options differ from those of its last runs"
+        } else {
+            "the config or the VM differs from that of its last runs"
+        })
     }
 
     /// How the file is known to be flaky, now that it has this result.
@@ -92,7 +112,12 @@ impl ResultCache<'_> {
         let (suite, choices) = (self.inputs.suite, self.inputs.choices);
         let project = suite.project_of(self.file);
         let Some(recheck) = project.recheck(&self.file.name, self.inputs.is_filtered()) else {
-            return Err(Miss::because("no earlier run is on record").into());
+            let mut runs = self.last_runs();
+            // The cache may have been trimmed of such a run's questions.
+            if runs.iter().any(|run| run.is_like(key, choices.babel)) {
+                runs.clear();
+            }
+            return Err(Miss::first_of_its_kind(key, &runs).into());
         };
         let name = Digest::of_json(&(key, recheck.digest));
         let entry = if choices.rerun { None } else { self.read::<Entry<FileResult>>(name) };
@@ -117,20 +142,18 @@ impl ResultCache<'_> {
     }
 
     fn explain_miss(&self, key: Key, name: Digest, recheck: &Recheck<'_>) -> Miss {
-        let mut reasons = explain::changed_answers(&recheck.changed);
-        let Some(last) = self.read::<LastRun>(self.last_run_name()) else {
-            reasons.push("no earlier result is on record".into());
-            return Miss { reasons, twin: None };
+        let babel = self.inputs.choices.babel;
+        let mut runs = self.last_runs();
+        let Some(place) = runs.iter().position(|run| run.is_like(key, babel)) else {
+            return Miss::first_of_its_kind(key, &runs);
         };
-        if last.babel != self.inputs.choices.babel && !reasons.is_empty() {
-            return Miss::because("only one of this run and the last has `--babel`");
+        // `--babel` changes what a module compiles to, which would look like an edit.
+        let changed = if runs[0].babel == babel { &recheck.changed[..] } else { &[] };
+        let mut reasons = explain::changed_answers(changed);
+        let last = runs.swap_remove(place);
+        if last.key.snapshots != key.snapshots {
+            reasons.push("its snapshots changed".into());
         }
-        let parts = [
-            ("the config or the VM changed", last.key.project != key.project),
-            ("the options of the run changed", last.key.options != key.options),
-            ("its snapshots changed", last.key.snapshots != key.snapshots),
-        ];
-        reasons.extend(parts.into_iter().filter(|part| part.1).map(|part| part.0.to_owned()));
         reasons.extend(self.changes_to(&last.surroundings));
         if !reasons.is_empty() {
             return Miss { reasons, twin: None };
@@ -177,7 +200,11 @@ impl ResultCache<'_> {
             is_unrepeatable: trace.is_unrepeatable,
             flaky: result.flaky.clone(),
         };
-        self.replace(self.last_run_name(), Some(&last));
+        let mut runs = self.last_runs();
+        runs.retain(|run| !run.is_like(key, last.babel));
+        runs.insert(0, last);
+        runs.truncate(LAST_RUNS_KEPT);
+        self.replace(self.last_runs_name(), Some(&runs));
     }
 
     fn changes_to(&self, before: &Surroundings) -> Vec<String> {
@@ -205,9 +232,14 @@ impl ResultCache<'_> {
         found
     }
 
-    fn last_run_name(&self) -> Digest {
+    /// The latest first.
+    fn last_runs(&self) -> Vec<LastRun> {
+        self.read(self.last_runs_name()).unwrap_or_default()
+    }
+
+    fn last_runs_name(&self) -> Digest {
         let root = self.inputs.suite.setup.root().to_string_lossy();
-        Digest::of_json(&("last run", root, self.file, self.inputs.is_filtered()))
+        Digest::of_json(&("last runs", root, self.file, self.inputs.is_filtered()))
     }
 
     fn read<T: DeserializeOwned>(&self, name: Digest) -> Option<T> {
