@@ -53,6 +53,7 @@ fn a_path_names_its_own_project_from_outside_any_other() {
 fn no_match_is_an_error_unless_it_is_allowed() {
     let project = Project::with_files(&[("a.test.js", PASSES)]);
     project.argus(&["nothing"]).exits(2).says("no tests found").says("`nothing`");
+    project.argus(&["--findRelatedTests", "tpyo.js"]).exits(2).says("there is no file `tpyo.js`");
     let run = project.argus(&["nothing", "--pass-with-no-tests", "--json"]);
     assert_eq!(run.exits(0).json()["numTotalTests"], 0);
     Project::with_files(&[]).argus(&[]).exits(2).says("no file in");

@@ -56,6 +56,7 @@ fn a_wrong_explicit_or_vendored_vm_is_the_error() {
     let machine = Machine::with_pin();
     machine.publish(&[PINNED]);
     machine.provision(&["--hermes", "absent"]).exits(2).says("absent is not a Hermes VM");
+    machine.provision(&["--hermes", "."]).exits(2).says("is not a Hermes VM: it is a folder");
     machine.write_program("node", "#!/bin/sh\necho v20\n");
     machine.provision(&["--hermes", "node"]).exits(2).says("names no Hermes release");
     machine.write_program("hermesc", &vm_script(PINNED).replace("echo 42; exit", "exit 1"));

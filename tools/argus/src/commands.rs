@@ -151,6 +151,10 @@ fn why_no_tests(setup: &Setup, select: &SelectArgs, discovered: usize) -> String
         let patterns = discovery.flat_map(|it| it.test_match.iter().chain(&it.test_regex));
         return format!("no file in {root} matches {}", quoted(patterns));
     }
+    let is_missing = |path: &String| !setup.cwd.join(path).exists();
+    if select.related && !select.patterns.is_empty() && select.patterns.iter().all(is_missing) {
+        return format!("there is no file {}", quoted(select.patterns.iter()));
+    }
     let condition = if select.related {
         format!("imports {}", quoted(select.patterns.iter()))
     } else if select.since().is_some() {

@@ -21,6 +21,9 @@ const BUSY_PAUSE: Duration = Duration::from_millis(25);
 /// Starts the binary only if it has changed since it was last identified.
 pub(crate) fn identify(path: &Path, memory: &Store) -> Result<Vm> {
     let path = path::absolute(path).map_err(|error| not_a_vm(path, error.to_string()))?;
+    if path.is_dir() {
+        return Err(not_a_vm(&path, "it is a folder; name the `hermes` program itself".into()));
+    }
     // The text is kept, since another build of Argus may read it otherwise.
     let text: String = memory.about_file("version", &path, || version_of(&path))?;
     Ok(Vm { path, info: VmInfo::from_version_output(&text, "").expect("it was read before") })
