@@ -40,14 +40,16 @@ fn it_names_the_input_that_changed_and_never_a_value() {
             .never_says("south")
             .never_says("north");
         explain("south", &["--rerun"]).says("takes no cached result");
-        explain("south", &["--coverage"]).exits(0).says("ran: the options differ");
+        explain("south", &["--coverage"])
+            .exits(0)
+            .says("ran: no run with these options is on record");
         explain("south", &["--rerun"]).says("ran: this run takes no cached result\n");
-        explain("south", &["--timeout=99999"]).says("ran: the options differ");
+        explain("south", &["--timeout=99999"]).says("ran: no run with these options is on record");
         explain("south", &[]).says("cached: ");
         project.edit("rate.js", "2", "3");
         explain("south", &[]).says("ran: code that it ran in rate.js changed\n");
         project.write("package.json", r#"{"jest": {"globals": {"A": 1}}}"#);
-        explain("south", &["--timeout=99999"]).says("ran: the config or the VM differs");
+        explain("south", &["--timeout=99999"]).says("no run with this config and VM is on record");
         project.edit("a.test.js", "Truthy", "Falsy");
         explain("south", &[]).exits(1);
         explain("south", &["--onlyFailures"])
@@ -88,7 +90,23 @@ fn it_blames_no_edit_for_what_the_babel_flag_recompiles() {
     let explain =
         |flags: &[&str]| Run::of(project.command(binary("argus")).arg("--explain").args(flags));
     explain(&[]).exits(0);
-    explain(&["--babel"]).exits(0).says("ran: the options differ").never_says("changed");
+    explain(&["--babel"])
+        .exits(0)
+        .says("ran: no run with these options is on record")
+        .never_says("changed");
+    explain(&[]).exits(0).says("cached: ");
+    explain(&["--babel"]).exits(0).says("cached: ");
     project.edit("a.test.js", "'t'", "'u'");
-    explain(&[]).exits(0).never_says("rate.js changed");
+    explain(&[]).exits(0).says("a.test.js changed").never_says("rate.js changed");
+}
+
+#[test]
+fn it_names_an_edit_after_many_other_options() {
+    let project = Project::with_files(&[("a.test.js", "test('t', () => {});")]);
+    project.argus(&[]).exits(0);
+    for timeout in 90_000..90_005 {
+        project.argus(&[&format!("--timeout={timeout}")]).exits(0);
+    }
+    project.edit("a.test.js", "'t'", "'u'");
+    project.argus(&["--explain"]).exits(0).says("a.test.js changed");
 }

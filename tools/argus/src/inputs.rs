@@ -76,14 +76,14 @@ pub(crate) struct Places {
 
 impl Inputs<'_> {
     pub(crate) fn key(self, file: &TestFile, snapshots: &Entries) -> Key {
-        let Choices { options, limits, release, .. } = self.choices;
+        let Choices { options, limits, release, babel, .. } = self.choices;
         // Unless it orders the tests, the seed counts only for a file that reads it.
         let seed = if options.randomize { options.seed } else { 0 };
         let limits = (limits.wall_clock, limits.one_step, limits.memory_bytes);
         let options = RunOptions { seed, ..options.clone() };
         Key {
             project: Digest::of_json(&(self.suite.projects[&file.project].digest, &file.name)),
-            options: Digest::of_json(&(options, limits, release, self.suite.has_coverage)),
+            options: Digest::of_json(&(options, limits, release, babel, self.suite.has_coverage)),
             snapshots: Digest::of_json(snapshots),
         }
     }

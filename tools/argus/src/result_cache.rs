@@ -53,7 +53,6 @@ struct Entry<R> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LastRun {
     key: Key,
-    babel: bool,
     /// Where its result is, or would be.
     entry: Digest,
     surroundings: Surroundings,
@@ -64,8 +63,19 @@ pub(crate) struct LastRun {
 
 impl LastRun {
     /// Whether it had the same config, VM and options.
-    fn is_like(&self, key: Key, babel: bool) -> bool {
-        (self.key.project, self.key.options, self.babel) == (key.project, key.options, babel)
+    fn is_like(&self, key: Key) -> bool {
+        self.key.project == key.project && self.key.options == key.options
+    }
+}
+
+/// For a run that has nothing to be compared with. The cache may have dropped an earlier one like it.
+fn what_is_not_on_record(key: Key, runs: &[LastRun]) -> &'static str {
+    if runs.is_empty() {
+        "no earlier run is on record"
+    } else if runs.iter().any(|run| run.key.project == key.project) {
+        "no run with these options is on record"
+    } else {
+        "no run with this config and VM is on record"
     }
 }
 
@@ -79,17 +89,6 @@ pub(crate) struct Miss {
 impl Miss {
     fn because(reason: &str) -> Self {
         Self { reasons: vec![reason.into()], twin: None }
-    }
-
-    /// None of `runs` is like this one.
-    fn first_of_its_kind(key: Key, runs: &[LastRun]) -> Self {
-        Self::because(if runs.is_empty() {
-            "no earlier run is on record"
-        } else if runs.iter().any(|run| run.key.project == key.project) {
-            "the options differ from those of its last runs"
-        } else {
-            "the config or the VM differs from that of its last runs"
-        })
     }
 
     /// How the file is known to be flaky, now that it has this result.
@@ -112,12 +111,7 @@ impl ResultCache<'_> {
         let (suite, choices) = (self.inputs.suite, self.inputs.choices);
         let project = suite.project_of(self.file);
         let Some(recheck) = project.recheck(&self.file.name, self.inputs.is_filtered()) else {
-            let mut runs = self.last_runs();
-            // The cache may have been trimmed of such a run's questions.
-            if runs.iter().any(|run| run.is_like(key, choices.babel)) {
-                runs.clear();
-            }
-            return Err(Miss::first_of_its_kind(key, &runs).into());
+            return Err(Miss::because(what_is_not_on_record(key, &self.last_runs())).into());
         };
         let name = Digest::of_json(&(key, recheck.digest));
         let entry = if choices.rerun { None } else { self.read::<Entry<FileResult>>(name) };
@@ -142,14 +136,12 @@ impl ResultCache<'_> {
     }
 
     fn explain_miss(&self, key: Key, name: Digest, recheck: &Recheck<'_>) -> Miss {
-        let babel = self.inputs.choices.babel;
+        let mut reasons = explain::changed_answers(&recheck.changed);
         let mut runs = self.last_runs();
-        let Some(place) = runs.iter().position(|run| run.is_like(key, babel)) else {
-            return Miss::first_of_its_kind(key, &runs);
+        let Some(place) = runs.iter().position(|run| run.is_like(key)) else {
+            reasons.push(what_is_not_on_record(key, &runs).into());
+            return Miss { reasons, twin: None };
         };
-        // `--babel` changes what a module compiles to, which would look like an edit.
-        let changed = if runs[0].babel == babel { &recheck.changed[..] } else { &[] };
-        let mut reasons = explain::changed_answers(changed);
         let last = runs.swap_remove(place);
         if last.key.snapshots != key.snapshots {
             reasons.push("its snapshots changed".into());
@@ -193,7 +185,6 @@ impl ResultCache<'_> {
         self.replace(name, entry.as_ref());
         let last = LastRun {
             key,
-            babel: self.inputs.choices.babel,
             entry: name,
             surroundings,
             outcome: result.outcome,
@@ -201,7 +192,7 @@ impl ResultCache<'_> {
             flaky: result.flaky.clone(),
         };
         let mut runs = self.last_runs();
-        runs.retain(|run| !run.is_like(key, last.babel));
+        runs.retain(|run| !run.is_like(key));
         runs.insert(0, last);
         runs.truncate(LAST_RUNS_KEPT);
         self.replace(self.last_runs_name(), Some(&runs));

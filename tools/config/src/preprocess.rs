@@ -210,6 +210,10 @@ impl Preprocessor for ProjectTools {
         Digest::of_json(&(&self.plan, self.pool.as_ref().map(Pool::identity)))
     }
 
+    fn distrusts_swc(&self) -> bool {
+        self.plan.distrusts_swc
+    }
+
     fn inputs(&self) -> ToolInputs {
         self.pool.as_ref().map(Pool::inputs).unwrap_or_default()
     }

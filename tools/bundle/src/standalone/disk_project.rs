@@ -82,7 +82,12 @@ impl<'a> DiskProject<'a> {
             config.resolve.is_bundle,
         );
         let name = Digest::of_json(&("project", &root, project, engine, coverage));
-        let trace_keys = [name, Digest::of_json(&("traces", config, engine, coverage))];
+        // Each way of compiling has its own traces, or a switch would look like an edit.
+        let babel = preprocessor.is_some_and(Preprocessor::distrusts_swc);
+        let trace_keys = [
+            Digest::of_json(&(name, babel)),
+            Digest::of_json(&("traces", config, engine, coverage, babel)),
+        ];
         let (seen, remembered) = store.get_first(identity).unzip();
         let tree = Arc::new(DiskTree::open(inputs.root, seen.unwrap_or_default())?);
         let ((holds, traces), remembered) = rayon::join(

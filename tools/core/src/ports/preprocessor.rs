@@ -19,6 +19,11 @@ pub trait Preprocessor: Send + Sync {
         None
     }
 
+    /// Whether all of the project's own files go to Babel, as with `--babel`.
+    fn distrusts_swc(&self) -> bool {
+        false
+    }
+
     fn prepare(&self, file: &SourceFile) -> Result<Prepared, String>;
 
     /// Whether only what the tools make of this file shows what it imports. `is_in_doubt` says that
